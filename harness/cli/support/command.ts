@@ -1,0 +1,109 @@
+import { parseArgs } from "node:util";
+import { printable } from "../../report/printable.ts";
+import { InputError } from "../../wire/input-error.ts";
+
+interface Option {
+  help: string;
+  /** The value's name in the help, such as `FILE`. An option with neither this nor `choices` is a switch. */
+  value?: string;
+  choices?: readonly string[];
+  short?: string;
+  multiple?: true;
+}
+
+type Single<O extends Option> = O extends { choices: readonly (infer Choice)[] }
+  ? Choice
+  : O extends { value: string }
+    ? string
+    : boolean;
+
+export type Values<Options extends Record<string, Option>> = {
+  [Name in keyof Options]?: Options[Name] extends { multiple: true } ? Single<Options[Name]>[] : Single<Options[Name]>;
+};
+
+interface Command<Options extends Record<string, Option>> {
+  /** Each form of the command line, without the leading `acp-replay`. */
+  usage: string[];
+  about: string;
+  examples: string[];
+  options: Options;
+  /** Returns the exit code. `operands` stand before `--`, and `argv` after it. */
+  run(input: { options: Values<Options>; operands: string[]; argv: string[] }): number | Promise<number>;
+}
+
+/** Makes a command's `main`: it reads the flags, answers `--help`, and turns an `InputError` into exit 2. */
+export function command<const Options extends Record<string, Option>>(
+  definition: Command<Options>,
+): (args: string[]) => Promise<void> {
+  return async (args) => {
+    // A reader that has seen enough (`| head`) is no fault.
+    process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+      if (error.code !== "EPIPE") throw error;
+    });
+    try {
+      const split = args.includes("--") ? args.indexOf("--") : args.length;
+      const { values, positionals } = readFlags(args.slice(0, split), definition.options);
+      if (values.help) return console.log(helpText(definition));
+      const options = values as Values<Options>;
+      process.exitCode = await definition.run({ options, operands: positionals, argv: args.slice(split + 1) });
+    } catch (error) {
+      // A system error here names a file or program of the user's that could not be used.
+      if (!(error instanceof InputError) && !(error instanceof Error && "syscall" in error)) throw error;
+      console.error(`acp-replay: ${printable(error.message)}`);
+      if (error instanceof UsageError) console.error(`\n${usageText(definition.usage)}\nAdd --help for the options.`);
+      process.exitCode = 2;
+    }
+  };
+}
+
+/** A wrong command line. The command's usage is printed after the message. */
+export class UsageError extends InputError {}
+
+/** Reads a flag's value as a number of at least `least`. */
+export function numberFlag(name: string, text: string | undefined, fallback: number, least = 0): number {
+  const value = text === undefined ? fallback : Number(text.trim() || Number.NaN);
+  if (!(value >= least))
+    throw new UsageError(`--${name} takes a number from ${least} up, not ${JSON.stringify(text)}.`);
+  return value;
+}
+
+function readFlags(
+  args: string[],
+  options: Record<string, Option>,
+): { values: Record<string, unknown>; positionals: string[] } {
+  const config = Object.entries(options).map(([name, { value, choices, short, multiple = false }]) => [
+    name,
+    { type: value || choices ? "string" : "boolean", multiple, ...(short && { short }) },
+  ]);
+  let parsed: { values: Record<string, unknown>; positionals: string[] };
+  try {
+    const all = { ...Object.fromEntries(config), help: { type: "boolean", short: "h" } };
+    parsed = parseArgs({ args, options: all, allowPositionals: true });
+  } catch (error) {
+    throw new UsageError((error as Error).message.replace(/ To specify a positional.*/s, ""));
+  }
+  for (const [name, { choices }] of Object.entries(options)) {
+    const wrong = [parsed.values[name] ?? []].flat().find((given) => choices?.includes(given as string) === false);
+    if (wrong !== undefined)
+      throw new UsageError(`--${name} takes ${choices?.join(", ")}; not ${JSON.stringify(wrong)}.`);
+  }
+  return parsed;
+}
+
+function usageText(usage: string[]): string {
+  return `Usage: ${usage.map((form) => `acp-replay ${form}`).join("\n       ")}`;
+}
+
+function helpText({ usage, about, examples, options }: Omit<Command<Record<string, Option>>, "run">): string {
+  const rows = Object.entries(options).map(([name, { short, value, choices, help }]): [string, string] => [
+    `${short ? `-${short}, ` : ""}--${name} ${value ?? choices?.join("|") ?? ""}`,
+    help,
+  ]);
+  const width = Math.max(...rows.map(([flag]) => flag.length)) + 2;
+  return [
+    usageText(usage),
+    about,
+    `Options:\n${rows.map(([flag, help]) => `  ${flag.padEnd(width)}${help}`).join("\n")}`,
+    `Example:\n${examples.map((example) => `  acp-replay ${example}`).join("\n")}`,
+  ].join("\n\n");
+}

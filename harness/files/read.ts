@@ -1,0 +1,69 @@
+import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { getSystemErrorMap } from "node:util";
+import { type Conversation, type ReadOptions, readConversation } from "../recording/conversation.ts";
+import type { Source } from "../recording/source.ts";
+import { InputError } from "../wire/input-error.ts";
+import type { Json } from "../wire/json.ts";
+import { MAX_FILE_LINE_BYTES } from "../wire/limits.ts";
+import { type Line, LineSplitter } from "../wire/lines.ts";
+
+const CHUNK_BYTES = 64 * 1024;
+
+/** Opens a recording or a capture. */
+export function openConversation(file: string, options?: ReadOptions): Conversation {
+  return readConversation(fileSource(file), options);
+}
+
+/** A file's lines, read in chunks on each pass. A pipe can be read only once, so its lines are kept. */
+export function fileSource(file: string): Source {
+  const isFile = reading(file, () => statSync(file).isFile());
+  return { file, lines: isFile ? { [Symbol.iterator]: () => readLines(file) } : [...readLines(file)] };
+}
+
+/** A whole text file, without its byte order mark. */
+export function readText(file: string): string {
+  return reading(file, () => new TextDecoder().decode(readFileSync(file)));
+}
+
+/** A file that holds one JSON document. */
+export function readJson(file: string): Json {
+  const text = readText(file);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // The parser's own message quotes the file, which may hold a key.
+    const position = /position (\d+)/.exec((error as Error).message)?.[1];
+    const line = position ? text.slice(0, Number(position)).split("\n").length : undefined;
+    throw new InputError("this is not valid JSON. Mend the file's syntax.", { file, line });
+  }
+}
+
+function* readLines(file: string): Generator<Line> {
+  const descriptor = reading(file, () => openSync(file, "r"));
+  try {
+    const splitter = new LineSplitter(MAX_FILE_LINE_BYTES);
+    for (;;) {
+      const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+      const size = reading(file, () => readSync(descriptor, chunk));
+      if (size === 0) break;
+      yield* splitter.push(chunk.subarray(0, size));
+    }
+    yield* splitter.end();
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function reading<Result>(file: string, read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    throw new InputError(`cannot read it: ${systemCause(error)}. Check the path.`, { file });
+  }
+}
+
+/** The operating system's words for a failed call, such as "no such file or directory". */
+export function systemCause(error: unknown): string {
+  const { errno, message } = error as NodeJS.ErrnoException;
+  return getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
+}

@@ -1,0 +1,158 @@
+import { roundExact } from "../wire/exact-json.ts";
+import { asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
+import { kindOf, type Message, type MessageKind, otherSide, type Side } from "../wire/message.ts";
+import { type Request, Session, type Turn } from "./session.ts";
+import { createsSession, type Peer, type ProtocolVersion, peerOf, reopensSession } from "./versions.ts";
+
+/** A message, with what it means at its place in the conversation. */
+export interface Frame {
+  from: Side;
+  message: Message;
+  line: number;
+  kind: MessageKind;
+  /** Its own method, or for a response that of its request. */
+  method: string | undefined;
+  /** Its params, or for a response its result; empty if there is no such object. */
+  body: JsonObject;
+  /** The request that it is, or that it answers. */
+  request: Request | undefined;
+  session: Session | undefined;
+  /** The turn that it starts, or the open turn that it falls in. */
+  turn: Turn | undefined;
+  /** The `update` of a `session/update` from the agent. */
+  update: JsonObject | undefined;
+  updateKind: string | undefined;
+  /** The turns that it ends. One idle state in v2 ends every prompt that joined the work. */
+  ends: readonly Turn[];
+}
+
+const NO_TURNS: readonly Turn[] = [];
+
+/** The state of a connection, for v1 and v2, as seen by someone who reads both directions. It never throws. */
+export class Connection {
+  /** The version that the host asked for, until the agent has answered. */
+  version: ProtocolVersion = 1;
+  host: Peer | undefined;
+  /** Set once `initialize` has succeeded. */
+  agent: Peer | undefined;
+  /** Requests that wait for a response, by sender and by `keyOf` their id. The two sides' ids may collide. */
+  readonly open: Record<Side, Map<Json, Request>> = { host: new Map(), agent: new Map() };
+  readonly sessions: Map<string, Session> = new Map();
+  #turnCount = 0;
+
+  /** Reads a message and takes it in. */
+  observe(from: Side, message: Message, line = 0): Frame {
+    const frame = this.read(from, message, line);
+    this.apply(frame);
+    return frame;
+  }
+
+  /** Says what a message means, and leaves the state as it was before it, for a rule to judge. Then call `apply`. */
+  read(from: Side, message: Message, line = 0): Frame {
+    const kind = kindOf(message);
+    const answered = kind === "response" ? this.open[otherSide(from)].get(keyOf(message.id)) : undefined;
+    const method = answered?.method ?? asString(message.method);
+    const body = asObject(kind === "response" ? message.result : message.params);
+    const request =
+      kind === "request"
+        ? { from, id: message.id as Json, method: method as string, params: body, line, withdrawn: false }
+        : answered;
+    const session = this.#session((answered && !createsSession(method) ? answered.params : body).sessionId);
+    const update = from === "agent" && method === "session/update" ? asObject(body.update) : undefined;
+    const updateKind = asString(update?.sessionUpdate);
+    let turn = session?.turns[0];
+    let ends = NO_TURNS;
+    if (request?.method === "session/prompt" && request.from === "host") {
+      turn = answered
+        ? session?.turns.find((open) => open.request === answered)
+        : { index: this.#turnCount, request, cancelled: false, accepted: false, running: false };
+      if (answered && turn && (this.version === 1 || message.error !== undefined)) ends = [turn];
+    } else if (updateKind === "state_update" && update?.state === "idle" && session && turn && !session.replaying) {
+      // A bare idle before any work reports the session's state, and merely crossed the prompt.
+      if (turn.running || update.stopReason != null)
+        ends = session.turns.filter((open) => open === turn || open.accepted);
+    }
+    return { from, message, line, kind, method, body, request, session, turn, update, updateKind, ends };
+  }
+
+  apply(frame: Frame): void {
+    const { kind, request, session, update, ends } = frame;
+    if (kind === "request" && request) this.open[frame.from].set(keyOf(request.id), request);
+    if (update) session?.takeUpdate(frame.updateKind, update);
+    else if (kind !== "response") this.#takeCall(frame);
+    else if (request) this.#takeResponse(frame, request);
+    if (session && ends.length > 0) {
+      session.turns = session.turns.filter((turn) => !ends.includes(turn));
+      session.lastEnded = ends.at(-1);
+    }
+  }
+
+  /** The turns that have not ended, in every session. */
+  openTurns(): Turn[] {
+    return [...this.sessions.values()].flatMap((session) => session.turns);
+  }
+
+  /** Forgets what a new agent process does not know. Turns go on being counted. */
+  restart(): void {
+    this.host = undefined;
+    this.agent = undefined;
+    this.open.host.clear();
+    this.open.agent.clear();
+    this.sessions.clear();
+  }
+
+  #session(id: Json | undefined): Session | undefined {
+    if (typeof id !== "string") return undefined;
+    let session = this.sessions.get(id);
+    if (!session) {
+      session = new Session(id);
+      this.sessions.set(id, session);
+    }
+    return session;
+  }
+
+  #takeCall({ from, kind, method, body, session, turn }: Frame): void {
+    if (method === "$/cancel_request") {
+      const request = this.open[from].get(keyOf(body.requestId));
+      if (request) request.withdrawn = true;
+      for (const open of this.openTurns()) open.cancelled ||= open.request === request;
+    } else if (from === "agent") {
+      if (method === "session/request_permission") session?.takePermissionRequest(body);
+    } else if (method === "initialize") {
+      this.host = peerOf(body);
+      this.version = roundExact(body.protocolVersion) === 2 ? 2 : 1;
+    } else if (session && method === "session/prompt" && kind === "request" && turn) {
+      session.turns.push(turn);
+      this.#turnCount++;
+    } else if (session && (method === "session/cancel" || method === "session/close")) {
+      for (const open of session.turns) open.cancelled = true;
+    } else if (session && reopensSession(method)) {
+      session.replaying = true;
+    }
+  }
+
+  #takeResponse({ message, body, session, turn }: Frame, { from, id, method, params }: Request): void {
+    this.open[from].delete(keyOf(id));
+    if (from === "agent") return;
+    if (session && reopensSession(method)) session.replaying = false;
+    if (message.error !== undefined) return;
+    if (method === "initialize") {
+      this.agent = peerOf(body);
+      this.version = roundExact(body.protocolVersion) === 2 ? 2 : 1;
+    }
+    if (!session) return;
+    session.takeSettings(body);
+    if (createsSession(method) || reopensSession(method)) {
+      session.established = true;
+      session.closed = false;
+      session.cwd = asString(params.cwd);
+    } else if (method === "session/prompt" && turn) turn.accepted = true;
+    else if (method === "session/set_mode") session.currentModeId = asString(params.modeId);
+    else if (method === "session/close" || method === "session/delete") session.closed = true;
+  }
+}
+
+/** A request id as a map key. The number 1 and the string "1" are different ids. */
+export function keyOf(id: Json | undefined): Json {
+  return typeof id === "object" && id !== null ? `\u0000${JSON.stringify(id)}` : (id ?? null);
+}

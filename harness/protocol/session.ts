@@ -1,0 +1,109 @@
+import { asArray, asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
+import type { Side } from "../wire/message.ts";
+import { configIdOf, toolCallOf } from "./versions.ts";
+
+/** A request that was sent, and may still wait for its response. */
+export interface Request {
+  from: Side;
+  id: Json;
+  method: string;
+  params: JsonObject;
+  line: number;
+  /** Set by `$/cancel_request`. */
+  withdrawn: boolean;
+}
+
+/** A prompt and the work that it starts. It ends with the prompt's response in v1, and with an idle state in v2. */
+export interface Turn {
+  /** Counted from 0 over the whole conversation. */
+  index: number;
+  request: Request;
+  /** The host cancelled it, withdrew its prompt or closed its session. */
+  cancelled: boolean;
+  /** v2: the prompt has its receipt. */
+  accepted: boolean;
+  /** v2: the agent has reported work. */
+  running: boolean;
+}
+
+/** What is known of a tool call after all its updates so far. */
+export interface ToolCall {
+  id: string;
+  status: string;
+  title: string | undefined;
+  kind: string | undefined;
+  /** The turn in which it first appeared. */
+  turn: Turn | undefined;
+  /** An update has reported it; a permission request alone does not. */
+  announced: boolean;
+}
+
+/** The state of one session. It exists from the first frame that names it, rightly or not. */
+export class Session {
+  readonly id: string;
+  /** The agent has answered the request that creates or reopens it. */
+  established = false;
+  /** A load or a resume is under way, so updates are history. */
+  replaying = false;
+  closed = false;
+  cwd: string | undefined;
+  /** The ids of v1 `modes`, if the agent offered those. */
+  modeIds: string[] | undefined;
+  currentModeId: string | undefined;
+  configOptions: JsonObject[] = [];
+  /** Turns that have not ended, oldest first. */
+  turns: Turn[] = [];
+  lastEnded: Turn | undefined;
+  readonly toolCalls: Map<string, ToolCall> = new Map();
+
+  constructor(id: string) {
+    this.id = id;
+  }
+
+  /** The first config option in the `mode` category. */
+  get modeOption(): JsonObject | undefined {
+    return this.configOptions.find((option) => option.category === "mode");
+  }
+
+  configOption(id: Json | undefined): JsonObject | undefined {
+    return this.configOptions.find((option) => configIdOf(option) === id);
+  }
+
+  /** Takes in the modes and options that a result or an update lists. */
+  takeSettings(body: JsonObject): void {
+    const modes = asObject(body.modes);
+    if (Array.isArray(modes.availableModes)) {
+      this.modeIds = modes.availableModes.flatMap((mode) => asString(asObject(mode).id) ?? []);
+      this.currentModeId = asString(modes.currentModeId);
+    }
+    if (Array.isArray(body.configOptions)) {
+      this.configOptions = asArray(body.configOptions).map(asObject);
+      this.currentModeId = asString(this.modeOption?.currentValue) ?? this.currentModeId;
+    }
+  }
+
+  takeUpdate(kind: string | undefined, update: JsonObject): void {
+    if (kind === "tool_call" || kind === "tool_call_update") this.#takeToolCall(update, true);
+    else if (kind === "config_option_update") this.takeSettings(update);
+    else if (kind === "current_mode_update") this.currentModeId = asString(update.currentModeId) ?? this.currentModeId;
+    else if (kind === "state_update" && update.state !== "idle" && this.turns[0]) this.turns[0].running = true;
+  }
+
+  takePermissionRequest(params: JsonObject): void {
+    this.#takeToolCall(toolCallOf(params), false);
+  }
+
+  #takeToolCall(fields: JsonObject, announces: boolean): void {
+    const id = asString(fields.toolCallId);
+    if (id === undefined) return;
+    const known = this.toolCalls.get(id);
+    this.toolCalls.set(id, {
+      id,
+      status: asString(fields.status) ?? known?.status ?? "pending",
+      title: asString(fields.title) ?? known?.title,
+      kind: asString(fields.kind) ?? known?.kind,
+      turn: known ? known.turn : this.turns[0],
+      announced: announces || known?.announced === true,
+    });
+  }
+}

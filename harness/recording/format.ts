@@ -1,0 +1,58 @@
+import type { Message, Side } from "../wire/message.ts";
+
+/** The newest version of the recording format that this release reads, and the one that it writes. */
+export const FORMAT_VERSION = 1;
+
+export const RECORDING_SUFFIX = ".acp.jsonl";
+
+/** What stands in place of a secret. On replay it matches any text. */
+export const REDACTED = "__REDACTED__";
+
+/** The first line of a recording. */
+export interface Header {
+  acpReplay: number;
+  protocol?: number;
+  /** `recorded` from a real program, `imported` from another tool's log, or a composed `script`. */
+  source?: string;
+  /** The revision of the normaliser that wrote the steps. */
+  normaliser?: number;
+  agent?: { name?: string; version?: string };
+  /** The adapter package and version that a vendor recording was made with. */
+  pin?: string;
+  /** The catalogue row that reads this conversation, where the agent's name does not tell. */
+  vendor?: string;
+  description?: string;
+}
+
+/**
+ * One line after the header. In a message, `"jsonrpc":"2.0"` is implied and `"jsonrpc":null` means that it was left
+ * out. A request's `id` only pairs it with its response: a live peer's own ids are bound on replay.
+ */
+export type Step =
+  | { host: Message }
+  | { agent: Message }
+  | { wait: number }
+  | { stderr: string }
+  /** Bytes in base64, with their newline if they had one. They are the agent's unless `from` says otherwise. */
+  | { raw: string; from?: Side }
+  | { exit: number }
+  | { restart: true };
+
+/** A recording or a script, held in memory. */
+export interface Recording {
+  header: Header;
+  steps: Step[];
+}
+
+/** One line of a capture. */
+export interface CaptureLine {
+  from: Side | "stderr";
+  line: string;
+  at?: string;
+  /** The exact bytes of a line that is not UTF-8. */
+  base64?: string;
+  /** The stream ended here, with no newline. */
+  unterminated?: true;
+  /** On an empty `stderr` line: the agent ended with this code. */
+  exit?: number;
+}

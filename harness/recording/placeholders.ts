@@ -1,0 +1,125 @@
+import { InputError, type Place } from "../wire/input-error.ts";
+
+/** A parsed `{{name}}` or `{{name|form}}`, such as `{{session.1}}` or `{{cwd|url}}`. */
+export interface Placeholder {
+  /** The kind with its number, if it has one. The same name is the same value throughout a file. */
+  name: string;
+  kind: Kind;
+  index: number;
+  form: Form | undefined;
+}
+
+interface KindFacts {
+  /** What is replayed when the live peer has not supplied a value. */
+  sample(index: number): string | number;
+  /** Each occurrence stands alone, and matches any value. */
+  free?: true;
+}
+
+// Sample ids are UUIDs, so that the normaliser finds them again inside any text.
+const uuid = (tag: string): KindFacts => ({
+  sample: (index) => `${tag}-0000-4000-8000-${String(index).padStart(12, "0")}`,
+});
+
+const KINDS = {
+  session: uuid("5e551040"),
+  message: uuid("3e55a6e0"),
+  tool: uuid("7001ca11"),
+  terminal: uuid("7e631a10"),
+  uuid: uuid("1d000000"),
+  cwd: { sample: (index) => (index > 1 ? `/replay/workspace-${index}` : "/replay/workspace") },
+  home: { sample: () => "/replay/home" },
+  pid: { sample: (index) => 4_100_000 + index },
+  port: { sample: (index) => 49_151 + index },
+  time: { sample: () => "2026-01-01T00:00:00.000Z", free: true },
+  epoch: { sample: () => 1_767_225_600_000, free: true },
+  duration: { sample: () => 1, free: true },
+  version: { sample: () => "0.0.0", free: true },
+  any: { sample: () => "any", free: true },
+} satisfies Record<string, KindFacts>;
+
+export type Kind = keyof typeof KINDS;
+
+/** The spellings that a value takes inside other text. */
+export const FORMS = {
+  /** A number that stays a string, although it fills the whole string. */
+  text: (value: string): string => value,
+  /** A folder after `file://`. */
+  url: (value: string): string =>
+    encodeURI(value.replaceAll("\\", "/").replace(/^(?=\w:)/, "/")).replace(/[?#]/g, encodeURIComponent),
+  component: (value: string): string => encodeURIComponent(value),
+  /** A folder without its leading slash. */
+  bare: (value: string): string => value.replace(/^\//, ""),
+  /** A folder's last segment. */
+  name: (value: string): string => value.split(/[\\/]/).findLast(Boolean) ?? "",
+  /** A folder flattened into one file name. */
+  slug: (value: string): string => value.replace(/[^A-Za-z0-9]/g, "-"),
+};
+
+export type Form = keyof typeof FORMS;
+
+/** Supplies a placeholder's value, before its form is applied. */
+export type Values = (placeholder: Placeholder) => string | number;
+
+// A leading `!` marks a user's own braces: `{{!name}}` is the text `{{name}}`.
+const BODY = String.raw`\{\{(!*[A-Za-z][\w.|-]{0,80})\}\}`;
+const IN_TEXT = new RegExp(BODY, "g");
+// The first branch is a placeholder that fills a whole JSON string, where a number loses its quotes.
+const IN_JSON = new RegExp(String.raw`(?<=[:,[]\s{0,8})"${BODY}"(?!\s*:)|${BODY}`, "g");
+const PARTS = /^([a-z]+)(?:\.([1-9]\d*))?(?:\|([a-z]+))?$/;
+
+/** The fixed value that stands in for a placeholder which nothing has bound. */
+export const sampleValue: Values = ({ kind, index }) => KINDS[kind].sample(index);
+
+export function isFree(kind: Kind): boolean {
+  return "free" in KINDS[kind];
+}
+
+/** Protects a user's own `{{…}}` from being read as a placeholder. */
+export function escapeText(text: string): string {
+  return text.includes("{{") ? text.replace(IN_TEXT, "{{!$1}}") : text;
+}
+
+/** Cuts a string into literal text, already unescaped, and placeholders. */
+export function splitText(text: string, place?: Place): (string | Placeholder)[] {
+  return text
+    .split(IN_TEXT)
+    .map((piece, position) => (position % 2 === 0 ? piece : readBody(piece, place)))
+    .filter((piece) => piece !== "");
+}
+
+/** Fills the placeholders of one string. */
+export function fillText(text: string, values: Values, place?: Place): string {
+  return splitText(text, place)
+    .map((piece) => (typeof piece === "string" ? piece : spell(piece, values)))
+    .join("");
+}
+
+/** Fills the placeholders of a line of JSON without parsing it. A number that fills a string becomes a number. */
+export function fillJson(json: string, values: Values, place?: Place): string {
+  if (!json.includes("{{")) return json;
+  return json.replace(IN_JSON, (_match, whole: string | undefined, inner: string) => {
+    const piece = readBody(whole ?? inner, place);
+    const value = typeof piece === "string" ? piece : spell(piece, values);
+    return whole === undefined ? JSON.stringify(String(value)).slice(1, -1) : JSON.stringify(value);
+  });
+}
+
+function spell(placeholder: Placeholder, values: Values): string | number {
+  const value = values(placeholder);
+  return placeholder.form ? FORMS[placeholder.form](String(value)) : value;
+}
+
+function readBody(body: string, place: Place | undefined): string | Placeholder {
+  if (body.startsWith("!")) return `{{${body.slice(1)}}}`;
+  const [, kind = "", index, form] = PARTS.exec(body) ?? [];
+  if (!Object.hasOwn(KINDS, kind) || (form !== undefined && !Object.hasOwn(FORMS, form))) {
+    const known = Object.keys(KINDS).join(", ");
+    throw new InputError(
+      `unknown placeholder {{${body}}}. Use one of ${known}, or {{!${body}}} for plain text.`,
+      place,
+    );
+  }
+  const name = index ? `${kind}.${index}` : kind;
+  return { name, kind: kind as Kind, index: Number(index ?? 1), form: form as Form | undefined };
+}

@@ -1,0 +1,61 @@
+import { InputError, type Place } from "../wire/input-error.ts";
+import { isObject, type JsonObject } from "../wire/json.ts";
+import { MAX_DEPTH, MAX_FILE_LINE_BYTES, nestsTooDeep } from "../wire/limits.ts";
+import { type Line, OVERSIZE } from "../wire/lines.ts";
+
+/** The lines of a file, or of text that stands for one. They can be read more than once. */
+export interface Source {
+  /** What messages call it. */
+  file: string;
+  lines: Iterable<Line>;
+}
+
+/** A line that holds something, and where it stands. */
+export interface SourceLine extends Place {
+  line: number;
+  text: string;
+}
+
+export function textSource(text: string, file = "script"): Source {
+  return { file, lines: text.split("\n") };
+}
+
+/** A source's lines however they were saved: without a byte order mark, carriage returns or blank lines. */
+export function* contentLines({ file, lines }: Source): Generator<SourceLine> {
+  let line = 0;
+  for (const content of lines) {
+    line++;
+    if (content === OVERSIZE) {
+      const limit = MAX_FILE_LINE_BYTES / 2 ** 20;
+      throw new InputError(`this line is longer than the limit of ${limit} MiB. Shorten or remove it.`, { file, line });
+    }
+    if (typeof content !== "string") throw new InputError("this is not UTF-8. Save the file as UTF-8.", { file, line });
+    const text = content.trim();
+    if (text) yield { file, line, text };
+  }
+}
+
+/** Parses a line that must be one JSON object. */
+export function parseObject(text: string, place: Place, parse: (text: string) => unknown = JSON.parse): JsonObject {
+  let value: unknown;
+  try {
+    value = parse(text);
+  } catch (error) {
+    throw new InputError(whyNotJson(text, error as Error), place);
+  }
+  if (!isObject(value)) throw new InputError("each line must be one JSON object. Mend or remove this one.", place);
+  if (nestsTooDeep(value, text)) {
+    throw new InputError(`this line nests deeper than the limit of ${MAX_DEPTH} levels. Flatten or remove it.`, place);
+  }
+  return value;
+}
+
+function whyNotJson(text: string, { message }: Error): string {
+  if (/^(?:<{7}|={7}|>{7}|\|{7})/.test(text))
+    return "this is a merge conflict marker. Resolve the conflict, or record again.";
+  const position = Number(/position (\d+)/.exec(message)?.[1]);
+  if (/Unexpected end|Unterminated/.test(message) || position >= text.length) {
+    return "this line is cut off. Restore the file, remove the line, or record again.";
+  }
+  return `this line is not JSON${position ? ` from column ${position + 1}` : ""}. Mend it, or record again.`;
+}

@@ -1,0 +1,30 @@
+import type { Line } from "./lines.ts";
+import { type Message, parseMessage, type Side } from "./message.ts";
+
+/** One thing that happened in a conversation, whether it was read from a recording, a capture or a live wire. */
+export type Entry = {
+  /** Its line in the file, or its position in a live run. */
+  line: number;
+  /** When it happened, as an ISO time, where that is known. */
+  at?: string | undefined;
+} & (
+  | { kind: "message"; from: Side; message: Message }
+  /** A line that is not a JSON object. `unterminated` marks a last line with no newline. */
+  | { kind: "noise"; from: Side; content: Line; unterminated?: boolean }
+  | { kind: "stderr"; text: string }
+  | { kind: "exit"; code: number }
+  | { kind: "restart" }
+  | { kind: "wait"; ms: number }
+);
+
+/** The entry for a line that `from` wrote. */
+export function entryOf(
+  from: Side,
+  content: Line,
+  line: number,
+  at?: string,
+  parse?: (text: string) => unknown,
+): Entry & { kind: "message" | "noise" } {
+  const message = parseMessage(content, parse);
+  return message ? { kind: "message", from, message, line, at } : { kind: "noise", from, content, line, at };
+}

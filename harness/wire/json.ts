@@ -1,0 +1,37 @@
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+
+export interface JsonObject {
+  [key: string]: Json | undefined;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+const NOTHING: JsonObject = Object.freeze({});
+
+// A peer may put anything anywhere, so frames are read through these and never throw.
+
+/** The value if it is an object, else an empty one. */
+export function asObject(value: unknown): JsonObject {
+  return isObject(value) ? value : NOTHING;
+}
+
+/** The value if it is an array, else an empty one. */
+export function asArray(value: unknown): Json[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function asString(value: unknown): string | undefined {
+  return typeof value === "string" ? value : undefined;
+}
+
+/** The value at a path of keys, if every step of the path exists. */
+export function valueAt(value: unknown, path: readonly string[]): Json | undefined {
+  let found = value;
+  for (const key of path) {
+    if (typeof found !== "object" || found === null || !Object.hasOwn(found, key)) return undefined;
+    found = (found as JsonObject)[key];
+  }
+  return found as Json | undefined;
+}

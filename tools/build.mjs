@@ -1,0 +1,45 @@
+// Builds dist/. Every output sits two folders below the package root, which `packagePath` relies on.
+import { execSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import { basename } from "node:path";
+import { build } from "esbuild";
+import { globSync } from "tinyglobby";
+
+// These start once for each test or editor session, so they share no chunk with the other commands.
+const LEAN_COMMANDS = ["record", "agent"];
+
+const common = {
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.19",
+  logLevel: "warning",
+  define: { TEST_BUILD: "false" },
+  minifySyntax: true,
+};
+// Commands carry their libraries inside them, which halves the time to load those.
+const bundled = {
+  ...common,
+  outdir: "dist/bin",
+  legalComments: "linked",
+  banner: {
+    js: 'import { createRequire as createBundleRequire } from "node:module"; const require = createBundleRequire(import.meta.url);',
+  },
+};
+const named = (files) => files.map((file) => ({ in: file, out: basename(file, ".ts") }));
+const commands = named(globSync("harness/cli/*.ts"));
+const isLean = ({ out }) => LEAN_COMMANDS.includes(out);
+
+rmSync("dist", { recursive: true, force: true });
+// Each file in tools/generate/ writes something that the sources import or read, such as compiled schemas.
+for (const file of globSync("*.mjs", { cwd: "tools/generate" }).sort()) await import(`./generate/${file}`);
+await Promise.all([
+  build({ ...common, entryPoints: ["bin/acp-replay.ts"], outdir: "dist/bin", splitting: false }),
+  ...commands
+    .filter(isLean)
+    .map((command) => build({ ...bundled, entryPoints: [command], banner: {}, chunkNames: `${command.out}-[hash]` })),
+  build({ ...bundled, entryPoints: commands.filter((command) => !isLean(command)) }),
+  build({ ...common, entryPoints: named(globSync("harness/entries/*.ts")), outdir: "dist/lib", packages: "external" }),
+]);
+if (process.argv.includes("--types")) execSync("tsc --emitDeclarationOnly", { stdio: "inherit" });
