@@ -1,0 +1,59 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+
+/** A live process. Zombies are left out: they have ended, and only wait for a parent that may never ask. */
+export interface ProcessInfo {
+  pid: number;
+  parent: number;
+  group: number;
+  name: string;
+  /** Clock ticks since boot, where the system tells; otherwise 0. */
+  started: number;
+}
+
+const HAS_PROC = existsSync("/proc/self/stat");
+
+/** Every live process. Windows has no such list here, and gives none. */
+export function processTable(): ProcessInfo[] {
+  if (HAS_PROC) return readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) && processInfo(Number(name))) || []);
+  if (process.platform === "win32") return [];
+  const listing = execFileSync("ps", ["-A", "-o", "pid=,ppid=,pgid=,stat=,comm="], { encoding: "utf8" });
+  return [...listing.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(.*)$/gm)].map(([, pid, parent, group, name]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    group: Number(group),
+    name: name as string,
+    started: 0,
+  }));
+}
+
+/** One process, where `/proc` exists and the process is alive. */
+export function processInfo(pid: number): ProcessInfo | undefined {
+  // The name stands in brackets, and may itself hold brackets and spaces.
+  const [, name, rest] = /\((.*)\) (.*)/s.exec(readProc(pid, "stat") ?? "") ?? [];
+  const fields = rest?.split(" ");
+  if (name === undefined || !fields || fields[0] === "Z" || fields[0] === "X") return undefined;
+  return { pid, parent: Number(fields[1]), group: Number(fields[2]), name, started: Number(fields[19]) };
+}
+
+/** The processes of `table` that `isRoot` accepts, with all their descendants. */
+export function withDescendants(table: ProcessInfo[], isRoot: (info: ProcessInfo) => boolean): ProcessInfo[] {
+  const found = new Set(table.filter(isRoot));
+  for (const { pid } of found) for (const info of table) if (info.parent === pid) found.add(info);
+  return [...found];
+}
+
+/** The environment that a process started with, where `/proc` exists and may be read. */
+export function environmentOf(pid: number): Record<string, string> | undefined {
+  const pairs = readProc(pid, "environ")?.matchAll(/([^\0=]+)=([^\0]*)/g);
+  return pairs && Object.fromEntries([...pairs].map(([, name, value]) => [name, value]));
+}
+
+function readProc(pid: number, file: string): string | undefined {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, "utf8");
+  } catch {
+    // It has just ended, or it is another user's.
+    return undefined;
+  }
+}
