@@ -1,0 +1,83 @@
+import type { Entry } from "../wire/entry.ts";
+import type { Side } from "../wire/message.ts";
+
+/** What a check says of itself, for lists, reports and the ledger. */
+export interface CheckInfo {
+  /** A lasting word id, `suite/name`. */
+  id: string;
+  /** A broken MUST fails. A broken SHOULD, or a disputed point, warns. */
+  level: "MUST" | "SHOULD";
+  /** What the program has to do, in one sentence. */
+  requires: string;
+  /** Links to the parts of the specification that it tests. */
+  spec: readonly string[];
+  /** The kinds of reported fault that it catches, as word ids. */
+  faults?: readonly string[];
+  /** The acp-tck requirements that it covers. */
+  tck?: readonly string[];
+  /** Why it runs only on request. */
+  optIn?: string;
+}
+
+/** One test of a live program. `run` returns for a pass, and otherwise calls `fail`, `warn` or `skip`. */
+export interface Check<Subject> extends CheckInfo {
+  /** It mostly waits, so it starts at once and takes none of the parallel slots. */
+  idle?: true;
+  /**
+   * It reports the rule findings that the target's probe already showed. Other checks leave those out, so that one
+   * flaw in a handshake is one failure.
+   */
+  basic?: true;
+  /** The ids of rules that it provokes the program into breaking, or judges itself. */
+  waives?: readonly string[];
+  run(subject: Subject): Promise<void>;
+}
+
+/** The program under test, as one check sees it. */
+export interface Subject {
+  /** Everything that happened on the wire, in order. The rules judge it as it stands when `run` has ended. */
+  readonly entries: Entry[];
+  /** What the program printed beside the wire, to show with a failure. */
+  output(): string;
+  /** Ends every process and removes every file. It is always called, and never throws. */
+  close(): Promise<void>;
+}
+
+/** A program that can be started afresh for each check. */
+export interface Target<S extends Subject = Subject> {
+  side: Side;
+  checks: readonly Check<S>[];
+  /** Runs the program once before any check and returns what it did. Throws `InputError` if it cannot start. */
+  probe(): Promise<Entry[]>;
+  open(check: Check<S>): S | Promise<S>;
+}
+
+export type Status = "pass" | "fail" | "warn" | "skip";
+
+/** Ends a check with something other than a pass. Any other error is a fault of ours, and is never a verdict. */
+export class Verdict extends Error {
+  readonly status: Exclude<Status, "pass">;
+  /** The entry that shows it. */
+  readonly line: number | undefined;
+
+  constructor(status: Exclude<Status, "pass">, message: string, line?: number) {
+    super(message);
+    this.status = status;
+    this.line = line;
+  }
+}
+
+/** The program broke the requirement. In a SHOULD check this becomes a warning. */
+export function fail(message: string, at?: { line: number }): never {
+  throw new Verdict("fail", message, at?.line);
+}
+
+/** The program did something doubtful, whatever the check's level. */
+export function warn(message: string, at?: { line: number }): never {
+  throw new Verdict("warn", message, at?.line);
+}
+
+/** The check cannot judge this program. */
+export function skip(reason: string): never {
+  throw new Verdict("skip", reason);
+}
