@@ -1,0 +1,91 @@
+import type { Json } from "../wire/json.ts";
+import { align } from "./diff/align.ts";
+import { fieldChanges } from "./diff/fields.ts";
+import { IdPairs } from "./diff/ids.ts";
+import { type Item, itemsOf } from "./diff/items.ts";
+import { RANKS, type Rank, rankOf } from "./diff/ranks.ts";
+import type { Recording } from "./format.ts";
+
+export { RANKS, type Rank };
+
+/** One side of a comparison. */
+export interface Compared {
+  /** Normalised, so that both sides spell ids and folders alike and hold racing frames in the same places. */
+  recording: Recording;
+  /** How each turn ended, from the classifier. */
+  turns?: readonly { outcome: string; cause?: string | null; resetAt?: string | null }[];
+}
+
+/** One thing that is not the same in two conversations. */
+export interface Difference {
+  rank: Rank;
+  change: "added" | "removed" | "changed" | "moved";
+  /** What it is part of, such as `agent session/new result`. */
+  subject: string;
+  /** Counted from 1. Absent outside a turn. */
+  turn?: number | undefined;
+  /** The field, such as `result.modes.availableModes[plan].name`. Empty for a whole message. */
+  path: string;
+  before?: Json | undefined;
+  after?: Json | undefined;
+  /** Lines of the normalised recordings. */
+  beforeLine?: number | undefined;
+  afterLine?: number | undefined;
+}
+
+export interface Diff {
+  /** The weightiest first, and at most 1,000 of each rank. */
+  differences: Difference[];
+  /** How many there are of each rank, listed or not. */
+  counts: Record<Rank, number>;
+  /** 0 when the conversations mean the same. */
+  total: number;
+}
+
+const MOST_OF_A_RANK = 1000;
+
+/** What changed, by meaning: request ids, key order, waits and the cuts between chunks of text do not count. */
+export function diffRecordings(before: Compared, after: Compared): Diff {
+  const counts = Object.fromEntries(RANKS.map((rank) => [rank, 0])) as Record<Rank, number>;
+  const differences: Difference[] = [];
+  let total = 0;
+  for (const found of [outcomeChanges(before, after), messageChanges(before, after)]) {
+    for (const difference of found) {
+      total++;
+      if (++counts[difference.rank] <= MOST_OF_A_RANK) differences.push(difference);
+    }
+  }
+  return { differences: differences.sort((a, b) => RANKS.indexOf(a.rank) - RANKS.indexOf(b.rank)), counts, total };
+}
+
+function* outcomeChanges(...sides: [Compared, Compared]): Generator<Difference> {
+  const [old = [], now = []] = sides.map(({ turns }) =>
+    turns?.map(({ outcome, cause, resetAt }) => [outcome, cause, resetAt && `resets ${resetAt}`].filter(Boolean)),
+  );
+  for (let index = 0; index < Math.max(old.length, now.length); index++) {
+    const [before, after] = [old[index]?.join(", "), now[index]?.join(", ")];
+    if (before === after) continue;
+    const change = changeOf(before, after);
+    yield { rank: "outcomes", change, subject: "outcome", turn: index + 1, path: "", before, after };
+  }
+}
+
+function* messageChanges(before: Compared, after: Compared): Generator<Difference> {
+  const ids = new IdPairs();
+  for (const pair of align(itemsOf(before.recording), itemsOf(after.recording))) {
+    const { before: old, after: now } = pair;
+    const item = (now ?? old) as Item;
+    const place = { subject: item.subject, turn: item.turn, beforeLine: old?.line, afterLine: now?.line };
+    if (pair.moved) yield { rank: "messages", change: "moved", path: "", ...place };
+    const changes = fieldChanges(old?.value, now?.value, (a, b) => ids.agree(a, b));
+    for (const { path, before, after } of changes) {
+      const rank = rankOf(item, { path, before, after });
+      yield { rank, change: changeOf(before, after), ...place, path: path.join("").replace(/^\./, ""), before, after };
+    }
+  }
+}
+
+function changeOf(before: Json | undefined, after: Json | undefined): Difference["change"] {
+  if (before === undefined) return "added";
+  return after === undefined ? "removed" : "changed";
+}

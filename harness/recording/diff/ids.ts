@@ -1,0 +1,27 @@
+const NUMBERED = /\{\{([a-z]+)\.\d+/g;
+
+/** Text without the numbers of its placeholders. One more tool call renumbers all later ones, and changes none. */
+export function unnumbered(text: string): string {
+  return text.includes("{{") ? text.replace(NUMBERED, "{{$1") : text;
+}
+
+/** Learns which placeholder of one conversation stands for which of the other, from where they first meet. */
+export class IdPairs {
+  readonly #forward = new Map<string, string>();
+  readonly #backward = new Map<string, string>();
+
+  /** Whether two strings are the same but for a numbering that has been consistent so far. */
+  agree(before: string, after: string): boolean {
+    if (!before.includes("{{")) return before === after;
+    if (unnumbered(before) !== unnumbered(after)) return false;
+    const theirs = after.match(NUMBERED) ?? [];
+    return (before.match(NUMBERED) ?? []).every((name, index) => this.#bind(name, theirs[index] as string));
+  }
+
+  #bind(before: string, after: string): boolean {
+    if (this.#forward.has(before) || this.#backward.has(after)) return this.#forward.get(before) === after;
+    this.#forward.set(before, after);
+    this.#backward.set(after, before);
+    return true;
+  }
+}

@@ -1,0 +1,69 @@
+import { Connection, type Frame } from "../../protocol/connection.ts";
+import { asObject, isObject, type JsonObject } from "../../wire/json.ts";
+import type { Recording, Step } from "../format.ts";
+import type { Alignable } from "./align.ts";
+import { unnumbered } from "./ids.ts";
+
+/** A unit of meaning: one message without its envelope, a run of chunks, or an event of the process. */
+export interface Item extends Alignable {
+  /** The message's method, or an update's kind, or the kind of step. */
+  topic: string;
+  value: JsonObject;
+  turn: number | undefined;
+  line: number;
+}
+
+export function itemsOf({ steps }: Recording): Item[] {
+  const connection = new Connection();
+  const items: Item[] = [];
+  /** The text block that further chunks of the same message extend. */
+  let run: { key: string; content: JsonObject } | undefined;
+  for (const [index, step] of steps.entries()) {
+    const line = index + 2;
+    if ("wait" in step) continue;
+    if (!("host" in step || "agent" in step)) {
+      if ("restart" in step) connection.restart();
+      items.push(processItem(step, line));
+      run = undefined;
+      continue;
+    }
+    const frame = "host" in step ? connection.observe("host", step.host) : connection.observe("agent", step.agent);
+    const item = messageItem(frame, line);
+    const text = frame.updateKind?.endsWith("_chunk") ? asObject(frame.update?.content).text : undefined;
+    if (typeof text !== "string") run = undefined;
+    else {
+      const content = { ...asObject(frame.update?.content), text: "" };
+      item.value.params = { ...frame.body, update: { ...frame.update, content } };
+      const key = sortedJson(item.value);
+      const extending = run?.key === key;
+      if (!run || !extending) run = { key, content };
+      run.content.text += text;
+      if (extending) continue;
+    }
+    items.push(item);
+  }
+  for (const item of items) item.fingerprint = item.subject + unnumbered(sortedJson(item.value));
+  return items;
+}
+
+function messageItem({ from, kind, method = "message", updateKind, message, turn }: Frame, line: number): Item {
+  // An id only pairs a request with its response, and the subject says what that pairing tells.
+  const { id, jsonrpc, method: _, ...value } = message;
+  if (jsonrpc !== undefined && jsonrpc !== "2.0") value.jsonrpc = jsonrpc;
+  const topic = updateKind ?? method;
+  const role = kind === "notification" ? "" : ` ${kind}`;
+  return { subject: `${from} ${topic}${role}`, fingerprint: "", topic, value, turn: turn && turn.index + 1, line };
+}
+
+function processItem(step: Step, line: number): Item {
+  const topic = ["exit", "restart", "stderr"].find((key) => key in step) ?? "raw";
+  const value = "raw" in step ? { raw: Buffer.from(step.raw, "base64").toString("latin1") } : step;
+  const from = ("from" in step && step.from) || "agent";
+  return { subject: `${from} ${topic}`, fingerprint: "", topic, value: value as JsonObject, turn: undefined, line };
+}
+
+function sortedJson(value: JsonObject): string {
+  return JSON.stringify(value, (_key, inner) =>
+    isObject(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner,
+  );
+}

@@ -1,0 +1,49 @@
+import type { Diff, Difference } from "../recording/diff.ts";
+import { stringifyExact } from "../wire/exact-json.ts";
+import { clip, clipBoth, grouped } from "./clip.ts";
+import { paint } from "./paint.ts";
+
+export interface DiffStyle {
+  /** How many differences of each rank are listed. */
+  limit?: number;
+  /** For text that goes into a file or into JSON: no colour, even on a terminal. */
+  plain?: boolean;
+}
+
+const WIDTH = 110;
+
+/** Differences as text, rank by rank. It is empty when there are none. */
+export function diffText({ differences, counts }: Diff, { limit = 20, plain = false }: DiffStyle = {}): string {
+  const colour: typeof paint = plain ? (_style, text) => text : paint;
+  const lines: string[] = [];
+  for (const [rank, count] of Object.entries(counts)) {
+    if (count === 0) continue;
+    lines.push(colour("bold", `${rank} (${grouped(count)})`));
+    const listed = differences.filter((difference) => difference.rank === rank).slice(0, limit);
+    let lastPlace = "";
+    for (const difference of listed) {
+      const place = placeOf(difference);
+      if (place !== lastPlace) lines.push(`  ${place}`);
+      lastPlace = place;
+      lines.push(...changeLines(difference, colour).map((line) => `    ${line}`));
+    }
+    if (count > listed.length) lines.push(colour("dim", `  … and ${grouped(count - listed.length)} more`));
+  }
+  return lines.join("\n");
+}
+
+function placeOf({ turn, subject, beforeLine, afterLine }: Difference): string {
+  const lines = [...new Set([beforeLine, afterLine])].filter(Boolean).join(" → ");
+  return `${turn ? `turn ${turn}: ` : ""}${clip(subject, WIDTH)}${lines && ` (line ${lines})`}`;
+}
+
+function changeLines({ change, path, before, after }: Difference, colour: typeof paint): string[] {
+  if (change === "moved") return ["moved"];
+  const field = path && `${clip(path, WIDTH)}: `;
+  const [old, now] = clipBoth(stringifyExact(before ?? null), stringifyExact(after ?? null), WIDTH);
+  if (change === "added") return [colour("green", `+ ${field}${now}`)];
+  if (change === "removed") return [colour("red", `- ${field}${old}`)];
+  if (field.length + old.length + now.length <= WIDTH)
+    return [`${field}${colour("red", old)} → ${colour("green", now)}`];
+  return [...(field ? [field.trimEnd()] : []), colour("red", `  - ${old}`), colour("green", `  + ${now}`)];
+}
