@@ -1,0 +1,111 @@
+import type { Frame } from "../protocol/connection.ts";
+import type { Turn } from "../protocol/session.ts";
+import { createsSession, reopensSession } from "../protocol/versions.ts";
+import { type ClockOptions, clockOf } from "./clock.ts";
+import type { AcpDialect } from "./dialect.ts";
+import { type Ending, judge } from "./judge.ts";
+import type { TurnResult } from "./result.ts";
+import { TurnFacts } from "./turn-facts.ts";
+
+export interface ClassifyOptions extends ClockOptions {
+  /** With its `extends` resolved. The default is the empty dialect. */
+  dialect?: AcpDialect | undefined;
+}
+
+const NONE: readonly TurnResult[] = [];
+const HANDSHAKE: ReadonlySet<string | undefined> = new Set(["initialize", "authenticate", "auth/login"]);
+
+/** Tells how turns end, from the frames of a `Connection` that the caller owns. It never throws on a frame. */
+export class Classifier {
+  readonly #dialect: AcpDialect;
+  readonly #clock: ReturnType<typeof clockOf>;
+  readonly #open: Map<Turn, TurnFacts> = new Map();
+  /** Turns that have ended since the host's last request. Quota and marker frames may still trail them. */
+  #ended: { turn: Turn; frame: Frame; facts: TurnFacts; ending: Ending; result: TurnResult }[] = [];
+
+  constructor(options: ClassifyOptions = {}) {
+    this.#dialect = options.dialect ?? {};
+    this.#clock = clockOf(options);
+  }
+
+  /**
+   * Takes each frame of both sides, and returns the results of the turns that it ends. A failed request of the
+   * handshake or for a session gives a result with no `turn`. A frame that trails a turn refines its result in place.
+   */
+  take(frame: Frame, at?: string): readonly TurnResult[] {
+    const { turn, method, kind, message } = frame;
+    if (frame.from === "host") {
+      if (kind === "request") this.#ended = [];
+      if (kind === "request" && method === "session/prompt" && turn && frame.session) {
+        this.#open.set(turn, new TurnFacts(this.#dialect));
+      }
+      return NONE;
+    }
+    if (method === "quota/status_update") {
+      for (const facts of this.#open.values()) facts.takeQuota(frame);
+      this.#refine(frame, (facts) => facts.takeQuota(frame));
+    } else if (turn) {
+      if (!frame.session?.replaying && (kind !== "response" || method === "session/prompt")) {
+        this.#open.get(turn)?.take(frame);
+      }
+    } else if (frame.updateKind === "session_info_update" || frame.updateKind === "usage_update") {
+      this.#refine(frame, (facts) => facts.takeMeta(frame));
+    }
+    if (frame.ends.length > 0) return this.#end(frame, at);
+    if (kind !== "response" || message.error === undefined || !isSetUp(method)) return NONE;
+    return [judge(undefined, new TurnFacts(this.#dialect), this.#endingOf(frame, at), this.#dialect)];
+  }
+
+  /**
+   * Ends every open turn, because the agent died or stayed silent. A failure that it had already reported is kept as
+   * the cause. For a stall, call this before cancelling; later frames of those turns give no second result.
+   */
+  interrupt(cause: "crash" | "stalled", message: string, line = 0, at?: string): TurnResult[] {
+    const ending = { line, clock: this.#clock(at), report: {}, interruption: { cause, message } };
+    return this.#close((turn, facts) => judge(turn, facts, ending, this.#dialect));
+  }
+
+  /** The turns that are still open when the conversation ends, as `incomplete`. */
+  finish(line = 0): TurnResult[] {
+    const evidence = { line, source: "end_of_file", rule: "the turn has no end" } as const;
+    return this.#close((turn) => ({ turn: turn.index, outcome: "incomplete", evidence }));
+  }
+
+  #close(resultOf: (turn: Turn, facts: TurnFacts) => TurnResult): TurnResult[] {
+    const results = [...this.#open].map(([turn, facts]) => resultOf(turn, facts));
+    this.#open.clear();
+    this.#ended = [];
+    return results;
+  }
+
+  #end(frame: Frame, at: string | undefined): TurnResult[] {
+    const ending = this.#endingOf(frame, at);
+    // Prompts that joined running work share its facts.
+    const facts = frame.turn && this.#open.get(frame.turn);
+    return frame.ends.flatMap((turn) => {
+      if (!this.#open.delete(turn) || !facts) return [];
+      const result = judge(turn, facts, ending, this.#dialect);
+      this.#ended.push({ turn, frame, facts, ending, result });
+      return result;
+    });
+  }
+
+  #endingOf({ update, message, body, line }: Frame, at: string | undefined): Ending {
+    const { error, ...report } = update ?? body;
+    const failure = update ? (error ?? undefined) : message.error;
+    return { line, clock: this.#clock(at), report: { ...report, error: failure } };
+  }
+
+  #refine({ session }: Frame, take: (facts: TurnFacts) => void): void {
+    for (const { turn, frame, facts, ending, result } of this.#ended) {
+      if (session && session !== frame.session) continue;
+      take(facts);
+      Object.assign(result, judge(turn, facts, ending, this.#dialect));
+    }
+  }
+}
+
+/** Requests without which no prompt can run. */
+export function isSetUp(method: string | undefined): boolean {
+  return HANDSHAKE.has(method) || createsSession(method) || reopensSession(method);
+}

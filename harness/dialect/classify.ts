@@ -1,0 +1,79 @@
+import { stripVTControlCharacters } from "node:util";
+import { Connection } from "../protocol/connection.ts";
+import { createsSession, reopensSession } from "../protocol/versions.ts";
+import type { Entry } from "../wire/entry.ts";
+import { Classifier, type ClassifyOptions, isSetUp } from "./classifier.ts";
+import { clockOf } from "./clock.ts";
+import { outcomeOf, readFailureText } from "./judge.ts";
+import { resetOf } from "./reset.ts";
+import type { Cause, TurnResult } from "./result.ts";
+import { TAIL_LENGTH } from "./text-tail.ts";
+
+const STDERR_LENGTH = 1000;
+const ACCOUNT_CAUSES: ReadonlySet<Cause | undefined> = new Set(["auth", "billing", "usage_limit"]);
+
+/**
+ * How each turn of a conversation ended, in the order of the prompts. A failure to get a session is listed too, unless
+ * the host got past it with the same agent process, as by signing in.
+ */
+export function classify(entries: Iterable<Entry>, options: ClassifyOptions = {}): TurnResult[] {
+  const connection = new Connection();
+  const classifier = new Classifier(options);
+  const ranked: [rank: number, result: TurnResult][] = [];
+  let prompts = 0;
+  let setUpFailure: TurnResult | undefined;
+  let stderr = "";
+  let line = 0;
+
+  const keep = (results: readonly TurnResult[]): void => {
+    for (const result of results) {
+      if (result.turn !== undefined) ranked.push([result.turn, result]);
+      // Once work has been done, a session that cannot be found again says nothing about it.
+      else if (prompts === 0 || ACCOUNT_CAUSES.has(result.cause)) setUpFailure = result;
+    }
+  };
+  const keepSetUpFailure = (): void => {
+    if (setUpFailure) ranked.push([prompts - 0.5, setUpFailure]);
+    setUpFailure = undefined;
+  };
+
+  for (const entry of entries) {
+    line = entry.line;
+    if (entry.kind === "message") {
+      const frame = connection.observe(entry.from, entry.message, line);
+      const { kind, method, turn } = frame;
+      if (kind === "request" && method === "session/prompt" && turn) prompts = Math.max(prompts, turn.index + 1);
+      if (kind === "response" && !entry.message.error && (createsSession(method) || reopensSession(method))) {
+        setUpFailure = undefined;
+      }
+      keep(classifier.take(frame, entry.at));
+    } else if (entry.kind === "stderr") {
+      stderr = (stderr + entry.text).slice(-STDERR_LENGTH);
+    } else if (entry.kind === "exit" || entry.kind === "restart") {
+      const how = entry.kind === "exit" ? `exited with code ${entry.code}` : "was started again";
+      const message = `The agent ${how}.\n${stderr}`.trim();
+      keep(classifier.interrupt("crash", message, line, entry.at));
+      if ([...connection.open.host.values()].some(({ method }) => isSetUp(method))) {
+        keep([{ outcome: "break", cause: "crash", message, evidence: { line, source: "process", rule: "crash" } }]);
+      }
+      keepSetUpFailure();
+      connection.restart();
+      stderr = "";
+    }
+  }
+  keep(classifier.finish(line));
+  keepSetUpFailure();
+  return ranked.sort(([one], [other]) => one - other).map(([, result]) => result);
+}
+
+/** Why a plain command failed, from the end of what it printed. Call it only for a command that did fail. */
+export function classifyOutput(output: string, options: ClassifyOptions = {}): TurnResult {
+  const reading = readFailureText(stripVTControlCharacters(output.slice(-TAIL_LENGTH)), options.dialect ?? {});
+  const { conclusion = "unknown", rule = "no rule applies" } = reading.finding ?? {};
+  return {
+    ...outcomeOf(conclusion),
+    ...(reading.message && { message: reading.message }),
+    ...resetOf(conclusion, reading, undefined, clockOf(options)()),
+    evidence: { line: 0, source: "output", rule },
+  };
+}

@@ -1,0 +1,85 @@
+import type { Cause } from "./result.ts";
+
+/** What a rule concludes: a break's cause, or one of two other outcomes. */
+export type Conclusion = Cause | "truncated" | "refused";
+
+/** A regular expression in RE2 syntax, matched in any letter case. */
+export interface PatternRule {
+  pattern: string;
+  /** What the evidence calls this rule. The default is the pattern. */
+  name?: string;
+  /** Texts that this rule is there for. The laws check each one. */
+  examples?: string[];
+}
+
+/** Wording that names a cause. */
+export interface TextPattern extends PatternRule {
+  cause: Conclusion;
+  /** The wording is too common to trust in agent text, so it only explains a turn that is known to have failed. */
+  errorsOnly?: boolean;
+}
+
+/** The opening of a failure that an adapter reports as agent text. The whole notice is then read as an error. */
+export interface FailureNotice extends PatternRule {
+  /** Applies when the rest of the notice names no cause. */
+  cause: Conclusion;
+}
+
+/** A progress line that an adapter mixes into agent text. It is no part of the answer. */
+export interface StatusNotice extends PatternRule {
+  /** Applies when no answer follows, as after a last retry. */
+  cause?: Conclusion;
+}
+
+/** A value in a session update or a prompt's result that marks the turn as failed. */
+export interface FailureMarker {
+  /** Keys joined by dots, inside `_meta`. */
+  meta: string;
+  equals: string | number | boolean;
+  /** Where in the same `_meta` the failure is described. The default is the agent's last text. */
+  messageMeta?: string;
+}
+
+/** How one agent reports failures, as plain JSON. The empty dialect reads only what the protocol defines. */
+export interface AcpDialect {
+  /** A shipped row whose rules apply after these. */
+  extends?: string;
+  /** What is known from recordings, and what only from the agent's code or from public reports. */
+  known?: { recorded?: string; reported?: string };
+  /** The key in an error's data that names its kind. */
+  errorKindMeta?: string;
+  errorKinds?: Record<string, Conclusion>;
+  /** By an error's code, or by an HTTP status in its text. */
+  errorCodes?: Record<string, Conclusion>;
+  /** Tried in order on an error's message and data, and on the end of the agent's text. */
+  errorTextPatterns?: TextPattern[];
+  failureNotices?: FailureNotice[];
+  statusNotices?: StatusNotice[];
+  failureMarkers?: FailureMarker[];
+  /** The `_meta` key that carries a reset time. */
+  rateLimitMeta?: string;
+  /** The `_meta` key that carries usage for each model. */
+  usageMeta?: string;
+}
+
+export const PATTERN_FIELDS = ["errorTextPatterns", "failureNotices", "statusNotices"] as const;
+
+/** A dialect with the rules of `base` after its own. */
+export function extend({ extends: _name, ...own }: AcpDialect, base: AcpDialect): AcpDialect {
+  const joined = <Item>(first: Item[] = [], second: Item[] = []): Item[] => [...first, ...second];
+  const { known: _known, ...inherited } = base;
+  return {
+    ...inherited,
+    ...own,
+    errorKinds: { ...base.errorKinds, ...own.errorKinds },
+    errorCodes: { ...base.errorCodes, ...own.errorCodes },
+    errorTextPatterns: joined(own.errorTextPatterns, base.errorTextPatterns),
+    failureNotices: joined(own.failureNotices, base.failureNotices),
+    statusNotices: joined(own.statusNotices, base.statusNotices),
+    failureMarkers: joined(own.failureMarkers, base.failureMarkers),
+  };
+}
+
+export function nameOf(rule: PatternRule): string {
+  return rule.name ?? rule.pattern;
+}

@@ -1,0 +1,112 @@
+import { asObject, asString, isObject, type Json, type JsonObject } from "../wire/json.ts";
+import { type AcpDialect, type Conclusion, nameOf } from "./dialect.ts";
+import { plain, search } from "./patterns.ts";
+import { TAIL_LENGTH } from "./text-tail.ts";
+
+/** A rule that applied, and what it concludes. */
+export interface Finding {
+  conclusion: Conclusion;
+  rule: string;
+  /** It rests on a tag or a code, which a quota meter may correct. */
+  isTag?: boolean;
+}
+
+/** What an error holds, with the JSON inside its strings unpacked. */
+export interface ErrorParts {
+  texts: string[];
+  fields: [key: string, value: Json][];
+}
+
+export interface ErrorReading extends ErrorParts {
+  finding: Finding | undefined;
+  message: string;
+}
+
+const PROTOCOL_CODES: Record<string, Conclusion> = {
+  "-32700": "invalid_request",
+  "-32600": "invalid_request",
+  "-32601": "invalid_request",
+  "-32602": "invalid_request",
+  "-32000": "auth",
+  "-32002": "invalid_request",
+  "-32003": "usage_limit",
+  "-32004": "api",
+  "-32022": "invalid_request",
+};
+const MAX_FIELDS = 200;
+// What the SDK puts before the message of an exception that an agent did not handle.
+const WRAPPER = /^Internal error(?:: |$)/;
+const HTTP_STATUS =
+  /(?:^|\b(?:status|code|error|http|failed|rejected|returned|responded with)\W{1,4}|[:([] ?)([45]\d\d)(?![\w-]|[.,:]\d)/i;
+
+/** Explains a JSON-RPC error. Wording outranks tags and codes, because agents give one tag to several causes. */
+export function readError(error: Json | undefined, dialect: AcpDialect): ErrorReading {
+  const { code, message, data } = isObject(error) ? error : ({ message: error } as JsonObject);
+  const parts: ErrorParts = { texts: [], fields: [] };
+  const unwrapped = asString(message)?.replace(WRAPPER, "");
+  unpack("message", unwrapped ?? message, parts);
+  unpack("data", data, parts);
+  const kind = kindOf(parts, dialect);
+  const worded = parts.texts.filter((text) => text !== kind || lookUp(dialect.errorKinds, kind) === undefined);
+  if (unwrapped !== message) worded.push(cut(message as string));
+  const finding =
+    byWording(worded, dialect) ??
+    byTag("kind", dialect.errorKinds, kind) ??
+    byTag("code", { ...PROTOCOL_CODES, ...dialect.errorCodes }, code) ??
+    statusesOf(parts).flatMap((status) => byTag("status", dialect.errorCodes, status) ?? [])[0];
+  const { details, message: inner } = asObject(data);
+  const said = unwrapped || asString(details ?? inner ?? data) || asString(message);
+  return { ...parts, finding, message: cut(said ?? "").trim() };
+}
+
+/** Adds a value's strings and fields to `parts`. */
+export function unpack(key: string, value: Json | undefined, parts: ErrorParts): void {
+  if (value === undefined || value === null || parts.fields.length >= MAX_FIELDS) return;
+  parts.fields.push([key, value]);
+  if (typeof value === "object") {
+    for (const [name, child] of Object.entries(value)) unpack(Array.isArray(value) ? key : name, child, parts);
+  } else if (typeof value === "string" && value !== "") {
+    parts.texts.push(cut(value));
+    unpack(key, jsonInside(value, '"', '"') ?? jsonInside(value, "{", "}"), parts);
+  }
+}
+
+function jsonInside(text: string, opening: string, closing: string): Json | undefined {
+  const start = text.indexOf(opening);
+  if (start < 0) return undefined;
+  try {
+    return JSON.parse(text.slice(start, text.lastIndexOf(closing) + 1));
+  } catch {
+    return undefined;
+  }
+}
+
+function cut(text: string): string {
+  return plain(text.slice(0, TAIL_LENGTH));
+}
+
+function kindOf({ fields }: ErrorParts, { errorKindMeta }: AcpDialect): string | undefined {
+  const kind = fields.find(([key]) => key === errorKindMeta)?.[1];
+  // An enum's variant that has fields of its own is written as an object with one key.
+  if (isObject(kind)) return Object.keys(kind)[0];
+  return typeof kind === "number" ? String(kind) : asString(kind);
+}
+
+function byWording(texts: string[], { errorTextPatterns = [] }: AcpDialect): Finding | undefined {
+  const rule = errorTextPatterns.find(({ pattern }) => texts.some((text) => search(pattern, text)));
+  return rule && { conclusion: rule.cause, rule: nameOf(rule) };
+}
+
+function byTag(name: string, table: AcpDialect["errorKinds"], tag: Json | undefined): Finding | undefined {
+  const conclusion = lookUp(table, tag);
+  return conclusion && { conclusion, rule: `${name} ${tag}`, isTag: true };
+}
+
+function lookUp(table: AcpDialect["errorKinds"] = {}, tag: Json | undefined): Conclusion | undefined {
+  return (typeof tag === "string" || typeof tag === "number") && Object.hasOwn(table, tag) ? table[tag] : undefined;
+}
+
+function statusesOf({ fields, texts }: ErrorParts): Json[] {
+  const structured = fields.filter(([key]) => /(?:status|code)$/i.test(key)).map(([, value]) => value);
+  return [...structured, ...texts.flatMap((text) => HTTP_STATUS.exec(text)?.[1] ?? [])];
+}

@@ -1,0 +1,101 @@
+import { type AcpDialect, type Conclusion, nameOf, type PatternRule } from "./dialect.ts";
+import { readError } from "./error.ts";
+import { plain, search } from "./patterns.ts";
+
+// An adapter's notice and a model's answer arrive in the same chunks. What tells them apart is position and voice: a
+// notice opens a line or a sentence, nothing introduces it, and only advice or details follow it to the end.
+
+/** A failure that the agent's text ends in. */
+export interface Notice {
+  conclusion: Conclusion;
+  rule: string;
+  text: string;
+}
+
+const MAX_OPENINGS = 60;
+// A line start, a sentence start, or a capital that was glued to earlier output with no space.
+const OPENING = /^(?=\S)|(?<=[.!?…] )(?=[^\sa-z])|(?<=[a-z.!?…。])(?=[A-Z])/gm;
+const SET_APART = /^(?:\s{2}|\t|\s?(?:[>|#]|[-*+•] |\d{1,3}[.)] ))/;
+const DECORATION = /^(?:[⚠✕✖❌■⎿[]\uFE0F?\s*)+/u;
+const LABEL = /^(?:[\w ]{0,24}error|failed)(?: \(?\d{3}\)?)?: (?:\d{3} )?/i;
+const CLAUSE_GOES_ON =
+  /^(?:\S*\s+(?:is|are|was|were|can|will|errors?|messages?)\b|["'`”]|\?|, (?:which|so|because|but|and|as)\b)/i;
+const CLAUSE_ENDS =
+  /^[\w']*(?:(?: [\w'-]+){0,3}\s*(?:$|[.!:;·∙|({[\]\n]|[-–—] )|,| (?:for|on|in|at|by|to|until|after|from|with|\d+)\b)/i;
+const NARRATION =
+  /\b(?:I|I'(?:ve|ll|m|d)|[Ll]et me|means|indicates|(?:[Tt]hat|[Tt]his)(?:'s| is| was) (?:what|the|how|why|from|expected)|(?:comes|came) from|(?:is|are|was|were|now) (?:now|fixed|handled|thrown|shown|logged|mapped|retried|caught|expected)|tests? (?:now )?pass(?:es)?)\b|\s(?:→|->|=>)\s/;
+const ADVICE =
+  /^(?:[\s{}[\]"]|\W*$|\/\w|https?:|please\b|try\b|suggested\b|learn more\b|see https?:|for more\b|to (?:continue|increase|monitor|get)\b|(?:check|upgrade|contact|visit) (?:your|to|https?)\b|your (?:\w+ )?(?:limit|quota)\b|resets?\b|\* quota\b|\(?(?:(?:request|message|trace|error)[ _]?id|details?|caused by|status|code|url):)/i;
+
+/** Splits off the adapter's progress lines. `unanswered` is the last one with a cause, if no answer follows it. */
+export function withoutStatus(prose: string, dialect: AcpDialect): { answer: string; unanswered?: Notice } {
+  let answer = "";
+  let rest = plain(prose);
+  let unanswered: Notice | undefined;
+  for (let rules = dialect.statusNotices ?? []; ; ) {
+    const found = rules.flatMap((rule) => {
+      const span = search(rule.pattern, rest);
+      return span && span.end > span.start ? { rule, ...span } : [];
+    });
+    rules = found.map(({ rule }) => rule);
+    const first = found.sort((one, other) => one.start - other.start)[0];
+    const before = rest.slice(0, first?.start);
+    if (before.trim()) unanswered = undefined;
+    answer += before;
+    if (!first) return { answer, unanswered };
+    const { cause } = first.rule;
+    const text = rest.slice(first.start, first.end).trim();
+    if (cause && !isQuoted(answer, answer.length)) unanswered = { conclusion: cause, rule: nameOf(first.rule), text };
+    answer += "\n";
+    rest = rest.slice(first.end);
+  }
+}
+
+/** The failure notice that `answer` ends in, if it ends in one. */
+export function closingNotice(answer: string, dialect: AcpDialect): Notice | undefined {
+  const patterns = (dialect.errorTextPatterns ?? []).filter((rule) => !rule.errorsOnly);
+  const notices = dialect.failureNotices ?? [];
+  if (patterns.length + notices.length === 0) return undefined;
+  for (const { index } of [...answer.matchAll(OPENING)].slice(-MAX_OPENINGS)) {
+    const text = answer.slice(index).trimEnd();
+    const pattern = patterns.find((rule) => opens(text, rule, true));
+    const rule = pattern ?? notices.find((notice) => opens(text, notice, false));
+    if (!rule) continue;
+    // The rest of a quotation is quoted too, so no later opening can be a notice of its own.
+    if (isQuoted(answer, index)) return undefined;
+    const inner = pattern ? undefined : readError({ message: text }, dialect).finding;
+    return { conclusion: inner?.conclusion ?? rule.cause, rule: inner?.rule ?? nameOf(rule), text };
+  }
+  return undefined;
+}
+
+/** Whether the rule matches at the start of `text`, or after labels such as `Error: `, and no answer follows. */
+function opens(text: string, { pattern }: PatternRule, asClause: boolean): boolean {
+  let rest = text.replace(DECORATION, "");
+  for (let labels = 0; labels < 4; labels++) {
+    const end = search(pattern, rest, "atStart")?.end;
+    if (end) {
+      const after = rest.slice(end);
+      const isClause = !asClause || /\W/.test(rest.charAt(end - 1)) || endsClause(after);
+      return isClause && !NARRATION.test(rest) && after.split("\n").every((line, at) => at === 0 || ADVICE.test(line));
+    }
+    const label = LABEL.exec(rest);
+    if (!label) break;
+    rest = rest.slice(label[0].length);
+  }
+  return false;
+}
+
+function endsClause(after: string): boolean {
+  return !CLAUSE_GOES_ON.test(after.replace(/^[.!:].*/s, "")) && CLAUSE_ENDS.test(after);
+}
+
+/** Whether the text at `index` is in quotation marks, in a list, table or block quote, or announced by a colon. */
+function isQuoted(answer: string, index: number): boolean {
+  const before = answer.slice(0, index);
+  const line = before.slice(before.lastIndexOf("\n") + 1);
+  const paragraph = before.slice(before.lastIndexOf("\n\n") + 1);
+  const marks = paragraph.match(/["`“”„«»「」]/g)?.length ?? 0;
+  const isGlued = /\S$/.test(line);
+  return marks % 2 === 1 || (!isGlued && SET_APART.test(line)) || /[:：][*_]*\s*(?:\n.*)?$/.test(`${before.trimEnd()}`);
+}

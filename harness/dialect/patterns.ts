@@ -1,0 +1,56 @@
+import { createRequire } from "node:module";
+import { type AcpDialect, PATTERN_FIELDS } from "./dialect.ts";
+
+/** Where a pattern matched. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+type Search = (text: string) => Span | undefined;
+
+const shipped = new Set<string>();
+const compiled = { anywhere: new Map<string, Search>(), atStart: new Map<string, Search>() };
+
+/**
+ * Lets a shipped row's patterns run on the native engine, which needs no loading. A test holds them to bounded
+ * repetition, so they are linear there too. Every other pattern runs on RE2.
+ */
+export function trustPatterns(row: AcpDialect): void {
+  for (const field of PATTERN_FIELDS) for (const { pattern } of row[field] ?? []) shipped.add(pattern);
+}
+
+/** The first match of a dialect's pattern in `text`, which has been through `plain`. Throws on a bad pattern. */
+export function search(pattern: string, text: string, where: keyof typeof compiled = "anywhere"): Span | undefined {
+  let run = compiled[where].get(pattern);
+  if (!run) {
+    run = (shipped.has(pattern) ? native : linear)(plain(pattern), where === "atStart");
+    compiled[where].set(pattern, run);
+  }
+  return run(text);
+}
+
+/** Text with one spelling of the apostrophe and of the line end, so that a pattern needs only one. */
+export function plain(text: string): string {
+  return text.replaceAll("’", "'").replaceAll("\r\n", "\n");
+}
+
+function native(pattern: string, atStart: boolean): Search {
+  const expression = new RegExp(atStart ? `^(?:${pattern})` : pattern, "i");
+  return (text) => {
+    const found = expression.exec(text);
+    return found ? { start: found.index, end: found.index + found[0].length } : undefined;
+  };
+}
+
+function linear(pattern: string, atStart: boolean): Search {
+  // The classifier is synchronous, so `import()` cannot put this off.
+  const { RE2JS } = createRequire(import.meta.url)("re2js") as typeof import("re2js");
+  const expression = RE2JS.compile(pattern, RE2JS.CASE_INSENSITIVE);
+  return (text) => {
+    const matcher = expression.matcher(text);
+    return (atStart ? matcher.lookingAt() : matcher.find())
+      ? { start: matcher.start(), end: matcher.end() }
+      : undefined;
+  };
+}

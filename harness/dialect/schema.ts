@@ -1,0 +1,65 @@
+import * as z from "zod";
+import { InputError, type Place } from "../wire/input-error.ts";
+import type { AcpDialect } from "./dialect.ts";
+import { search } from "./patterns.ts";
+import { CAUSES } from "./result.ts";
+
+const cause = z.enum([...CAUSES, "truncated", "refused"]);
+const key = z.string().min(1);
+const rule = {
+  pattern: z.string().superRefine(checkPattern).describe("A regular expression in RE2 syntax, in any letter case."),
+  name: key.optional().describe("What the evidence calls this rule."),
+  examples: z.array(z.string()).optional().describe("Texts that this rule is there for."),
+};
+
+/** The source of `schemas/dialect.schema.json`. */
+export const dialectSchema: z.ZodType<AcpDialect> = z
+  .strictObject({
+    $schema: z.string(),
+    extends: key.describe("A shipped row whose rules apply after these."),
+    known: z
+      .strictObject({ recorded: z.string(), reported: z.string() })
+      .partial()
+      .describe("What is known from recordings, and what only from reports."),
+    errorKindMeta: key.describe("The key in an error's data that names its kind."),
+    errorKinds: z.record(z.string(), cause).describe("Kind to cause."),
+    errorCodes: z.record(z.string().regex(/^-?\d+$/), cause).describe("Error code or HTTP status to cause."),
+    errorTextPatterns: z
+      .array(z.strictObject({ ...rule, cause, errorsOnly: z.boolean().optional() }))
+      .describe("Tried in order on an error's message and data, and on the end of the agent's text."),
+    failureNotices: z
+      .array(z.strictObject({ ...rule, cause }))
+      .describe("Openings of failures that arrive as agent text. The whole notice is then read as an error."),
+    statusNotices: z
+      .array(z.strictObject({ ...rule, cause: cause.optional() }))
+      .describe("Progress lines in agent text. The cause applies when no answer follows."),
+    failureMarkers: z
+      .array(
+        z.strictObject({
+          meta: key,
+          equals: z.union([z.string(), z.number(), z.boolean()]),
+          messageMeta: key.optional(),
+        }),
+      )
+      .describe("Values in _meta that mark the turn as failed."),
+    rateLimitMeta: key.describe("The _meta key that carries a reset time."),
+    usageMeta: key.describe("The _meta key that carries usage for each model."),
+  })
+  .partial()
+  .meta({ title: "AcpDialect", description: "How one ACP agent reports failures." });
+
+/** Checks a dialect that was read from JSON. The `InputError` names each wrong field. */
+export function parseDialect(value: unknown, place?: Place): AcpDialect {
+  const { data, error } = dialectSchema.safeParse(value);
+  if (data) return data;
+  const faults = error.issues.map(({ path, message }) => `${z.core.toDotPath(path) || "the dialect"}: ${message}`);
+  throw new InputError(`${faults.join("; ")}. Mend it to fit schemas/dialect.schema.json.`, place);
+}
+
+function checkPattern(pattern: string, context: z.RefinementCtx): void {
+  try {
+    if (search(pattern, "")) context.addIssue("it matches the empty text, and so every text");
+  } catch (error) {
+    context.addIssue(`${(error as Error).message} (RE2 has no lookaround and no backreferences)`);
+  }
+}

@@ -1,0 +1,110 @@
+import type { Frame } from "../protocol/connection.ts";
+import { speakerOf, textOf } from "../protocol/versions.ts";
+import { asArray, asObject, asString, isObject, type Json, type JsonObject, valueAt } from "../wire/json.ts";
+import type { AcpDialect } from "./dialect.ts";
+import type { ModelUsage } from "./result.ts";
+import { TextTail } from "./text-tail.ts";
+import { addUsage, usageIn } from "./usage.ts";
+
+const WORK = /^(?:tool_call|plan|terminal|compaction|subagent)/;
+const WORK_REQUEST = /^(?:fs|terminal|elicitation)\/|^session\/request_permission$/;
+const NOT_A_LIMIT = /^(?:allowed|ok|warning)/;
+
+/**
+ * What a turn has shown so far, in flat memory. Quota, usage and marker frames race with the text, so nothing here
+ * depends on where they fall.
+ */
+export class TurnFacts {
+  /** The agent's last message. A new tool call or another message starts it afresh. */
+  text: TextTail = new TextTail();
+  textLine = 0;
+  /** The message before that one, if text alone followed it. */
+  earlierText: TextTail | undefined;
+  /** Something was said or done before these messages. */
+  worked = false;
+  marker: { line: number; rule: string; message: string | undefined } | undefined;
+  /** The quota meters that are used up, by pool and meter. */
+  readonly exceeded: Map<string, { line: number; resetsAt: Json | undefined }> = new Map();
+  /** The last value under the dialect's `rateLimitMeta`, unless it lets requests through. */
+  limit: Json | undefined;
+  usage: ModelUsage[] = [];
+  readonly #dialect: AcpDialect;
+  readonly #toolCalls: Set<Json | undefined> = new Set();
+  #messageId: string | undefined;
+  #hasText = false;
+
+  constructor(dialect: AcpDialect) {
+    this.#dialect = dialect;
+  }
+
+  /** Takes in a frame from the agent that falls in this turn. */
+  take(frame: Frame): void {
+    const { update, updateKind = "", line } = frame;
+    if (!update) this.worked ||= WORK_REQUEST.test(frame.method ?? "");
+    else if (speakerOf(updateKind) === "agent") this.#takeText(update, updateKind.endsWith("_chunk"), line);
+    else if (WORK.test(updateKind)) this.#takeWork(update);
+    this.takeMeta(frame);
+  }
+
+  takeMeta({ update, updateKind, body, line }: Frame): void {
+    const meta = update?._meta ?? body._meta;
+    if (!isObject(meta)) return;
+    const { failureMarkers = [], rateLimitMeta, usageMeta } = this.#dialect;
+    for (const { meta: path, equals, messageMeta } of failureMarkers) {
+      if (metaAt(meta, path) !== equals) continue;
+      const message = asString(metaAt(meta, messageMeta));
+      if (!this.marker || message) this.marker = { line, rule: `${path} is ${equals}`, message };
+    }
+    const limit = metaAt(meta, rateLimitMeta);
+    if (limit !== undefined) this.limit = NOT_A_LIMIT.test(asString(asObject(limit).status) ?? "") ? undefined : limit;
+    const usage = usageIn(metaAt(meta, usageMeta));
+    // A chunk reports one model request, and any other frame the turn so far.
+    if (usage.length > 0) this.usage = updateKind?.endsWith("_chunk") ? addUsage(this.usage, usage) : usage;
+  }
+
+  /** A meter that a later update leaves out stays exceeded: a side request can empty the list before the error. */
+  takeQuota({ body, line }: Frame): void {
+    for (const pool of asArray(body.pools).map(asObject)) {
+      for (const { meterId, status, resetsAt } of asArray(pool.meters).map(asObject)) {
+        const key = JSON.stringify([pool.poolId, meterId]);
+        if (status === "exceeded") this.exceeded.set(key, { line, resetsAt });
+        else this.exceeded.delete(key);
+      }
+    }
+  }
+
+  #takeText({ content, messageId }: JsonObject, appends: boolean, line: number): void {
+    const text = textOf(content);
+    if (text === "") {
+      this.worked ||= [content].flat().some((block) => isObject(block) && block.type !== "text");
+      if (appends || content === undefined || messageId !== this.#messageId) return;
+    }
+    const id = asString(messageId);
+    if (id !== this.#messageId && this.#hasText) {
+      this.worked ||= this.earlierText !== undefined;
+      this.earlierText = this.text;
+    }
+    if (id !== this.#messageId || !appends) {
+      this.text = new TextTail();
+      this.#hasText = false;
+    }
+    this.#messageId = id;
+    this.#hasText ||= text.trim() !== "";
+    this.text.append(text);
+    this.textLine = line;
+  }
+
+  #takeWork({ toolCallId }: JsonObject): void {
+    this.worked = true;
+    if (toolCallId === undefined || this.#toolCalls.has(toolCallId)) return;
+    this.#toolCalls.add(toolCallId);
+    this.text = new TextTail();
+    this.earlierText = undefined;
+    this.#hasText = false;
+  }
+}
+
+/** The value under a key of `_meta`. Keys may hold dots themselves, so the whole name is tried first. */
+export function metaAt(meta: Json | undefined, name: string | undefined): Json | undefined {
+  return name === undefined ? undefined : (valueAt(meta, [name]) ?? valueAt(meta, name.split(".")));
+}

@@ -1,0 +1,55 @@
+/** A zone, as its offset from UTC in milliseconds at a given instant. */
+export type Zone = (instant: number) => number;
+
+export const MINUTE = 60_000;
+export const HOUR: number = 60 * MINUTE;
+export const DAY: number = 24 * HOUR;
+
+const OFFSET = /^(?:Z|(?:UTC|GMT)|(?:UTC|GMT)? ?([+-])(\d{1,2})(?::?([0-5]\d))?(?::\d\d)?)$/i;
+// Only abbreviations with one meaning: CST, IST and BST each name several zones.
+const ABBREVIATIONS: Record<string, string> = {
+  PST: "-8",
+  PDT: "-7",
+  MST: "-7",
+  MDT: "-6",
+  CDT: "-5",
+  EST: "-5",
+  EDT: "-4",
+  CET: "+1",
+  CEST: "+2",
+  JST: "+9",
+  KST: "+9",
+  PT: "America/Los_Angeles",
+  ET: "America/New_York",
+};
+
+/** The zone for an IANA name, an offset such as `+05:30` or a clear abbreviation. */
+export function zoneNamed(name: string): Zone | undefined {
+  const spelled = Object.hasOwn(ABBREVIATIONS, name) ? (ABBREVIATIONS[name] as string) : name;
+  const offset = offsetOf(spelled);
+  if (offset !== undefined) return () => offset;
+  if (!spelled.includes("/")) return undefined;
+  try {
+    const format = new Intl.DateTimeFormat("en-US", { timeZone: spelled, timeZoneName: "longOffset" });
+    return (instant) => offsetOf(format.format(instant).replace(/.* /, "")) ?? 0;
+  } catch {
+    return undefined;
+  }
+}
+
+export const localZone: Zone = (instant) => -new Date(instant).getTimezoneOffset() * MINUTE;
+
+/**
+ * The instants at which the zone's clocks show `wall`, a time written as if it were UTC. There are two in the hour
+ * that a clock change repeats, and none in the hour that it skips.
+ */
+export function instantsAt(wall: number, zone: Zone): number[] {
+  const offsets = new Set([zone(wall - DAY), zone(wall + DAY)]);
+  return [...offsets].map((offset) => wall - offset).filter((instant) => instant + zone(instant) === wall);
+}
+
+function offsetOf(text: string): number | undefined {
+  const [found, sign, hours = 0, minutes = 0] = OFFSET.exec(text) ?? [];
+  if (found === undefined || Number(hours) > 14) return undefined;
+  return (sign === "-" ? -1 : 1) * (Number(hours) * HOUR + Number(minutes) * MINUTE);
+}

@@ -1,0 +1,48 @@
+import { type AcpDialect, extend } from "../dialect/dialect.ts";
+import { trustPatterns } from "../dialect/patterns.ts";
+import { InputError, type Place } from "../wire/input-error.ts";
+import { antigravity } from "./antigravity/dialect.ts";
+import { claude } from "./claude/dialect.ts";
+import { codex } from "./codex/dialect.ts";
+import { deepseek } from "./deepseek/dialect.ts";
+import { gemini } from "./gemini/dialect.ts";
+import { generic } from "./generic/dialect.ts";
+import { opencode } from "./opencode/dialect.ts";
+import { pi } from "./pi/dialect.ts";
+import { qwen } from "./qwen/dialect.ts";
+
+/** The rows as they are written, each after the one that it extends. */
+export const DIALECT_ROWS: Readonly<Record<string, AcpDialect>> = {
+  generic,
+  claude,
+  deepseek,
+  codex,
+  gemini,
+  antigravity,
+  pi,
+  opencode,
+  qwen,
+};
+
+/** The names of the shipped dialects. */
+export const DIALECT_NAMES: readonly string[] = Object.keys(DIALECT_ROWS);
+
+const resolved = new Map<string | undefined, AcpDialect>();
+for (const [name, row] of Object.entries(DIALECT_ROWS)) {
+  trustPatterns(row);
+  resolved.set(name, resolveDialect(row));
+}
+
+/** The shipped dialect of a provider, with all that it inherits. An unknown provider gets the empty dialect. */
+export function dialectFor(provider: string | undefined): AcpDialect {
+  return resolved.get(provider) ?? {};
+}
+
+/** A dialect with the rules of the row that it `extends` folded in. */
+export function resolveDialect(dialect: AcpDialect, place?: Place): AcpDialect {
+  if (dialect.extends === undefined) return dialect;
+  const base = resolved.get(dialect.extends);
+  if (base) return extend(dialect, base);
+  const cause = `extends: there is no dialect ${JSON.stringify(dialect.extends)}. Use one of ${DIALECT_NAMES.join(", ")}.`;
+  throw new InputError(cause, place);
+}
