@@ -1,0 +1,42 @@
+import type { ModelApi } from "../model/api.ts";
+import type { ToolSpelling } from "../model/tools.ts";
+import type { Json, JsonObject } from "../wire/json.ts";
+import type { Pin } from "./install.ts";
+
+/**
+ * How to install one adapter and point it at the scripted model. In `command`, `env` and `files`, `{url}` is the
+ * model's address, `{key}` a made-up key, `{home}` the scratch HOME, `{modules}` the pin's `node_modules`, and
+ * `{platform}` such as `linux-x64`.
+ */
+export interface AdapterRow {
+  name: string;
+  /** Left out for a program that is already on the machine. */
+  pin?: Pin | undefined;
+  command: string[];
+  /** Its whole environment, beside HOME, PATH, TMPDIR, TZ and LANG. */
+  env: Record<string, string>;
+  /** Files under HOME. What is not a string is written as JSON. */
+  files?: Record<string, Json> | undefined;
+  /** The APIs that its model speaks. */
+  apis: readonly ModelApi[];
+  tools: ToolSpelling[];
+  /** The `_meta` of its sessions. */
+  sessionMeta?: JsonObject | undefined;
+  /** A mode in which it asks before a command, if it does not start in one. */
+  askingMode?: string | undefined;
+  /** The mode that the mode scenario switches to. */
+  otherMode?: string | undefined;
+  /** It speaks ACP v2 as well as v1. */
+  v2?: boolean | undefined;
+  scenarios?: Record<string, ScenarioNote> | undefined;
+}
+
+/** How one adapter departs from one scenario. */
+export interface ScenarioNote {
+  /** Why it cannot be recorded. */
+  cannot?: string | undefined;
+  /** Why it takes more than 30 s. */
+  slow?: string | undefined;
+  /** Changes to the environment; `null` removes a variable. */
+  env?: Record<string, string | null> | undefined;
+}

@@ -1,0 +1,68 @@
+import { spawn } from "node:child_process";
+import { closeSync, openSync, readdirSync, readlinkSync } from "node:fs";
+import type { Server } from "node:net";
+import { setTimeout } from "node:timers/promises";
+import { InputError } from "../wire/input-error.ts";
+
+/** A network namespace that has loopback and nothing else. */
+export interface Seal {
+  /** Put before a command line, this runs it inside, under the same process id. */
+  enter: string[];
+  /** Listens inside, and is served from this process. */
+  listener: Server;
+  /** Ends every process that is still inside. */
+  close(): Promise<void>;
+}
+
+// Hands over a socket made inside, where any port is free, and keeps the namespace alive for as long as we are there.
+const KEEPER = `
+  const server = require("node:net").createServer();
+  server.listen(18080, "127.0.0.1", () => process.send("listening", server, () => server.close()));
+  process.on("disconnect", () => process.exit());`;
+
+const SET_UP = 'nsenter --version >/dev/null && ip link set lo up && exec "$0" -e "$1"';
+
+/** Makes a seal. Inside it every user is root of a user namespace, so programs behave alike whoever starts them. */
+export function seal(): Promise<Seal> {
+  // execa's channel cannot carry a socket.
+  const keeper = spawn("unshare", ["--map-root-user", "--net", "sh", "-c", SET_UP, process.execPath, KEEPER], {
+    env: { PATH: `${process.env.PATH}:/usr/sbin:/sbin` },
+    stdio: ["ignore", "ignore", "pipe", "ipc"],
+  });
+  return new Promise((resolve, reject) => {
+    let stderr = "";
+    keeper.stderr?.on("data", (chunk) => {
+      stderr += chunk;
+    });
+    keeper.on("error", (error) => reject(cannotSeal(error.message)));
+    keeper.on("close", () => reject(cannotSeal(stderr.trim())));
+    keeper.on("message", (_message, listener) => {
+      const enter = ["nsenter", `--target=${keeper.pid}`, "--user", "--net", "--preserve-credentials", "--"];
+      const namespace = readlinkSync(`/proc/${keeper.pid}/ns/net`);
+      // While this is open, the kernel cannot give the namespace's number to another.
+      const held = openSync(`/proc/${keeper.pid}/ns/net`, "r");
+      const close = (): Promise<void> => empty(namespace).finally(() => closeSync(held));
+      resolve({ enter, listener: listener as Server, close });
+    });
+  });
+}
+
+// Adapters leave helpers behind, in groups of their own, which go on writing to the scratch HOME.
+async function empty(namespace: string): Promise<void> {
+  const endIfInside = (pid: string): boolean => {
+    try {
+      return readlinkSync(`/proc/${pid}/ns/net`) === namespace && process.kill(Number(pid), "SIGKILL");
+    } catch {
+      return false;
+    }
+  };
+  const pids = (): string[] => readdirSync("/proc").filter((name) => /^\d+$/.test(name));
+  while (pids().filter(endIfInside).length > 0) await setTimeout(10);
+}
+
+function cannotSeal(reason: string): InputError {
+  return new InputError(
+    `cannot cut the agent off from the network (${reason}). That takes Linux with user namespaces allowed, ` +
+      "util-linux and iproute2. Set ACP_REPLAY_UNSEALED=1 to run it with your network instead.",
+  );
+}

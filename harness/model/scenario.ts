@@ -1,0 +1,48 @@
+import type { JsonObject } from "../wire/json.ts";
+
+/** The ways in which a model API refuses a request. */
+export const FAULTS = [
+  "rate_limit",
+  "usage_limit",
+  "billing",
+  "bad_key",
+  "server_error",
+  "overload",
+  "context_overflow",
+  "invalid_request",
+] as const;
+
+/** A way in which a model API refuses a request. */
+export type Fault = (typeof FAULTS)[number];
+
+/** When a scripted usage limit ends. It is far off, so that a recording reads the same on any day. */
+export const RESET_AT = "2099-01-06T05:00:00.000Z";
+
+/** A tool call by what it does, or by one agent's own `name` for it. */
+export type ToolUse =
+  | { run: string }
+  | { read: string }
+  | { write: string; content: string }
+  | { ask: string; first: string; second: string }
+  | { name: string; input: JsonObject };
+
+/** One reply of the model. `{}` is an empty answer. */
+export interface ModelStep {
+  /** A prompt that contains this text starts at this step. Each tool result after it moves one step on. */
+  when?: string | undefined;
+  thought?: string | undefined;
+  /** Each string of a list is one delta of the stream. */
+  text?: string | string[] | undefined;
+  tool?: ToolUse | undefined;
+  /** The stream stays open after the text, until `release()` or until the agent hangs up. */
+  hold?: boolean | undefined;
+  /** How the reply ends, if not normally. `cut` drops the connection after the text. */
+  end?: "cut" | "max_tokens" | "refusal" | undefined;
+  /** An HTTP error in place of the reply. */
+  fault?: Fault | undefined;
+  /** How many requests for this step get the fault before one gets the reply. By default, all of them. */
+  times?: number | undefined;
+}
+
+/** What the model replies, with no vendor in it. The last step of a prompt is repeated. */
+export type ModelScenario = readonly ModelStep[];

@@ -1,0 +1,49 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo, Server } from "node:net";
+import { buffer } from "node:stream/consumers";
+import { getResponse, type HttpHandler } from "msw";
+
+/** A server that is listening. */
+export interface Serving {
+  /** Such as `http://127.0.0.1:4000`, with no path. */
+  url: string;
+  /** Stops it, and drops the connections that are still open. */
+  close(): Promise<void>;
+}
+
+/** Serves msw handlers on a loopback port, or on a socket that already listens. msw alone reaches no child process. */
+export async function serve(handlers: HttpHandler[], at: number | Server): Promise<Serving> {
+  const server = createServer((request, response) => {
+    // What was written still arrives, and then the connection ends in the middle of the body.
+    answer(handlers, request, response).catch(() => request.socket.end());
+  });
+  // An agent that reuses a connection just as it times out would see a fault that is not in the scenario.
+  server.keepAliveTimeout = 0;
+  await once(typeof at === "number" ? server.listen(at, "127.0.0.1") : server.listen(at), "listening");
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    async close(): Promise<void> {
+      const closed = once(server.close(), "close");
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
+
+async function answer(handlers: HttpHandler[], incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
+  const hangUp = new AbortController();
+  outgoing.on("close", () => hangUp.abort());
+  const { method = "GET", url = "/" } = incoming;
+  const request = new Request(`http://127.0.0.1${url}`, {
+    method,
+    headers: incoming.headers as Record<string, string>,
+    body: method === "POST" ? new Uint8Array(await buffer(incoming)) : null,
+    signal: hangUp.signal,
+  });
+  const message = `The scripted model has no endpoint ${method} ${url}.`;
+  const response = (await getResponse(handlers, request)) ?? Response.json({ error: { message } }, { status: 404 });
+  outgoing.writeHead(response.status, Object.fromEntries(response.headers)).flushHeaders();
+  for await (const chunk of response.body ?? []) await new Promise((written) => outgoing.write(chunk, written));
+  outgoing.end();
+}

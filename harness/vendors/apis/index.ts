@@ -1,0 +1,15 @@
+import type { ModelApi } from "../../model/api.ts";
+import { anthropicMessages } from "./anthropic.ts";
+import { deepseekMessages } from "./deepseek.ts";
+import { gemini } from "./gemini.ts";
+import { openaiChat } from "./openai-chat.ts";
+import { openaiResponses } from "./openai-responses.ts";
+
+/** Every API that the scripted model speaks. The first whose path matches answers, so a variant precedes its base. */
+export const MODEL_APIS: readonly ModelApi[] = [
+  deepseekMessages,
+  anthropicMessages,
+  openaiResponses,
+  openaiChat,
+  gemini,
+];

@@ -1,0 +1,127 @@
+import { type ModelApi, type ModelRequest, type Reply, USAGE } from "../../model/api.ts";
+import { asArray, asObject, asString, type Json, type JsonObject, valueAt } from "../../wire/json.ts";
+import { keysOf, plainText, toolsOf } from "./fields.ts";
+import { OPENAI_FAULTS } from "./openai-faults.ts";
+
+const INCOMPLETE: Record<string, string> = { max_tokens: "max_output_tokens", refusal: "content_filter" };
+
+/** OpenAI's Responses API. */
+export const openaiResponses: ModelApi = {
+  name: "OpenAI Responses",
+  path: /\/responses$/,
+  namesEvents: true,
+  read: (body) => ({
+    model: asString(body.model) ?? "",
+    streamed: body.stream === true,
+    system: plainText(body.instructions),
+    messages: Array.isArray(body.input)
+      ? body.input.map(asObject).flatMap(readItem)
+      : [{ role: "user", text: plainText(body.input) }],
+    tools: toolsOf(asArray(body.tools), "parameters"),
+    outputKeys: keysOf(valueAt(body, ["text", "format", "schema"])),
+  }),
+  stream(reply) {
+    const response = responseOf(reply);
+    const started = { ...response, status: "in_progress", incomplete_details: null, output: [], usage: null };
+    const events = [
+      { type: "response.created", response: started },
+      ...itemsOf(reply).flatMap(({ item, empty, steps }, output_index): JsonObject[] => [
+        { type: "response.output_item.added", output_index, item: { ...item, status: "in_progress", ...empty } },
+        ...steps.map((step) => ({ ...step, item_id: item.id, output_index })),
+        { type: "response.output_item.done", output_index, item },
+      ]),
+      { type: `response.${response.status}`, response },
+    ].map((event, sequence_number): JsonObject => ({ ...event, sequence_number }));
+    const split =
+      Math.max(
+        events.findLastIndex(({ type }) => type === "response.output_text.delta"),
+        0,
+      ) + 1;
+    return { opening: events.slice(0, split), closing: events.slice(split) };
+  },
+  whole: responseOf,
+  faults: OPENAI_FAULTS,
+};
+
+function readItem({ type, role, content, output }: JsonObject): ModelRequest["messages"] {
+  if (type === "function_call_output") return [{ role: "tool", text: plainText(output) }];
+  if (type === "function_call") return [{ role: "assistant", text: "" }];
+  return role === "user" || role === "assistant" ? [{ role, text: plainText(content) }] : [];
+}
+
+function responseOf(reply: Reply): JsonObject {
+  const reason = INCOMPLETE[reply.finish];
+  return {
+    id: `resp_scripted_${reply.number}`,
+    object: "response",
+    created_at: 1,
+    model: reply.model,
+    status: reason ? "incomplete" : "completed",
+    error: null,
+    incomplete_details: reason ? { reason } : null,
+    output: itemsOf(reply).map(({ item }) => item),
+    usage: {
+      input_tokens: USAGE.input,
+      input_tokens_details: { cached_tokens: 0 },
+      output_tokens: USAGE.output,
+      output_tokens_details: { reasoning_tokens: 0 },
+      total_tokens: USAGE.total,
+    },
+  };
+}
+
+/** An output item when whole, the fields that start empty, and the events that fill them. */
+interface Item {
+  item: JsonObject;
+  empty: JsonObject;
+  steps: JsonObject[];
+}
+
+function itemsOf({ thought, text, call, number }: Reply): Item[] {
+  return [
+    ...(thought === undefined ? [] : [reasoningItem(thought, number)]),
+    ...(text.length === 0 ? [] : [messageItem(text, number)]),
+    ...(call ? [callItem(call.name, call.input, number)] : []),
+  ];
+}
+
+function reasoningItem(text: string, number: number): Item {
+  const part = { type: "summary_text", text };
+  return {
+    item: { id: `rs_scripted_${number}`, type: "reasoning", summary: [part] },
+    empty: { summary: [] },
+    steps: [
+      { type: "response.reasoning_summary_part.added", part: { ...part, text: "" } },
+      { type: "response.reasoning_summary_text.delta", delta: text },
+      { type: "response.reasoning_summary_text.done", text },
+      { type: "response.reasoning_summary_part.done", part },
+    ].map((step) => ({ ...step, summary_index: 0 })),
+  };
+}
+
+function messageItem(pieces: string[], number: number): Item {
+  const part = { type: "output_text", text: pieces.join(""), annotations: [] };
+  return {
+    item: { id: `msg_scripted_${number}`, type: "message", role: "assistant", status: "completed", content: [part] },
+    empty: { content: [] },
+    steps: [
+      { type: "response.content_part.added", part: { ...part, text: "" } },
+      ...pieces.map((delta) => ({ type: "response.output_text.delta", delta, logprobs: [] })),
+      { type: "response.output_text.done", text: part.text, logprobs: [] },
+      { type: "response.content_part.done", part },
+    ].map((step) => ({ ...step, content_index: 0 })),
+  };
+}
+
+function callItem(name: string, input: Json, number: number): Item {
+  const json = JSON.stringify(input);
+  const ids = { id: `fc_scripted_${number}`, call_id: `call_scripted_${number}` };
+  return {
+    item: { ...ids, type: "function_call", status: "completed", name, arguments: json },
+    empty: { arguments: "" },
+    steps: [
+      { type: "response.function_call_arguments.delta", delta: json },
+      { type: "response.function_call_arguments.done", name, arguments: json },
+    ],
+  };
+}

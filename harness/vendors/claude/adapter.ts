@@ -1,0 +1,55 @@
+import type { AdapterRow } from "../../adapters/row.ts";
+import { packagePath } from "../../files/package-path.ts";
+import { anthropicMessages } from "../apis/anthropic.ts";
+
+/** What keeps Claude Code quiet and stops its retries, whichever provider stands behind it. */
+export const QUIET_ENV: Record<string, string> = {
+  CLAUDE_CODE_MAX_RETRIES: "0",
+  CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK: "1",
+  CLAUDE_CODE_DISABLE_REFUSAL_RETRY: "1",
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+  CLAUDE_CODE_DISABLE_BUNDLED_SKILLS: "1",
+  // Root is offered the same modes as any other user.
+  IS_SANDBOX: "1",
+};
+
+// An API key has no usage window: the limit's headers count only for a subscription.
+const subscription = { env: { ANTHROPIC_API_KEY: null, CLAUDE_CODE_OAUTH_TOKEN: "{key}" } };
+
+export const claudeAdapter: AdapterRow = {
+  name: "claude",
+  pin: {
+    package: "@agentclientprotocol/claude-agent-acp",
+    version: "0.117.1",
+    lock: packagePath("harness/vendors/claude/adapter.lock.json"),
+  },
+  command: ["claude-agent-acp"],
+  env: { ...QUIET_ENV, ANTHROPIC_BASE_URL: "{url}", ANTHROPIC_API_KEY: "{key}" },
+  apis: [anthropicMessages],
+  tools: [
+    { does: "run", name: "Bash", input: { command: "{run}", description: "Run the command" } },
+    { does: "read", name: "Read", input: { file_path: "{read}" } },
+    { does: "write", name: "Write", input: { file_path: "{write}", content: "{content}" } },
+    {
+      does: "ask",
+      name: "AskUserQuestion",
+      input: {
+        questions: [
+          {
+            question: "{ask}",
+            header: "Choice",
+            multiSelect: false,
+            options: [
+              { label: "{first}", description: "The first choice" },
+              { label: "{second}", description: "The second choice" },
+            ],
+          },
+        ],
+      },
+    },
+  ],
+  askingMode: "default",
+  otherMode: "plan",
+  v2: true,
+  scenarios: { "usage-limit": subscription, "v2-usage-limit": subscription },
+};

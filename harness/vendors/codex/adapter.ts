@@ -1,0 +1,49 @@
+import type { AdapterRow } from "../../adapters/row.ts";
+import { packagePath } from "../../files/package-path.ts";
+import { openaiResponses } from "../apis/openai-responses.ts";
+
+// The model is named because the default one is sent no list of tools.
+const CONFIG = `model = "gpt-5.5"
+model_provider = "scripted"
+check_for_update_on_startup = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "{url}/v1"
+wire_api = "responses"
+env_key = "SCRIPTED_KEY"
+request_max_retries = 0
+stream_max_retries = 0
+
+[features]
+plugins = false
+apps = false
+shell_snapshot = false
+
+[analytics]
+enabled = false
+`;
+
+export const codexAdapter: AdapterRow = {
+  name: "codex",
+  pin: {
+    package: "@agentclientprotocol/codex-acp",
+    version: "2.14.1",
+    lock: packagePath("harness/vendors/codex/adapter.lock.json"),
+  },
+  command: ["codex-acp"],
+  env: { CODEX_HOME: "{home}/.codex", SCRIPTED_KEY: "{key}" },
+  files: { ".codex/config.toml": CONFIG },
+  apis: [openaiResponses],
+  tools: [
+    {
+      does: "run",
+      name: "exec_command",
+      // A login shell would read the machine's profile.
+      input: { cmd: "{run}", login: false, sandbox_permissions: "require_escalated", justification: "Run the command" },
+    },
+  ],
+  askingMode: "read-only",
+  otherMode: "read-only",
+  v2: true,
+};

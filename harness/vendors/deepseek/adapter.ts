@@ -1,0 +1,18 @@
+import type { AdapterRow } from "../../adapters/row.ts";
+import { deepseekMessages } from "../apis/deepseek.ts";
+import { claudeAdapter, QUIET_ENV } from "../claude/adapter.ts";
+
+const prepaid = { cannot: "the API is prepaid, and has no usage window" };
+
+export const deepseekAdapter: AdapterRow = {
+  ...claudeAdapter,
+  name: "deepseek",
+  env: {
+    ...QUIET_ENV,
+    ANTHROPIC_BASE_URL: "{url}/anthropic",
+    ANTHROPIC_AUTH_TOKEN: "{key}",
+    ANTHROPIC_MODEL: "deepseek-chat",
+  },
+  apis: [deepseekMessages],
+  scenarios: { "usage-limit": prepaid, "v2-usage-limit": prepaid },
+};

@@ -1,0 +1,36 @@
+import type { AdapterRow } from "../../adapters/row.ts";
+import { packagePath } from "../../files/package-path.ts";
+import { gemini } from "../apis/gemini.ts";
+
+export const geminiAdapter: AdapterRow = {
+  name: "gemini",
+  pin: {
+    package: "@google/gemini-cli",
+    version: "0.72.0",
+    lock: packagePath("harness/vendors/gemini/adapter.lock.json"),
+  },
+  command: ["gemini", "--acp"],
+  env: {
+    GEMINI_API_KEY: "{key}",
+    GOOGLE_GEMINI_BASE_URL: "{url}",
+    // With no model named, a routing request comes first and `maxAttempts` is ignored.
+    GEMINI_MODEL: "scripted-model",
+    GEMINI_CLI_NO_RELAUNCH: "true",
+    GEMINI_CLI_TRUST_WORKSPACE: "true",
+  },
+  files: {
+    ".gemini/settings.json": {
+      general: { maxAttempts: 1, enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      privacy: { usageStatisticsEnabled: false },
+      telemetry: { enabled: false },
+      security: { auth: { selectedType: "gemini-api-key" } },
+    },
+  },
+  apis: [gemini],
+  tools: [
+    { does: "run", name: "run_shell_command", input: { command: "{run}" } },
+    { does: "read", name: "read_file", input: { file_path: "{read}" } },
+    { does: "write", name: "write_file", input: { file_path: "{write}", content: "{content}" } },
+  ],
+  otherMode: "plan",
+};

@@ -1,0 +1,42 @@
+import type { AdapterRow } from "../../adapters/row.ts";
+import { packagePath } from "../../files/package-path.ts";
+import { openaiChat } from "../apis/openai-chat.ts";
+
+const CONFIG = {
+  model: "scripted/scripted-model",
+  // Without this list it falls back on a hosted model of its own, which needs no key.
+  enabled_providers: ["scripted"],
+  provider: {
+    scripted: {
+      npm: "@ai-sdk/openai-compatible",
+      options: { baseURL: "{url}/v1", apiKey: "{key}" },
+      models: { "scripted-model": { limit: { context: 128_000, output: 4096 } } },
+    },
+  },
+  permission: { edit: "ask", bash: "ask" },
+  agent: { title: { disable: true } },
+  snapshot: false,
+  autoupdate: false,
+  share: "disabled",
+};
+
+const DISABLED = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE", "AUTOCOMPACT"];
+
+export const opencodeAdapter: AdapterRow = {
+  name: "opencode",
+  pin: { package: "opencode-ai", version: "1.19.5", lock: packagePath("harness/vendors/opencode/adapter.lock.json") },
+  // The package's own command exists only after its install script, which would start the binary unsealed.
+  command: ["{modules}/opencode-{platform}/bin/opencode", "acp"],
+  env: {
+    OPENCODE_CONFIG_CONTENT: JSON.stringify(CONFIG),
+    OPENCODE_PURE: "1",
+    ...Object.fromEntries(DISABLED.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
+  },
+  apis: [openaiChat],
+  tools: [
+    { does: "run", name: "bash", input: { command: "{run}", description: "Run the command" } },
+    { does: "read", name: "read", input: { filePath: "{read}" } },
+    { does: "write", name: "write", input: { filePath: "{write}", content: "{content}" } },
+  ],
+  otherMode: "plan",
+};

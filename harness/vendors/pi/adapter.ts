@@ -1,0 +1,43 @@
+import type { AdapterRow } from "../../adapters/row.ts";
+import { packagePath } from "../../files/package-path.ts";
+import { openaiChat } from "../apis/openai-chat.ts";
+
+export const piAdapter: AdapterRow = {
+  name: "pi",
+  pin: {
+    package: "pi-acp",
+    version: "0.0.34",
+    with: { "@earendil-works/pi-coding-agent": "1.11.0" },
+    lock: packagePath("harness/vendors/pi/adapter.lock.json"),
+  },
+  command: ["pi-acp"],
+  // The adapter asks npm for a newer version, and would announce one in the conversation.
+  env: { PI_OFFLINE: "1", PI_SKIP_VERSION_CHECK: "1", npm_config_offline: "true" },
+  files: {
+    ".pi/agent/models.json": {
+      providers: {
+        scripted: {
+          baseUrl: "{url}/v1",
+          api: "openai-completions",
+          apiKey: "{key}",
+          models: [{ id: "scripted-model", reasoning: true, contextWindow: 128_000, maxTokens: 4096 }],
+        },
+      },
+    },
+    ".pi/agent/settings.json": {
+      defaultProvider: "scripted",
+      defaultModel: "scripted-model",
+      quietStartup: true,
+      retry: { enabled: false },
+      compaction: { enabled: false },
+    },
+  },
+  apis: [openaiChat],
+  tools: [
+    { does: "run", name: "bash", input: { command: "{run}" } },
+    { does: "read", name: "read", input: { path: "{read}" } },
+    { does: "write", name: "write", input: { path: "{write}", content: "{content}" } },
+  ],
+  otherMode: "high",
+  scenarios: { "tool-denied": { cannot: "it never asks for permission" } },
+};
