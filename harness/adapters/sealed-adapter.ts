@@ -3,8 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { writeText } from "../files/write.ts";
 import type { ModelScenario } from "../model/scenario.ts";
-import { ScriptedModel } from "../model/scripted-model.ts";
-import { serve } from "../model/serve.ts";
+import { type RunningModel, startModel } from "../model/start.ts";
 import { fillTemplate } from "../model/template.ts";
 import { install, installNode, type Progress } from "./install.ts";
 import type { AdapterRow, ScenarioNote } from "./row.ts";
@@ -19,7 +18,7 @@ export interface SealedAdapter {
   /** An empty folder to work in. */
   cwd: string;
   home: string;
-  model: ScriptedModel;
+  model: RunningModel;
   /** Ends whatever still runs inside the seal, stops the model and removes the folders. */
   close(): Promise<void>;
 }
@@ -43,14 +42,13 @@ export async function sealAdapter(
     ? await Promise.all([install(row.pin, options.progress), installNode(options.progress)])
     : [];
   const network = process.env.ACP_REPLAY_UNSEALED === "1" ? undefined : await seal();
-  const model = new ScriptedModel({ scenario, apis: row.apis, tools: row.tools, holdTitles: true });
-  const server = await serve(model.handlers, network?.listener ?? 0);
+  const model = await startModel({ scenario, apis: row.apis, tools: row.tools, holdTitles: true }, network?.listener);
   const root = realpathSync(mkdtempSync(join(tmpdir(), "acp-replay-")));
   const [home, cwd, temporary] = [join(root, "home"), join(root, "workspace"), join(root, "tmp")];
   for (const folder of [home, cwd, temporary]) mkdirSync(folder);
 
   const platform = `${process.platform}-${process.arch}`;
-  const values = { url: server.url, key: MADE_UP_KEY, home, modules: modules ?? "", platform };
+  const values = { url: model.url, key: MADE_UP_KEY, home, modules: modules ?? "", platform };
   for (const [path, content] of Object.entries(fillTemplate(row.files ?? {}, values))) {
     writeText(join(home, path), typeof content === "string" ? content : JSON.stringify(content));
   }
@@ -75,7 +73,7 @@ export async function sealAdapter(
     model,
     async close(): Promise<void> {
       await network?.close();
-      await server.close();
+      await model.close();
       rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     },
   };

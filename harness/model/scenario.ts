@@ -42,6 +42,8 @@ export interface ModelStep {
   fault?: Fault | undefined;
   /** How many requests for this step get the fault before one gets the reply. By default, all of them. */
   times?: number | undefined;
+  /** The seconds that the fault's `Retry-After` header asks for. */
+  retryAfter?: number | undefined;
 }
 
 /** What the model replies, with no vendor in it. The last step of a prompt is repeated. */

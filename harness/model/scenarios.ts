@@ -1,3 +1,4 @@
+import { InputError } from "../wire/input-error.ts";
 import type { ModelScenario } from "./scenario.ts";
 
 const GREETING = ["Hello", " from the", " scripted model."];
@@ -25,3 +26,9 @@ export const MODEL_SCENARIOS = {
 
 /** The name of a built-in scenario. */
 export type ModelScenarioName = keyof typeof MODEL_SCENARIOS;
+
+export function modelScenarioFor(name: string): ModelScenario {
+  if (Object.hasOwn(MODEL_SCENARIOS, name)) return MODEL_SCENARIOS[name as ModelScenarioName];
+  const known = Object.keys(MODEL_SCENARIOS).join(", ");
+  throw new InputError(`there is no model scenario ${JSON.stringify(name)}. Use one of ${known}.`);
+}

@@ -70,7 +70,8 @@ export class ScriptedModel extends EventEmitter<{ request: [Received]; hold: [];
     if (index === "title" && holdTitles) await once(request.signal, "abort");
     const title = asked.outputKeys.length > 0 ? JSON.stringify({ title: TITLE }) : TITLE;
     const step: ModelStep = index === "title" ? { text: title } : (scenario[index] ?? {});
-    if (step.fault && earlier < (step.times ?? Number.POSITIVE_INFINITY)) return failure(api.faults[step.fault]);
+    if (step.fault && earlier < (step.times ?? Number.POSITIVE_INFINITY))
+      return failure(api.faults[step.fault], step.retryAfter);
     const call = step.tool && spellTool(step.tool, tools, asked);
     if (step.tool && !call) return failure(api.faults.invalid_request);
     const reply: Reply = {
@@ -114,6 +115,7 @@ function eventsOf(api: ModelApi, reply: Reply): [string, string] {
   return [opening.map(format).join(""), closing.map(format).join("")];
 }
 
-function failure({ status, headers, body }: HttpError): Response {
-  return Response.json(body, { status, headers: headers ?? {} });
+function failure({ status, headers, body }: HttpError, retryAfter?: number): Response {
+  const wait = retryAfter !== undefined && { "retry-after": `${retryAfter}`, "retry-after-ms": `${retryAfter * 1000}` };
+  return Response.json(body, { status, headers: { ...headers, ...wait } });
 }

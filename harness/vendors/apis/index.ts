@@ -13,3 +13,8 @@ export const MODEL_APIS: readonly ModelApi[] = [
   openaiChat,
   gemini,
 ];
+
+/** The variables that point each vendor's official SDK at the scripted model. */
+export function baseUrlVariables(url: string): Record<string, string> {
+  return { ANTHROPIC_BASE_URL: url, OPENAI_BASE_URL: `${url}/v1`, GOOGLE_GEMINI_BASE_URL: url };
+}
