@@ -24,13 +24,32 @@ export interface Header {
   description?: string;
 }
 
+export const MATCH_LEVELS = ["exact", "intent", "method"] as const;
+
+/** How closely a live message must resemble its step. */
+export type MatchLevel = (typeof MATCH_LEVELS)[number];
+
+/** What a script may add to a message. A recording has none of these. */
+export interface Modifiers {
+  /** The peer may leave this message out, and its exchange with it. On a step that is sent: part of that exchange. */
+  optional?: boolean;
+  /** Optional, and welcome any number of times from here until a restart. */
+  repeat?: boolean;
+  /** Messages of the peer that name the same group may come in any order. */
+  group?: string;
+  /** The level for this message, whatever the run's. */
+  match?: MatchLevel;
+  /** Send it in several writes: pieces of this many bytes, cuts at these offsets, or a cut inside its characters. */
+  split?: number | number[] | "characters";
+}
+
 /**
  * One line after the header. In a message, `"jsonrpc":"2.0"` is implied and `"jsonrpc":null` means that it was left
  * out. A request's `id` only pairs it with its response: a live peer's own ids are bound on replay.
  */
 export type Step =
-  | { host: Message }
-  | { agent: Message }
+  | ({ host: Message } & Modifiers)
+  | ({ agent: Message } & Modifiers)
   | { wait: number }
   | { stderr: string }
   /** Bytes in base64, with their newline if they had one. They are the agent's unless `from` says otherwise. */

@@ -1,27 +1,66 @@
 import { stringifyExact } from "../wire/exact-json.ts";
 import { InputError, type Place } from "../wire/input-error.ts";
 import { isObject, type Json, type JsonObject } from "../wire/json.ts";
-import { FORMAT_VERSION, type Header, type Recording, type Step } from "./format.ts";
+import type { Message, Side } from "../wire/message.ts";
+import { FORMAT_VERSION, type Header, MATCH_LEVELS, type Recording, type Step } from "./format.ts";
 
-const STEP_SHAPES: Record<string, { takes: string; accepts(value: Json | undefined): boolean }> = {
-  host: { takes: "a message object", accepts: isObject },
-  agent: { takes: "a message object", accepts: isObject },
-  wait: { takes: "milliseconds", accepts: (value) => typeof value === "number" && value >= 0 },
-  stderr: { takes: "a string", accepts: (value) => typeof value === "string" },
-  raw: { takes: "base64", accepts: (value) => typeof value === "string" && !/[^A-Za-z0-9+/=]/.test(value) },
-  exit: { takes: "an exit code", accepts: (value) => Number.isInteger(value) },
-  restart: { takes: "true", accepts: (value) => value === true },
-};
+interface Shape {
+  takes: string;
+  accepts(value: Json | undefined): boolean;
+}
+
+const MESSAGE: Shape = { takes: "a message object", accepts: isObject };
+const TEXT: Shape = { takes: "a string", accepts: (value) => typeof value === "string" };
+const SWITCH: Shape = { takes: "true or false", accepts: (value) => typeof value === "boolean" };
+
+const KINDS = new Map<string, Shape>([
+  ["host", MESSAGE],
+  ["agent", MESSAGE],
+  ["wait", { takes: "milliseconds", accepts: (value) => typeof value === "number" && value >= 0 }],
+  ["stderr", TEXT],
+  ["raw", { takes: "base64", accepts: (value) => typeof value === "string" && !/[^A-Za-z0-9+/=]/.test(value) }],
+  ["exit", { takes: "an exit code", accepts: Number.isInteger }],
+  ["restart", { takes: "true", accepts: (value) => value === true }],
+]);
+
+/** The keys that may stand beside a step's kind, and the kinds that each goes with. */
+const EXTRAS = new Map<string, Shape & { beside?: string[] }>([
+  ["note", TEXT],
+  ["from", { ...oneOf(["host", "agent"]), beside: ["raw"] }],
+  ["optional", { ...SWITCH, beside: ["host", "agent"] }],
+  ["repeat", { ...SWITCH, beside: ["host", "agent"] }],
+  ["group", { ...TEXT, beside: ["host", "agent"] }],
+  ["match", { ...oneOf(MATCH_LEVELS), beside: ["host", "agent"] }],
+  ["split", { takes: 'a size, a list of offsets or "characters"', accepts: isSplit, beside: ["host", "agent"] }],
+]);
 
 /** Checks that a parsed line is a step. */
 export function toStep(value: JsonObject, place: Place): Step {
-  for (const key in value) {
-    const shape = Object.hasOwn(STEP_SHAPES, key) ? STEP_SHAPES[key] : undefined;
-    if (!shape) continue;
-    if (!shape.accepts(value[key])) throw new InputError(`"${key}" takes ${shape.takes}.`, place);
-    return value as Step;
+  const keys = Object.keys(value);
+  const kind = keys.find((key) => KINDS.has(key));
+  if (!kind) throw new InputError(`this is not a step. A step has one of: ${[...KINDS.keys()].join(", ")}.`, place);
+  for (const key of keys) {
+    const shape = key === kind ? KINDS.get(key) : extraShape(key, kind, place);
+    if (shape && !shape.accepts(value[key])) throw new InputError(`"${key}" takes ${shape.takes}.`, place);
   }
-  throw new InputError(`this is not a step. A step has one of: ${Object.keys(STEP_SHAPES).join(", ")}.`, place);
+  return value as Step;
+}
+
+function extraShape(key: string, kind: string, place: Place): Shape {
+  const allowed = [...EXTRAS].filter(([, { beside }]) => beside?.includes(kind) ?? true);
+  const shape = allowed.find(([name]) => name === key)?.[1];
+  if (shape) return shape;
+  const names = allowed.map(([name]) => name).join(", ");
+  throw new InputError(`${JSON.stringify(key)} cannot stand beside "${kind}". Only these can: ${names}.`, place);
+}
+
+function oneOf(words: readonly string[]): Shape {
+  return { takes: `one of ${words.join(", ")}`, accepts: (value) => words.includes(value as string) };
+}
+
+function isSplit(value: Json | undefined): boolean {
+  const isCount = (item: unknown): boolean => Number.isInteger(item) && (item as number) > 0;
+  return value === "characters" || (Array.isArray(value) ? value.every(isCount) : isCount(value));
 }
 
 /** Checks that a parsed first line is a header which this release can read. */
@@ -35,6 +74,10 @@ export function toHeader(value: JsonObject, place: Place): Header {
     throw new InputError(cause, place);
   }
   return value as unknown as Header;
+}
+
+export function messageStep(from: Side, message: Message): Step {
+  return from === "host" ? { host: message } : { agent: message };
 }
 
 /** A recording as the text of its file. */
