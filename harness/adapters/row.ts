@@ -28,7 +28,7 @@ export interface AdapterRow {
   otherMode?: string | undefined;
   /** It speaks ACP v2 as well as v1. */
   v2?: boolean | undefined;
-  scenarios?: Record<string, ScenarioNote> | undefined;
+  scenarios?: Partial<Record<string, ScenarioNote>> | undefined;
 }
 
 /** How one adapter departs from one scenario. */

@@ -1,0 +1,60 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { baseUrlVariables, serveModel } from "../entries/model.ts";
+import { readJson } from "../files/read.ts";
+import type { ModelScenario } from "../model/scenario.ts";
+import { MODEL_SCENARIOS, modelScenarioFor } from "../model/scenarios.ts";
+import { scenarioSchema } from "../model/schema.ts";
+import type { Received } from "../model/scripted-model.ts";
+import { printable } from "../report/printable.ts";
+import { checkShape } from "../wire/shape.ts";
+import { command, numberFlag, UsageError } from "./support/command.ts";
+
+export default command({
+  usage: ["model SCENARIO [--port N] [--max-requests N] [--json]", "model --list"],
+  about:
+    "Serves a scripted model on loopback, in the format of each vendor's API, until it is interrupted.\n" +
+    "SCENARIO is a built-in's name, or a JSON file with a list of steps.",
+  examples: ["model rate-limit --port 4000"],
+  options: {
+    port: { value: "N", help: "The port to listen on (default: any free one)" },
+    "max-requests": { value: "N", help: "Refuse requests past this number (default: 200)" },
+    list: { help: "Show the built-in scenarios" },
+    json: { help: "Print the address, and then each request, as a line of JSON" },
+  },
+  async run({ options, operands }) {
+    if (options.list) {
+      const rows = Object.entries(MODEL_SCENARIOS).map(([name, steps]) => name.padEnd(19) + JSON.stringify(steps));
+      console.log(options.json ? JSON.stringify({ scenarios: MODEL_SCENARIOS }) : rows.join("\n"));
+      return 0;
+    }
+    const [name, ...rest] = operands;
+    if (name === undefined || rest.length > 0) throw new UsageError("name one scenario. --list shows the built-ins.");
+    const port = numberFlag("port", options.port, 0);
+    if (!Number.isInteger(port) || port > 65_535) throw new UsageError("--port takes a whole number up to 65535.");
+    const maxRequests = numberFlag("max-requests", options["max-requests"], 200, 1);
+    const interrupted = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
+    const model = await serveModel(scenarioOf(name), { port, maxRequests });
+    const env = baseUrlVariables(model.url);
+    const settings = Object.entries(env).map((pair) => `  ${pair.join("=")}`);
+    const greeting = [model.url, "Any key will do. Point an agent at it with one of:", ...settings].join("\n");
+    console.log(options.json ? JSON.stringify({ url: model.url, env }) : greeting);
+    model.on("request", (request) => console.log(requestLine(request, options.json)));
+    await interrupted;
+    await model.close();
+    return 0;
+  },
+});
+
+function scenarioOf(name: string): ModelScenario {
+  const isFile = !Object.hasOwn(MODEL_SCENARIOS, name) && (name.endsWith(".json") || existsSync(name));
+  if (!isFile) return modelScenarioFor(name);
+  return checkShape(scenarioSchema, readJson(name), "docs/model.md lists a step's fields.", { file: name });
+}
+
+// Headers are left out, because an agent that is pointed here may send its real key.
+function requestLine({ headers: _, body: __, ...request }: Received, asJson: boolean | undefined): string {
+  const { api, path, step } = request;
+  if (asJson) return JSON.stringify(request);
+  return printable(`${api}: POST ${path}: ${typeof step === "number" ? `step ${step + 1}` : step}`);
+}

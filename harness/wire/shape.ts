@@ -1,0 +1,10 @@
+import * as z from "zod";
+import { InputError, type Place } from "./input-error.ts";
+
+/** Checks a user's JSON against a schema. The `InputError` names each wrong field, and ends with `advice`. */
+export function checkShape<Value>(schema: z.ZodType<Value>, value: unknown, advice: string, place?: Place): Value {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const faults = result.error.issues.map(({ path, message }) => `${z.core.toDotPath(path) || "top level"}: ${message}`);
+  throw new InputError(`${faults.join("; ")}. ${advice}`, place);
+}
