@@ -8,6 +8,11 @@ import { globSync } from "tinyglobby";
 // These start once for each test or editor session, so they share no chunk with the other commands.
 const LEAN_COMMANDS = ["record", "agent"];
 
+const PROGRAMS = [
+  { in: "bin/acp-replay.ts", out: "acp-replay" },
+  ...globSync("harness/conformance/host/relay.ts").map((file) => ({ in: file, out: "check-relay" })),
+];
+
 const common = {
   bundle: true,
   splitting: true,
@@ -35,7 +40,7 @@ rmSync("dist", { recursive: true, force: true });
 // Each file in tools/generate/ writes something that the sources import or read, such as compiled schemas.
 for (const file of globSync("*.mjs", { cwd: "tools/generate" }).sort()) await import(`./generate/${file}`);
 await Promise.all([
-  build({ ...common, entryPoints: ["bin/acp-replay.ts"], outdir: "dist/bin", splitting: false }),
+  build({ ...common, entryPoints: PROGRAMS, outdir: "dist/bin", splitting: false }),
   ...commands
     .filter(isLean)
     .map((command) => build({ ...bundled, entryPoints: [command], banner: {}, chunkNames: `${command.out}-[hash]` })),

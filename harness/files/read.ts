@@ -1,11 +1,11 @@
 import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
-import { getSystemErrorMap } from "node:util";
 import { type Conversation, type ReadOptions, readConversation } from "../recording/conversation.ts";
 import type { Source } from "../recording/source.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { Json } from "../wire/json.ts";
 import { MAX_FILE_LINE_BYTES } from "../wire/limits.ts";
 import { type Line, LineSplitter } from "../wire/lines.ts";
+import { systemCause } from "../wire/system-cause.ts";
 
 const CHUNK_BYTES = 64 * 1024;
 
@@ -38,20 +38,25 @@ export function readJson(file: string): Json {
   }
 }
 
-function* readLines(file: string): Generator<Line> {
+/** A file's bytes, a piece at a time. */
+export function* readChunks(file: string): Generator<Buffer> {
   const descriptor = reading(file, () => openSync(file, "r"));
   try {
-    const splitter = new LineSplitter(MAX_FILE_LINE_BYTES);
     for (;;) {
       const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
       const size = reading(file, () => readSync(descriptor, chunk));
-      if (size === 0) break;
-      yield* splitter.push(chunk.subarray(0, size));
+      if (size === 0) return;
+      yield chunk.subarray(0, size);
     }
-    yield* splitter.end();
   } finally {
     closeSync(descriptor);
   }
+}
+
+function* readLines(file: string): Generator<Line> {
+  const splitter = new LineSplitter(MAX_FILE_LINE_BYTES);
+  for (const chunk of readChunks(file)) yield* splitter.push(chunk);
+  yield* splitter.end();
 }
 
 function reading<Result>(file: string, read: () => Result): Result {
@@ -62,8 +67,4 @@ function reading<Result>(file: string, read: () => Result): Result {
   }
 }
 
-/** The operating system's words for a failed call, such as "no such file or directory". */
-export function systemCause(error: unknown): string {
-  const { errno, message } = error as NodeJS.ErrnoException;
-  return getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
-}
+export { systemCause };

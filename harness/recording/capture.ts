@@ -1,40 +1,62 @@
 import { type Entry, entryOf } from "../wire/entry.ts";
-import { InputError } from "../wire/input-error.ts";
-import { asString, type JsonObject } from "../wire/json.ts";
+import { InputError, type Place } from "../wire/input-error.ts";
+import type { JsonObject } from "../wire/json.ts";
 import { MAX_DEPTH } from "../wire/limits.ts";
+import type { CaptureLine } from "./format.ts";
 import { contentLines, parseObject, type Source } from "./source.ts";
+
+/** A line of a capture, and the place in a file that it came from. */
+export interface Captured {
+  value: CaptureLine;
+  place: Required<Place>;
+}
 
 export function isCaptureLine(value: JsonObject): boolean {
   return typeof value.line === "string" && (value.from === "host" || value.from === "agent" || value.from === "stderr");
 }
 
-/** The entries of a capture. A second `initialize` means that the agent was started again. */
-export function* captureEntries(source: Source, parse?: (text: string) => unknown): Generator<Entry> {
-  let initialized = false;
+/** The entries of a capture file. */
+export function captureEntries(source: Source, parse?: (text: string) => unknown): Generator<Entry> {
+  return entriesOf(capturedLines(source), parse);
+}
+
+/** The entries for what crossed a wire. A second `initialize` means that the agent was started again. */
+export function* entriesOf(lines: Iterable<Captured>, parse?: (text: string) => unknown): Generator<Entry> {
+  const restarts = restartDetector();
+  for (const { value, place } of lines) {
+    const { line } = place;
+    const at = typeof value.at === "string" ? value.at : undefined;
+    if (typeof value.exit === "number") yield { kind: "exit", code: value.exit, line, at };
+    else if (value.from === "stderr") yield { kind: "stderr", text: `${value.line}\n`, line, at };
+    else {
+      const content = typeof value.base64 === "string" ? Buffer.from(value.base64, "base64") : value.line;
+      const entry = entryOf(value.from, content, line, at, parse);
+      if (entry.kind === "noise") {
+        if (content === value.line && isJsonObject(content)) {
+          throw new InputError(`this message nests deeper than the limit of ${MAX_DEPTH} levels. Remove it.`, place);
+        }
+        entry.unterminated = value.unterminated === true;
+      }
+      if (restarts(entry)) yield { kind: "restart", line, at };
+      yield entry;
+    }
+  }
+}
+
+/** Tells, of each entry in turn, whether it is an `initialize` other than the first. */
+export function restartDetector(): (entry: Entry) => boolean {
+  let count = 0;
+  return (entry) =>
+    entry.kind === "message" && entry.message.method === "initialize" && entry.from === "host" && ++count > 1;
+}
+
+function* capturedLines(source: Source): Generator<Captured> {
   for (const place of contentLines(source)) {
     const value = parseObject(place.text, place);
     if (!isCaptureLine(value)) {
       throw new InputError('a line of a capture is {"from":"host"|"agent"|"stderr","line":"…"}. Mend this one.', place);
     }
-    const { line } = place;
-    const text = value.line as string;
-    const at = asString(value.at);
-    if (typeof value.exit === "number") yield { kind: "exit", code: value.exit, line, at };
-    else if (value.from === "stderr") yield { kind: "stderr", text: `${text}\n`, line, at };
-    else {
-      const content = typeof value.base64 === "string" ? Buffer.from(value.base64, "base64") : text;
-      const entry = entryOf(value.from === "host" ? "host" : "agent", content, line, at, parse);
-      if (entry.kind === "noise") {
-        if (entry.content === text && isJsonObject(text)) {
-          throw new InputError(`this message nests deeper than the limit of ${MAX_DEPTH} levels. Remove it.`, place);
-        }
-        entry.unterminated = value.unterminated === true;
-      } else if (entry.from === "host" && entry.message.method === "initialize") {
-        if (initialized) yield { kind: "restart", line, at };
-        initialized = true;
-      }
-      yield entry;
-    }
+    yield { value: value as unknown as CaptureLine, place };
   }
 }
 

@@ -33,9 +33,10 @@ const KINDS = {
   port: { sample: (index) => 49_151 + index },
   time: { sample: () => "2026-01-01T00:00:00.000Z", free: true },
   epoch: { sample: () => 1_767_225_600_000, free: true },
+  unixtime: { sample: () => 1_767_225_600, free: true },
   duration: { sample: () => 1, free: true },
   version: { sample: () => "0.0.0", free: true },
-  any: { sample: () => "any", free: true },
+  any: { sample: () => "__ANY__", free: true },
 } satisfies Record<string, KindFacts>;
 
 export type Kind = keyof typeof KINDS;
@@ -70,6 +71,18 @@ const PARTS = /^([a-z]+)(?:\.([1-9]\d*))?(?:\|([a-z]+))?$/;
 
 /** The fixed value that stands in for a placeholder which nothing has bound. */
 export const sampleValue: Values = ({ kind, index }) => KINDS[kind].sample(index);
+
+/** The sample of a kind's first placeholder. */
+export function sampleOf(kind: Kind): string | number {
+  return KINDS[kind].sample(1);
+}
+
+/** The id placeholder that has `value` as its sample. */
+export function sampleNamed(value: string): Placeholder | undefined {
+  const index = Number(value.slice(-12));
+  const kind = (Object.keys(KINDS) as Kind[]).find((candidate) => KINDS[candidate].sample(index) === value);
+  return kind && index > 0 ? { name: `${kind}.${index}`, kind, index, form: undefined } : undefined;
+}
 
 export function isFree(kind: Kind): boolean {
   return "free" in KINDS[kind];

@@ -2,6 +2,7 @@ import { InputError, type Place } from "../wire/input-error.ts";
 import { isObject, type JsonObject } from "../wire/json.ts";
 import { MAX_DEPTH, MAX_FILE_LINE_BYTES, nestsTooDeep } from "../wire/limits.ts";
 import { type Line, OVERSIZE } from "../wire/lines.ts";
+import { UNFINISHED } from "./unfinished.ts";
 
 /** The lines of a file, or of text that stands for one. They can be read more than once. */
 export interface Source {
@@ -29,6 +30,7 @@ export function* contentLines({ file, lines }: Source): Generator<SourceLine> {
       const limit = MAX_FILE_LINE_BYTES / 2 ** 20;
       throw new InputError(`this line is longer than the limit of ${limit} MiB. Shorten or remove it.`, { file, line });
     }
+    if (content[0] === UNFINISHED || content[0] === UNFINISHED.charCodeAt(0)) return;
     if (typeof content !== "string") throw new InputError("this is not UTF-8. Save the file as UTF-8.", { file, line });
     const text = content.trim();
     if (text) yield { file, line, text };

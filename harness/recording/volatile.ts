@@ -1,4 +1,5 @@
-import type { Kind } from "./placeholders.ts";
+import type { Form, Kind } from "./placeholders.ts";
+import type { Found } from "./spans.ts";
 
 /** Text that changes between runs in a way that is particular to one agent. */
 export interface VolatilePattern {
@@ -6,7 +7,7 @@ export interface VolatilePattern {
   pattern: string;
   as: Kind;
   /** The placeholder's form, such as `name` for the last segment of the working folder. */
-  form?: string;
+  form?: Form;
 }
 
 /** What the recorder needs of a catalogue row. */
@@ -16,4 +17,23 @@ export interface AgentFacts {
   /** What the agent calls itself in `initialize`. */
   agentNames: string[];
   volatile: VolatilePattern[];
+}
+
+export interface CompiledPattern extends Omit<VolatilePattern, "pattern"> {
+  find(text: string): Found[];
+}
+
+/** Compiles a pattern of the catalogue. A user's own go through `compileMasks`, which keeps their time linear. */
+export function compilePattern({ pattern, ...rest }: VolatilePattern): CompiledPattern {
+  const expression = new RegExp(pattern, "gd");
+  const find = (text: string): Found[] => {
+    const found: Found[] = [];
+    for (let match = expression.exec(text); match; match = expression.exec(text)) {
+      const context = { start: match.index, end: expression.lastIndex };
+      const [start, end] = match.indices?.[1] ?? [context.start, context.end];
+      found.push({ start, end, context });
+    }
+    return found;
+  };
+  return { ...rest, find };
 }

@@ -1,17 +1,46 @@
 import type { AgentFacts } from "../recording/volatile.ts";
 
+const raw = String.raw;
+
 /** How each agent names itself, and what in its text changes between runs. */
 export const AGENTS: readonly AgentFacts[] = [
   {
     name: "claude",
-    agentNames: ["@agentclientprotocol/claude-agent-acp", "@zed-industries/claude-code-acp"],
-    volatile: [],
+    agentNames: [
+      "@agentclientprotocol/claude-agent-acp",
+      "@zed-industries/claude-agent-acp",
+      "@zed-industries/claude-code-acp",
+    ],
+    volatile: [
+      {
+        pattern: raw`^Yes, and (?:always )?allow (?:access to|reading from) ([^/\n]{1,255})/`,
+        as: "cwd",
+        form: "name",
+      },
+    ],
   },
-  { name: "codex", agentNames: ["@agentclientprotocol/codex-acp", "codex-acp"], volatile: [] },
-  { name: "gemini", agentNames: ["gemini-cli"], volatile: [] },
+  {
+    name: "codex",
+    agentNames: ["@agentclientprotocol/codex-acp", "codex-acp"],
+    volatile: [
+      { pattern: raw`\bWall time: (\d{1,9}(?:\.\d{1,9})?) seconds`, as: "duration" },
+      { pattern: raw`^(/[^\n]{1,1000}?)/\.codex/skills/`, as: "home" },
+    ],
+  },
+  {
+    name: "gemini",
+    agentNames: ["gemini-cli"],
+    volatile: [
+      { pattern: raw`Today's date is ([^(\n]{1,60}) \(formatted`, as: "time" },
+      { pattern: raw`(?:directory is:|sessions in) (/[^\n]{1,1000}?)/\.gemini/tmp/`, as: "home" },
+      { pattern: raw`/\.gemini/tmp/([^/\s]{1,255})`, as: "cwd", form: "name" },
+      { pattern: raw`Process Group PGID: (\d{1,9})`, as: "pid" },
+      { pattern: raw`\. Retrying in (\d{1,9})s\.\.\.`, as: "duration" },
+    ],
+  },
   { name: "antigravity", agentNames: ["antigravity-acp"], volatile: [] },
   { name: "opencode", agentNames: ["OpenCode"], volatile: [] },
-  { name: "qwen", agentNames: ["qwen-code"], volatile: [] },
+  { name: "qwen", agentNames: ["qwen-code"], volatile: [{ pattern: raw`Process Group PGID: (\d{1,9})`, as: "pid" }] },
   { name: "pi", agentNames: ["pi-acp"], volatile: [] },
 ];
 

@@ -35,3 +35,12 @@ export function valueAt(value: unknown, path: readonly string[]): Json | undefin
   }
   return found as Json | undefined;
 }
+
+/** Roughly how many characters a value takes, without writing it out. */
+export function sizeOf(value: Json | undefined): number {
+  if (typeof value === "string") return value.length;
+  if (typeof value !== "object" || value === null) return 4;
+  let size = 0;
+  for (const child of Array.isArray(value) ? value : Object.values(value)) size += 8 + sizeOf(child);
+  return size;
+}

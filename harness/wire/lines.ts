@@ -4,6 +4,9 @@ import { MAX_WIRE_LINE_BYTES } from "./limits.ts";
 /** Stands for a line past the size limit, whose bytes are not kept. */
 export const OVERSIZE: unique symbol = Symbol("oversize line");
 
+/** What a file holds in place of such a line. */
+export const OVERSIZE_NOTE = "[a line past the size limit was not recorded]";
+
 /** A line without its newline: text, or the bytes if they are not UTF-8. A carriage return stays. */
 export type Line = string | Buffer | typeof OVERSIZE;
 

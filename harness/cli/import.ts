@@ -1,0 +1,44 @@
+import { homedir } from "node:os";
+import { fileSource } from "../files/read.ts";
+import { writeNewFile } from "../files/write.ts";
+import { readLog } from "../recording/import.ts";
+import { writeNormalised } from "../recording/normalise.ts";
+import { secretsIn } from "../recording/redact.ts";
+import { printable } from "../report/printable.ts";
+import { AGENTS } from "../vendors/agents.ts";
+import { InputError } from "../wire/input-error.ts";
+import { command, UsageError } from "./support/command.ts";
+
+export default command({
+  usage: ["import FILE --from capture|jsonrpc|zed|acp-devtools|t3code -o FILE"],
+  about: "Turn another log into a recording, normalised and redacted like any other.",
+  examples: ["import zed-log.json --from zed -o recordings/bug.acp.jsonl"],
+  options: {
+    from: { choices: ["capture", "jsonrpc", "zed", "acp-devtools", "t3code"], help: "The log's format" },
+    output: { short: "o", value: "FILE", help: "The recording to write" },
+    force: { help: "Replace that file if it exists and differs" },
+    mask: { value: "PATTERN", multiple: true, help: "Text that changes between runs, to be stored as {{any}}" },
+    json: { help: "Report as JSON" },
+  },
+  run({ options: { from, output, force, mask, json }, operands: [file, ...more] }) {
+    if (!file || more.length > 0 || !from || !output)
+      throw new UsageError("give one FILE, its format with --from, and -o FILE.");
+    const { entries, header } = readLog(fileSource(file), from);
+    const options = {
+      agents: AGENTS,
+      home: homedir(),
+      secrets: secretsIn(process.env),
+      header: { ...header, ...(mask && { masks: mask }) },
+    };
+    let steps = -1;
+    writeNewFile(output, force === true, (write) => {
+      writeNormalised(entries, options, (text) => {
+        for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) steps++;
+        write(text);
+      });
+      if (steps === 0) throw new InputError("this log holds no messages. Check the file, and --from.", { file });
+    });
+    console.log(json ? JSON.stringify({ file: output, steps }) : `Wrote ${printable(output)} (${steps} steps).`);
+    return 0;
+  },
+});

@@ -1,0 +1,128 @@
+import { createHash } from "node:crypto";
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir, userInfo } from "node:os";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileSource, openConversation } from "../files/read.ts";
+import { countPlaceholders, type Earlier } from "../recording/normalise/numbering.ts";
+import { contentLines } from "../recording/source.ts";
+import { UNFINISHED } from "../recording/unfinished.ts";
+import { InputError } from "../wire/input-error.ts";
+import { Output } from "./output.ts";
+
+/** A file that `record --append` has to itself. */
+export interface Continuation {
+  /** Absent if the file is new. */
+  output: Output | undefined;
+  earlier: Earlier | undefined;
+  masks: string[] | undefined;
+  /** Notes which number each value got, for the next run. */
+  remember(names: ReadonlyMap<string, string>): void;
+}
+
+/** A host may start the next agent a moment before the last one has gone. */
+const WAIT_FOR_TURN_MS = 2000;
+
+/**
+ * Prepares to add a run to `path`. Returns nothing if another recorder is at work on it.
+ *
+ * A recording cannot say which real id each number stood for, or its bytes would differ between runs. So the ids'
+ * digests are kept in the system's temporary folder.
+ */
+export async function continuationOf(path: string, raw: boolean): Promise<Continuation | undefined> {
+  const folder = join(tmpdir(), `acp-replay-append-${digest(userInfo().username + resolve(path))}`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (!(await takeTurn(folder))) return undefined;
+  const notes = join(folder, "numbers");
+  let noted = 0;
+  const remember = (names: ReadonlyMap<string, string>): void => {
+    if (names.size === noted) return;
+    appendFileSync(
+      notes,
+      [...names]
+        .slice(noted)
+        .map(([value, name]) => `${digest(value)} ${name}\n`)
+        .join(""),
+    );
+    noted = names.size;
+  };
+  const conversation = existsSync(path) && statSync(path).size > 0 ? openConversation(path) : undefined;
+  if (conversation && raw !== (conversation.header === undefined)) {
+    throw new InputError(`this is a ${raw ? "recording. Leave out" : "capture. Add"} --raw to append to it.`, {
+      file: path,
+    });
+  }
+  let steps = 0;
+  for (const _entry of conversation?.entries ?? []) steps++;
+  if (steps === 0) {
+    rmSync(notes, { force: true });
+    return {
+      output: existsSync(path) ? Output.continue(path, 0) : undefined,
+      earlier: undefined,
+      masks: undefined,
+      remember,
+    };
+  }
+  const pairs = existsSync(notes)
+    ? readFileSync(notes, "utf8")
+        .split("\n")
+        .map((line) => line.split(" ") as [string, string])
+    : [];
+  const names = new Map(pairs);
+  const counts = raw ? undefined : countPlaceholders(contentLines(fileSource(path)));
+  const earlier = counts && { counts, knowsIds: names.size > 1, nameOf: (value: string) => names.get(digest(value)) };
+  return {
+    output: reopen(path),
+    earlier,
+    masks: (conversation?.header as { masks?: string[] } | undefined)?.masks,
+    remember,
+  };
+}
+
+/** Opens the file after its last whole line, and ends that line if it has no newline. */
+function reopen(path: string): Output {
+  let size = 0;
+  for (const line of fileSource(path).lines) {
+    if (typeof line !== "string" || line.startsWith(UNFINISHED)) break;
+    size += Buffer.byteLength(line) + 1;
+  }
+  if (size > statSync(path).size) appendFileSync(path, "\n");
+  return Output.continue(path, size);
+}
+
+/** Each recorder leaves its pid, and goes ahead only if it then sees no other living one. A kill leaves nothing locked. */
+async function takeTurn(folder: string): Promise<boolean> {
+  const own = String(process.pid);
+  const deadline = Date.now() + WAIT_FOR_TURN_MS;
+  do {
+    writeFileSync(join(folder, own), "");
+    const others = readdirSync(folder).filter((name) => /^\d+$/.test(name) && name !== own);
+    const gone = others.filter((name) => !isAlive(Number(name)));
+    for (const name of gone) rmSync(join(folder, name), { force: true });
+    if (gone.length === others.length) return true;
+    rmSync(join(folder, own));
+    await sleep(10 + Math.random() * 50);
+  } while (Date.now() < deadline);
+  return false;
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 24);
+}

@@ -1,0 +1,81 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Readable } from "node:stream";
+import { InputError } from "../wire/input-error.ts";
+import { systemCause } from "../wire/system-cause.ts";
+
+export type Channel = "host" | "agent" | "stderr";
+
+/** How the agent ended. */
+export interface Ending {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+  /** The host had signalled it, or had gone. */
+  wasStopped: boolean;
+  /** The host had closed its input. */
+  hadEndOfInput: boolean;
+}
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"] as const;
+/** How long to listen on after the agent's exit, when a child of its own still holds its output open. */
+const LAST_WORDS_MS = 200;
+
+/** Starts the agent in this process's group, so that whatever ends the group ends both. */
+export async function startAgent([program = "", ...args]: string[]): Promise<ChildProcessWithoutNullStreams> {
+  try {
+    const agent = spawn(program, args);
+    if (agent.pid === undefined) await once(agent, "spawn");
+    return agent;
+  } catch (error) {
+    throw new InputError(
+      `cannot start the agent ${JSON.stringify(program)}: ${systemCause(error)}. Check the command after --.`,
+    );
+  }
+}
+
+/** Passes bytes and signals between this process's stdio and the agent until it ends. `tap` sees each chunk after it left. */
+export async function forward(
+  agent: ChildProcessWithoutNullStreams,
+  tap: (channel: Channel, chunk: Buffer) => void,
+): Promise<Ending> {
+  let wasStopped = false;
+  process.stdin.pipe(agent.stdin);
+  process.stdin.on("data", (chunk: Buffer) => tap("host", chunk)).on("error", () => agent.stdin.end());
+  agent.stdout.pipe(process.stdout);
+  agent.stdout.on("data", (chunk: Buffer) => tap("agent", chunk));
+  agent.stderr.pipe(process.stderr);
+  agent.stderr.on("data", (chunk: Buffer) => tap("stderr", chunk));
+  // Each side meets the same closed pipe that it would have met without us.
+  agent.stdin.on("error", () => process.stdin.destroy());
+  process.stderr.on("error", () => agent.stderr.resume());
+  process.stdout.on("error", () => {
+    wasStopped = true;
+    agent.stdout.destroy();
+  });
+  agent.stdout.on("end", () => setTimeout(() => process.stdout.end(), LAST_WORDS_MS).unref());
+  for (const signal of SIGNALS) {
+    process.on(signal, () => {
+      wasStopped = true;
+      if (!agent.kill(signal)) process.exit(process.exitCode);
+    });
+  }
+  const [code, signal] = (await once(agent, "exit")) as [Ending["code"], Ending["signal"]];
+  const ending = { code, signal, wasStopped, hadEndOfInput: process.stdin.readableEnded };
+  await Promise.all([drained(agent.stdout), drained(agent.stderr)]);
+  process.stdin.destroy();
+  return ending;
+}
+
+function drained(output: Readable): Promise<void> {
+  if (output.closed) return Promise.resolve();
+  return new Promise((resolve) => {
+    // A paused stream is waiting for a slow host, not for the agent. The poll before an immediate reads what is left.
+    const timer = setInterval(() => {
+      const before = chunks;
+      setImmediate(() => (output.isPaused() || chunks > before ? undefined : output.destroy()));
+    }, LAST_WORDS_MS);
+    let chunks = 0;
+    output.on("data", () => chunks++);
+    output.once("close", () => resolve(clearInterval(timer)));
+  });
+}

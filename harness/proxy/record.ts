@@ -1,0 +1,86 @@
+import { constants } from "node:os";
+import type { AgentFacts } from "../recording/volatile.ts";
+import { printable } from "../report/printable.ts";
+import { InputError } from "../wire/input-error.ts";
+import { systemCause } from "../wire/system-cause.ts";
+import { Backlog } from "./backlog.ts";
+import { type Ending, forward, startAgent } from "./forward.ts";
+import { Output } from "./output.ts";
+
+export interface RecordOptions {
+  argv: string[];
+  path: string;
+  raw: boolean;
+  force: boolean;
+  append: boolean;
+  masks: string[] | undefined;
+  agents: readonly AgentFacts[];
+}
+
+/** What a file holds until there is something to record, so that it opens after any kill. */
+const BLANK = { recording: '{"acpReplay":1,"source":"recorded"}\n', capture: '{"from":"stderr","line":""}\n' };
+/** These are the disk's fault, not the command line's, so the conversation goes on without its file. */
+const DISK_FAULTS = ["ENOSPC", "EDQUOT", "EFBIG", "EIO"];
+
+/** Stands between this process's stdio and an agent, writes what passes, and ends as the agent did. */
+export async function record({ argv, path, raw, force, append, agents, ...given }: RecordOptions): Promise<number> {
+  const continuation = append ? await (await import("./append.ts")).continuationOf(path, raw) : undefined;
+  const patterns = given.masks ?? continuation?.masks;
+  const masks = patterns && (await import("../recording/masks.ts")).compileMasks(patterns);
+  const agent = await startAgent(argv);
+  let output = continuation?.output;
+  const backlog = new Backlog((error) => {
+    report(
+      `cannot write ${output?.path ?? path}: ${systemCause(error)}. The recording stops here; the conversation goes on.`,
+    );
+  });
+  const ended = forward(agent, (channel, chunk) => backlog.add(channel, chunk));
+  try {
+    if (!output) {
+      output = Output.create(path, force);
+      output.update([], raw ? BLANK.capture : BLANK.recording);
+    }
+    if (output.path !== path) report(`${path} is taken, so this run is recorded in ${output.path}`);
+  } catch (error) {
+    if (!DISK_FAULTS.includes((error as NodeJS.ErrnoException).code ?? "")) {
+      agent.kill("SIGKILL");
+      throw new InputError(`cannot write it: ${systemCause(error)}. Choose another path with -o.`, { file: path });
+    }
+    backlog.fail(error);
+  }
+  // The recorder is most of the code, and loads while the agent starts.
+  await backlog.attach(async () => {
+    const { Recorder } = await import("./recorder.ts");
+    const onOversize = (): void => report("a line past the size limit was passed on, but is not in the recording.");
+    return new Recorder(output as Output, {
+      raw,
+      agents,
+      masks,
+      header: { masks: patterns },
+      continuation,
+      onOversize,
+    });
+  });
+  const ending = await ended;
+  const code = ending.code ?? 128 + constants.signals[ending.signal ?? "SIGKILL"];
+  backlog.end(isOwnEnding(ending) ? code : undefined);
+  if (ending.signal) dieOf(ending.signal);
+  return code;
+}
+
+/** Whether the agent's end is part of the conversation, and not just the host tidying up. */
+function isOwnEnding({ code, wasStopped, hadEndOfInput }: Ending): boolean {
+  return !wasStopped && !(hadEndOfInput && !code);
+}
+
+/** Once everything has been passed on. */
+function dieOf(signal: NodeJS.Signals): void {
+  process.once("exit", () => {
+    // Without a listener, this signal would open Node's debugger.
+    if (signal !== "SIGUSR1") process.removeAllListeners(signal).kill(process.pid, signal);
+  });
+}
+
+function report(message: string): void {
+  process.stderr.write(`acp-replay: ${printable(message)}\n`);
+}

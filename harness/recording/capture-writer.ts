@@ -1,0 +1,57 @@
+import type { Entry } from "../wire/entry.ts";
+import { stringifyExact } from "../wire/exact-json.ts";
+import { OVERSIZE, OVERSIZE_NOTE } from "../wire/lines.ts";
+import type { CaptureLine } from "./format.ts";
+import { Redactor } from "./redact/redactor.ts";
+import { Scrubber } from "./redact/scrubber.ts";
+
+/** The line that a message stood on. It holds only while the entry's message is still the same object. */
+type Spelled = Entry & { spelled?: { message: unknown; text: string } };
+
+/** Turns entries into the text of a capture: every line as it crossed the wire, unless it held a secret. */
+export class CaptureWriter {
+  readonly #scrubber: Scrubber;
+
+  constructor(secrets: readonly string[], write: (text: string) => void) {
+    this.#scrubber = new Scrubber(new Redactor(secrets), (entry) => write(textOf(entry)));
+  }
+
+  /** `text` is the line that a message was parsed from. */
+  push(entry: Spelled, text?: string): void {
+    if (entry.kind === "message" && text !== undefined) entry.spelled = { message: entry.message, text };
+    this.#scrubber.push(entry);
+  }
+
+  preview(): string {
+    return this.#scrubber.preview().map(textOf).join("");
+  }
+
+  end(): void {
+    this.#scrubber.end();
+  }
+}
+
+function textOf(entry: Spelled): string {
+  let text = "";
+  for (const line of linesOf(entry)) text += `${JSON.stringify({ ...line, at: entry.at })}\n`;
+  return text;
+}
+
+function linesOf(entry: Spelled): CaptureLine[] {
+  if (entry.kind === "message") {
+    const { from, message, spelled } = entry;
+    return [{ from, line: spelled?.message === message ? spelled.text : stringifyExact(message) }];
+  }
+  if (entry.kind === "exit") return [{ from: "stderr", line: "", exit: entry.code }];
+  if (entry.kind === "stderr")
+    return entry.text
+      .replace(/\n$/, "")
+      .split("\n")
+      .map((line) => ({ from: "stderr", line }));
+  if (entry.kind !== "noise") return [];
+  const { from, content } = entry;
+  const unterminated = entry.unterminated || undefined;
+  if (content === OVERSIZE) return [{ from, line: OVERSIZE_NOTE }];
+  if (typeof content === "string") return content.split("\n").map((line) => ({ from, line, unterminated }));
+  return [{ from, line: content.toString(), base64: content.toString("base64"), unterminated }];
+}

@@ -1,0 +1,27 @@
+import type { Entry } from "../wire/entry.ts";
+import { parseExact } from "../wire/exact-json.ts";
+import type { Header, Recording, Step } from "./format.ts";
+import { compileMasks } from "./masks.ts";
+import { type NormaliseOptions, Normaliser } from "./normalise/normaliser.ts";
+
+export { NORMALISER_REVISION, type NormaliseOptions } from "./normalise/normaliser.ts";
+
+/** Redacts and normalises a conversation. Runs that hold the same frames give the same recording. */
+export function normalise(entries: Iterable<Entry>, options: NormaliseOptions = {}): Recording {
+  const lines: unknown[] = [];
+  writeNormalised(entries, options, (text) => {
+    for (const line of text.split("\n")) if (line) lines.push(parseExact(line));
+  });
+  return { header: lines[0] as Header, steps: lines.slice(1) as Step[] };
+}
+
+/** The same as text, handed to `write` in whole lines as it settles, so that memory stays flat. */
+export function writeNormalised(
+  entries: Iterable<Entry>,
+  options: NormaliseOptions,
+  write: (text: string) => void,
+): void {
+  const normaliser = new Normaliser({ masks: compileMasks(options.header?.masks ?? []), ...options }, write);
+  for (const entry of entries) normaliser.push(entry);
+  normaliser.end();
+}

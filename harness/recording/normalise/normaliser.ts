@@ -1,0 +1,241 @@
+import { Connection, type Frame } from "../../protocol/connection.ts";
+import { reopensSession } from "../../protocol/versions.ts";
+import type { Entry } from "../../wire/entry.ts";
+import { FORMAT_VERSION, type Header } from "../format.ts";
+import { type RacingKind, racingKindOf } from "../racing.ts";
+import { Redactor } from "../redact/redactor.ts";
+import { chunkOf } from "../streams/chunk.ts";
+import { Joiner, type Streamed } from "../streams/joiner.ts";
+import { type AgentFacts, type CompiledPattern, compilePattern } from "../volatile.ts";
+import { Folders } from "./folders.ts";
+import { Knowledge } from "./knowledge.ts";
+import { Masker } from "./masker.ts";
+import { type Earlier, Numbering } from "./numbering.ts";
+import { type Anchors, Placement } from "./placement.ts";
+import { RequestIds } from "./request-ids.ts";
+import type { Racer, Slot } from "./slot.ts";
+import { isSnapshot, supersedes } from "./snapshots.ts";
+import { StepWriter } from "./step-writer.ts";
+import { TextValues } from "./text-values.ts";
+import { Window } from "./window.ts";
+
+/** Raised whenever the same conversation would get other bytes. A file is held only to the revision that wrote it. */
+export const NORMALISER_REVISION = 1;
+
+export interface NormaliseOptions {
+  /** The catalogue. The row is chosen by the name that the agent gives. */
+  agents?: readonly AgentFacts[];
+  /** The HOME of the run. */
+  home?: string | undefined;
+  /** Resolves symbolic links, where the run is on this machine. */
+  realPath?: (path: string) => string;
+  /** Values to redact wherever they stand. */
+  secrets?: readonly string[];
+  /** Fields for the header, beyond those that the conversation gives. */
+  header?: Partial<Header> & { masks?: string[] };
+  /** `header.masks`, compiled. */
+  masks?: CompiledPattern[];
+  /** Given when a recording is continued. No header is written then. */
+  earlier?: Earlier;
+}
+
+/** A step on its way out, with the slots beside it. Without an entry it only places a slot. */
+interface Item extends Streamed {
+  method?: string | undefined;
+  anchors?: Anchors | undefined;
+  onlyAnchors?: true;
+}
+
+const STDERR_TAIL = { kept: 32_768, lines: 20, characters: 4000 };
+/** How much may come before the handshake's result, for the header to still name the agent. */
+const BEFORE_HEADER = 2 ** 20;
+
+/**
+ * Turns entries into the text of a recording, redacted and byte-stable, in flat memory. Settled text goes to `write`;
+ * `preview` gives the rest as it stands.
+ */
+export class Normaliser {
+  readonly numbering: Numbering;
+  readonly #options: NormaliseOptions;
+  readonly #write: (text: string) => void;
+  readonly #connection = new Connection();
+  readonly #redactor: Redactor;
+  readonly #knowledge: Knowledge;
+  readonly #values: TextValues;
+  readonly #steps: StepWriter;
+  readonly #joiner: Joiner<Item>;
+  readonly #window: Window;
+  #placement = new Placement();
+  #requestIds = new RequestIds();
+  /** Settled text that waits for the header. */
+  #unheaded: string | undefined;
+  #snapshot: { frame: Frame; item: Item } | undefined;
+  #lastRun: string | undefined;
+  #stderr = "";
+
+  constructor(options: NormaliseOptions, write: (text: string) => void) {
+    this.#options = options;
+    this.#write = write;
+    this.#unheaded = options.earlier ? undefined : "";
+    this.numbering = new Numbering(options.earlier);
+    this.#redactor = new Redactor(options.secrets);
+    this.#knowledge = new Knowledge(new Folders(options.home, options.realPath));
+    this.#values = new TextValues(this.#knowledge);
+    this.#values.patterns = options.masks ?? [];
+    this.#steps = new StepWriter(this.#redactor, new Masker(this.#knowledge, this.#values, this.numbering));
+    this.#window = new Window(
+      ({ entry }) => this.#steps.line(entry, undefined),
+      (text) => this.#settled(text),
+    );
+    this.#joiner = new Joiner<Item>({
+      find: (text, unfinished) =>
+        [...this.#redactor.find(text, unfinished), ...this.#values.find(text)].map(({ context }) => context),
+      hideBegun: (text) => this.#redactor.text(text, true),
+      foldsOutput: true,
+      emit: ({ entry, method, chunk, anchors, onlyAnchors }) => {
+        if (anchors?.before) this.#window.addSlot(anchors.before);
+        if (!onlyAnchors) this.#window.addLine(this.#steps.line(entry, method, chunk));
+        if (anchors?.after) this.#window.addSlot(anchors.after);
+      },
+    });
+  }
+
+  push(entry: Entry): void {
+    this.#knowledge.tick(entry.at);
+    if (entry.kind === "message") this.#takeMessage(entry);
+    else if (entry.kind === "stderr") this.#stderr = (this.#stderr + entry.text).slice(-STDERR_TAIL.kept);
+    else if (entry.kind === "exit" || entry.kind === "restart") this.#endProcess(entry);
+    else {
+      const chunk = chunkOf(entry, undefined);
+      this.#send({ entry: chunk ? entry : this.#redactor.entry(entry, undefined), chunk });
+    }
+  }
+
+  /** Settles everything. */
+  end(): void {
+    this.#settleAll();
+    this.#writeHeader();
+  }
+
+  /** The text that would follow what is settled if nothing more came, but with any start of a secret hidden. */
+  preview(): string {
+    const text = this.numbering.tentatively(() => {
+      const lineOf = (racer: Racer): string => (racer.previewed ??= this.#steps.line(racer.entry, undefined));
+      const slotText = (slot: Slot | undefined): string => slot?.render(lineOf) ?? "";
+      const snapshot = this.#snapshot && {
+        ...this.#snapshot.item,
+        entry: this.#redactor.entry(this.#snapshot.item.entry, undefined, true),
+      };
+      const held = [...this.#joiner.preview(), ...(snapshot ? [snapshot] : [])].map(
+        ({ entry, method, chunk, anchors, onlyAnchors }) =>
+          slotText(anchors?.before) +
+          (onlyAnchors ? "" : this.#steps.line(entry, method, chunk)) +
+          slotText(anchors?.after),
+      );
+      return this.#window.preview(lineOf) + held.join("") + [...this.#placement.unplaced].map(slotText).join("");
+    });
+    this.#steps.forget();
+    return this.#unheaded === undefined ? text : this.#header() + this.#unheaded + text;
+  }
+
+  #takeMessage(given: Entry & { kind: "message" }): void {
+    const frame = this.#connection.observe(given.from, given.message, given.line);
+    const { method, session } = frame;
+    const chunk = chunkOf(given, frame);
+    // A chunk that differs from the last one only in its text has nothing new to tell.
+    if (chunk?.run === undefined || chunk.run !== this.#lastRun || !session?.established) this.#knowledge.learn(frame);
+    this.#lastRun = chunk?.run;
+    if (method === "initialize" && frame.kind === "response" && this.#connection.agent) this.#meetAgent();
+    if (session && frame.kind === "request" && reopensSession(method)) this.numbering.reopens(session.id);
+    const message = this.#requestIds.renumber(given.from, given.message);
+    const numbered = message === given.message ? given : { ...given, message };
+    const entry = chunk ? numbered : this.#redactor.entry(numbered, method);
+    const racing = racingKindOf(frame);
+    if (racing) {
+      this.#takeRacer(racing, frame, entry as typeof given);
+      return;
+    }
+    const item = { entry, method, chunk, anchors: this.#placement.anchorsOf(frame) };
+    if (!chunk && isSnapshot(frame)) {
+      if (this.#snapshot && !supersedes(frame, this.#snapshot.frame)) this.#sendSnapshot();
+      this.#snapshot = { frame, item };
+      return;
+    }
+    this.#send(item);
+    if (session && item.anchors?.before && given.from === "agent" && session.turns.length === 0)
+      this.#joiner.close(session.id);
+  }
+
+  #takeRacer(kind: RacingKind, frame: Frame, entry: Racer["entry"]): void {
+    const slot = this.#placement.slotFor(kind, frame);
+    if (!slot) return;
+    slot.add({ kind, topic: frame.method ?? "", entry });
+    const staysPut = !slot.placed && !this.#placement.unplaced.has(slot);
+    if (staysPut || slot.isFull) this.#sendSlot(slot);
+  }
+
+  #sendSlot(slot: Slot): void {
+    this.#send({ entry: { kind: "restart", line: 0 }, anchors: { before: slot.spill() }, onlyAnchors: true });
+  }
+
+  #send(item: Item): void {
+    this.#sendSnapshot();
+    this.#joiner.push(item);
+  }
+
+  #sendSnapshot(): void {
+    if (this.#snapshot) this.#joiner.push(this.#snapshot.item);
+    this.#snapshot = undefined;
+  }
+
+  #settleAll(): void {
+    for (const slot of this.#placement.unplaced) this.#sendSlot(slot);
+    this.#sendSnapshot();
+    this.#joiner.close();
+    this.#window.close();
+    this.#placement = new Placement();
+  }
+
+  #endProcess(entry: Entry & { kind: "exit" | "restart" }): void {
+    const wasAwaited = this.#connection.open.host.size > 0 || this.#connection.openTurns().length > 0;
+    this.#settleAll();
+    // Logs differ on every run, so they are kept only as the last words of a crash.
+    if (entry.kind === "exit" && (entry.code !== 0 || wasAwaited)) {
+      const lines = this.#redactor.text(this.#stderr).split(/(?<=\n)/);
+      const text = lines.slice(-STDERR_TAIL.lines).join("").slice(-STDERR_TAIL.characters);
+      if (text) this.#send({ entry: { kind: "stderr", text, line: entry.line } });
+      this.#send({ entry });
+    } else if (entry.kind === "restart") this.#send({ entry });
+    this.#stderr = "";
+    this.#requestIds = new RequestIds();
+    this.#connection.restart();
+  }
+
+  #meetAgent(): void {
+    const { agents = [], masks = [], header } = this.#options;
+    const name = this.#connection.agent?.name ?? "";
+    const row =
+      agents.find((agent) => agent.agentNames.includes(name)) ?? agents.find((agent) => agent.name === header?.vendor);
+    this.#values.patterns = [...masks, ...(row?.volatile.map(compilePattern) ?? [])];
+    this.#writeHeader();
+  }
+
+  #settled(text: string): void {
+    if (this.#unheaded === undefined) this.#write(text);
+    else this.#unheaded += text;
+    if ((this.#unheaded?.length ?? 0) > BEFORE_HEADER) this.#writeHeader();
+  }
+
+  #writeHeader(): void {
+    if (this.#unheaded !== undefined) this.#write(this.#header() + this.#unheaded);
+    this.#unheaded = undefined;
+  }
+
+  #header(): string {
+    const { version, agent } = this.#connection;
+    const { source = "recorded", ...extra } = this.#options.header ?? {};
+    const named = agent?.name === undefined ? undefined : { name: agent.name, version: agent.version };
+    const own = { acpReplay: FORMAT_VERSION, protocol: version, source, agent: named, normaliser: NORMALISER_REVISION };
+    return `${this.#redactor.text(JSON.stringify({ ...own, ...extra, normaliser: NORMALISER_REVISION }))}\n`;
+  }
+}

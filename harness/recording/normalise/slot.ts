@@ -1,0 +1,73 @@
+import type { Entry } from "../../wire/entry.ts";
+import { asArray, asObject, type Json, sizeOf } from "../../wire/json.ts";
+import { RACING_KINDS, type RacingKind } from "../racing.ts";
+
+export interface Racer {
+  kind: RacingKind;
+  /** Tells apart the frames of one kind that report different things: their method and session. */
+  topic: string;
+  entry: Entry & { kind: "message" };
+  /** Its line in the last preview. */
+  previewed?: string;
+}
+
+const LIMIT = { frames: 1000, size: 4 * 2 ** 20 };
+
+/** A fixed place in a recording, where racing frames gather. */
+export class Slot {
+  #racers: Racer[] = [];
+  #size = 0;
+  /** It has its place among the other steps. */
+  placed = false;
+  /** It has been written, and takes no more. */
+  closed = false;
+
+  get isEmpty(): boolean {
+    return this.#racers.length === 0;
+  }
+
+  get isFull(): boolean {
+    return this.#racers.length >= LIMIT.frames || this.#size >= LIMIT.size;
+  }
+
+  add(racer: Racer): void {
+    this.#racers.push(racer);
+    this.#size += sizeOf(racer.entry.message);
+  }
+
+  /** Moves all frames to a slot of their own. */
+  spill(): Slot {
+    const spilled = new Slot();
+    spilled.#racers = this.#racers;
+    this.#racers = [];
+    this.#size = 0;
+    return spilled;
+  }
+
+  /** Its lines: grouped by kind, in their own order within a kind, and without a value that repeats the one before. */
+  render(lineOf: (racer: Racer) => string): string {
+    const order: readonly RacingKind[] = this.#configHasLastWord()
+      ? ["auth", "commands", "mode", "config"]
+      : RACING_KINDS;
+    const rank = ({ kind }: Racer): number => (order.includes(kind) ? order : RACING_KINDS).indexOf(kind);
+    return this.#racers
+      .toSorted((a, b) => rank(a) - rank(b) || Number(a.topic > b.topic) - Number(a.topic < b.topic))
+      .map(lineOf)
+      .filter((line, index, lines) => line !== lines[index - 1])
+      .join("");
+  }
+
+  /** Both kinds report the mode. Where they end in disagreement, the later one must stay the later. */
+  #configHasLastWord(): boolean {
+    const last = this.#racers.findLast(({ kind }) => kind === "mode" || kind === "config");
+    const mode = this.#racers.findLast(({ kind }) => kind === "mode");
+    return last !== undefined && mode !== undefined && (modeIn(last) ?? modeIn(mode)) !== modeIn(mode);
+  }
+}
+
+/** The mode that a mode or config update reports. */
+function modeIn({ entry }: Racer): Json | undefined {
+  const update = asObject(asObject(entry.message.params).update);
+  const option = asArray(update.configOptions).find((candidate) => asObject(candidate).category === "mode");
+  return update.currentModeId ?? asObject(option).currentValue;
+}

@@ -1,0 +1,73 @@
+import type { Entry } from "../../wire/entry.ts";
+import { stringifyExact } from "../../wire/exact-json.ts";
+import { OVERSIZE, OVERSIZE_NOTE } from "../../wire/lines.ts";
+import type { Message } from "../../wire/message.ts";
+import type { Step } from "../format.ts";
+import type { Redactor } from "../redact/redactor.ts";
+import { mapBytes } from "../rewrite.ts";
+import { type Chunk, withChunkText } from "../streams/chunk.ts";
+import type { Masker } from "./masker.ts";
+
+/** Stands for a chunk's text while the line around it is made. */
+const HOLE = "\u0001";
+
+/** Turns an entry into its line of a recording, masked. A chunk is also redacted here, once its text is settled. */
+export class StepWriter {
+  readonly #redactor: Redactor;
+  readonly #masker: Masker;
+  /** The line of the last plain chunk, around its text. Most frames differ from the one before in nothing else. */
+  #around: { stream: string; run: string; start: string; end: string } | undefined;
+
+  constructor(redactor: Redactor, masker: Masker) {
+    this.#redactor = redactor;
+    this.#masker = masker;
+  }
+
+  line(entry: Entry, method: string | undefined, chunk?: Chunk): string {
+    if (chunk?.run === undefined || chunk.isOutput || entry.kind !== "message") {
+      return `${stringifyExact(this.#step(chunk ? this.#redactor.entry(entry, method) : entry, method))}\n`;
+    }
+    if (this.#around?.run !== chunk.run || this.#around.stream !== chunk.stream) {
+      const line = this.line(this.#redactor.entry(withChunkText(entry, chunk, HOLE), method), method);
+      const hole = `"text":${JSON.stringify(HOLE)}`;
+      const at = line.lastIndexOf(hole);
+      const [start, end] = [`${line.slice(0, at)}"text":`, line.slice(at + hole.length)];
+      this.#around = { stream: chunk.stream, run: chunk.run, start, end };
+    }
+    const text = this.#masker.text(this.#redactor.text(chunk.text), "prose");
+    return this.#around.start + JSON.stringify(text) + this.#around.end;
+  }
+
+  /** Call when the numbering has changed under it. */
+  forget(): void {
+    this.#around = undefined;
+  }
+
+  #step(entry: Entry, method: string | undefined): Step {
+    switch (entry.kind) {
+      case "message": {
+        const message = this.#masker.message(canonical(entry.message), method);
+        return entry.from === "host" ? { host: message } : { agent: message };
+      }
+      case "noise": {
+        const content = Buffer.from(entry.content === OVERSIZE ? OVERSIZE_NOTE : entry.content);
+        const bytes = mapBytes(content, (text) => this.#masker.withSamples(text));
+        const raw = Buffer.concat([bytes, Buffer.from(entry.unterminated ? "" : "\n")]).toString("base64");
+        return entry.from === "host" ? { raw, from: "host" } : { raw };
+      }
+      case "stderr":
+        return { stderr: this.#masker.text(entry.text, "protocol") };
+      case "exit":
+        return { exit: entry.code };
+      case "wait":
+        return { wait: entry.ms };
+      case "restart":
+        return { restart: true };
+    }
+  }
+}
+
+/** The envelope's keys in one order, and `jsonrpc` only where it was wrong. */
+function canonical({ jsonrpc = null, id, method, params, result, error, ...rest }: Message): Message {
+  return { jsonrpc: jsonrpc === "2.0" ? undefined : jsonrpc, id, method, params, result, error, ...rest };
+}

@@ -1,0 +1,155 @@
+import type { Entry } from "../../wire/entry.ts";
+import { isExactNumber } from "../../wire/exact-json.ts";
+import { isObject, type Json, type JsonObject } from "../../wire/json.ts";
+import { OVERSIZE } from "../../wire/lines.ts";
+import { REDACTED } from "../format.ts";
+import { byKey, mapBytes, mapFields, mapItems, mapTerminalOutput } from "../rewrite.ts";
+import { replaceSpans } from "../spans.ts";
+import { KnownSecrets } from "./known.ts";
+import { isSecretName, isWorthHunting, looksGenerated } from "./names.ts";
+import { EMAIL_ADDRESS, findShapes, type Secret } from "./shapes.ts";
+
+/** What a part of a message holds, which decides how readily a field in it is taken for a secret. */
+type Zone =
+  /** A tool's or a user's own data: a field must look like a secret as well as be named like one. */
+  | "data"
+  | "protocol"
+  /** `_meta`, and messages about the account: e-mail addresses go too. */
+  | "account"
+  | "mcp"
+  /** An MCP server's `env`, or `headers`: every value goes. */
+  | "values";
+
+const DATA_KEYS = new Set(["rawInput", "rawOutput", "toolResponse", "requestedSchema"]);
+// Their values are the protocol's own words, which a weak password may equal.
+const WORD_KEYS = new Set(["method", "sessionUpdate", "type", "kind", "status", "state", "stopReason", "jsonrpc"]);
+const isAboutAccount = byKey((method) => /auth|account|login|quota|provider|^initialize$/i.test(method));
+
+/** Takes secrets out of entries. It remembers those that it saw in fields, and finds them in later text. */
+export class Redactor {
+  readonly #known = new KnownSecrets();
+  readonly #onSecret: (kind: string, line: number) => void;
+  #learned = 0;
+  #line = 0;
+  #unfinished = false;
+
+  constructor(secrets: readonly string[] = [], onSecret: (kind: string, line: number) => void = () => {}) {
+    for (const value of secrets) this.#known.add(value);
+    this.#onSecret = onSecret;
+  }
+
+  /** The secrets in `text`, in order. With `unfinished`, more text may follow, so a start of one at its end counts. */
+  find(text: string, unfinished = false): Secret[] {
+    if (text.length < 6 && !unfinished) return [];
+    const found = findShapes(text, unfinished).concat(this.#known.find(text, unfinished));
+    const merged: Secret[] = [];
+    for (const secret of found.sort((a, b) => a.start - b.start)) {
+      const last = merged.at(-1);
+      if (!last || secret.start >= last.end) merged.push(secret);
+      else if (secret.end > last.end) [last.end, last.context.end] = [secret.end, secret.context.end];
+    }
+    return merged;
+  }
+
+  text(text: string, unfinished = false): string {
+    const secrets = this.find(text, unfinished);
+    if (secrets.length === 0) return text;
+    for (const { kind } of secrets) this.#onSecret(kind, this.#line);
+    return replaceSpans(text, secrets, () => REDACTED);
+  }
+
+  /** `entry` without its secrets, or itself if it holds none. `method` is that of the request for a response. */
+  entry(entry: Entry, method: string | undefined, unfinished = false): Entry {
+    this.#line = entry.line;
+    this.#unfinished = unfinished;
+    const change = (text: string): string => this.text(text);
+    if (entry.kind === "stderr") return { ...entry, text: change(entry.text) };
+    if (entry.kind === "noise" && entry.content !== OVERSIZE) {
+      const { content } = entry;
+      const lines = (text: string): string =>
+        change(text).replace(/^[^\n]*"(?:mcpServers|_meta)"[^\n]*/gm, (line) => this.#brokenFrame(line));
+      return { ...entry, content: typeof content === "string" ? lines(content) : mapBytes(content, lines) };
+    }
+    if (entry.kind !== "message") return entry;
+    const zone = isAboutAccount(method ?? "") ? "account" : "protocol";
+    const learned = this.#learned;
+    let message = this.#object(entry.message, zone);
+    // A secret may also stand in the message before the field that gave it away.
+    if (this.#learned > learned) message = this.#object(message, zone);
+    message = mapTerminalOutput(message, change);
+    return message === entry.message ? entry : { ...entry, message };
+  }
+
+  /** A frame that could not be read (in a batch, cut off, not UTF-8) has no fields to walk, but the same secrets. */
+  #brokenFrame(line: string): string {
+    return line.replace(
+      /("([\w-]{1,100})"\s?:\s?")((?:[^"\\]|\\.){1,8192})/g,
+      (pair, start: string, name: string, value: string) =>
+        name === "value" || isSecretName(name) ? start + this.#string(value, name, "values") : pair,
+    );
+  }
+
+  #value(value: Json, name: string, zone: Zone): Json {
+    if (typeof value === "string") return isExactNumber(value) ? value : this.#string(value, name, zone);
+    if (isObject(value)) return this.#object(value, zone);
+    if (!Array.isArray(value)) return value;
+    return mapItems(value, (item, index) => {
+      // In a command line, the flag before a value is its name.
+      const before = name === "args" ? value[index - 1] : undefined;
+      return this.#value(item, typeof before === "string" && /^--[\w-]+$/.test(before) ? before : name, zone);
+    });
+  }
+
+  #object(object: JsonObject, zone: Zone): JsonObject {
+    const pairName = typeof object.value === "string" && typeof object.name === "string" ? object.name : undefined;
+    // A select's options are pairs too, but there the name is a label: "API key".
+    const isPair =
+      pairName !== undefined && (zone === "values" || /^[\w-]*[_-][\w-]*$|^[A-Z]+$|^Authorization$/.test(pairName));
+    return mapFields(
+      object,
+      (value, key) => {
+        if (typeof value === "string" && zone !== "values" && WORD_KEYS.has(key) && /^[a-z_/]+$/.test(value))
+          return value;
+        if (isPair && key === "name") return value;
+        return this.#value(value, isPair && key === "value" ? pairName : key, zoneOf(key, value, zone));
+      },
+      (key) => (key.length < 16 ? key : this.text(key)),
+    );
+  }
+
+  #string(value: string, name: string, zone: Zone): string {
+    if (value === "" || value === REDACTED) return value;
+    const isNamed =
+      isSecretName(name) && (zone !== "data" || looksGenerated(value) || /^pass(?:word|wd|phrase)$/i.test(name));
+    if (isNamed || zone === "values") {
+      const bare = value.replace(/^(?:Bearer|Basic|Token|echo) /i, "");
+      if (isNamed ? isWorthHunting(bare) : looksGenerated(bare) || /^[\w-]{16,}$/.test(bare)) this.#learn(bare);
+      else for (const { start, end } of this.find(value)) this.#learn(value.slice(start, end));
+      this.#onSecret(zone === "values" ? "value of a header or of an MCP variable" : "credential field", this.#line);
+      return REDACTED;
+    }
+    const flag = name === "args" ? /^(--[\w-]+)=(.+)$/.exec(value) : null;
+    if (flag) return `${flag[1]}=${this.#string(flag[2] as string, flag[1] as string, zone)}`;
+    if (zone === "account" && value.length < 1000 && value.includes("@")) {
+      for (const [address] of value.matchAll(EMAIL_ADDRESS)) this.#learn(address);
+    } else if (zone === "mcp") {
+      for (const { start, end } of this.find(value)) this.#learn(value.slice(start, end));
+    }
+    return this.text(value, this.#unfinished && name === "text");
+  }
+
+  #learn(value: string): void {
+    if (value.length < 6) return;
+    this.#known.add(value);
+    this.#learned++;
+  }
+}
+
+function zoneOf(key: string, value: Json, zone: Zone): Zone {
+  if (zone === "values" || typeof value !== "object") return zone;
+  if (key === "mcpServers" && zone !== "data") return "mcp";
+  if (zone === "data" || DATA_KEYS.has(key)) return "data";
+  if (key === "headers" || key === "credentials" || key === "secrets" || (key === "env" && zone === "mcp"))
+    return "values";
+  return key === "_meta" && zone !== "mcp" ? "account" : zone;
+}

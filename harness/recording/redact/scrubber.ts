@@ -1,0 +1,44 @@
+import { Connection } from "../../protocol/connection.ts";
+import type { Entry } from "../../wire/entry.ts";
+import { chunkOf } from "../streams/chunk.ts";
+import { Joiner, type Streamed } from "../streams/joiner.ts";
+import type { Redactor } from "./redactor.ts";
+
+/** Redacts a conversation and changes nothing else, but that the chunks of a streamed secret are joined. */
+export class Scrubber {
+  readonly #connection = new Connection();
+  readonly #redactor: Redactor;
+  readonly #joiner: Joiner<Streamed>;
+
+  /** An entry that held no secret is given to `emit` as the same object. */
+  constructor(redactor: Redactor, emit: (entry: Entry) => void) {
+    this.#redactor = redactor;
+    this.#joiner = new Joiner({
+      find: (text, unfinished) => redactor.find(text, unfinished).map(({ context }) => context),
+      hideBegun: (text) => redactor.text(text, true),
+      foldsOutput: false,
+      emit: (item) => emit(this.#finished(item)),
+    });
+  }
+
+  push(entry: Entry): void {
+    const frame = entry.kind === "message" ? this.#connection.observe(entry.from, entry.message) : undefined;
+    const chunk = chunkOf(entry, frame);
+    this.#joiner.push({ entry: chunk ? entry : this.#redactor.entry(entry, frame?.method), chunk });
+    if (frame?.session && frame.ends.length > 0) this.#joiner.close(frame.session.id);
+    if (entry.kind === "restart") this.#connection.restart();
+  }
+
+  end(): void {
+    this.#joiner.close();
+  }
+
+  /** The entries that are still held, with any start of a secret hidden. */
+  preview(): Entry[] {
+    return this.#joiner.preview().map((item) => this.#finished(item));
+  }
+
+  #finished({ entry, chunk }: Streamed): Entry {
+    return chunk ? this.#redactor.entry(entry, undefined) : entry;
+  }
+}

@@ -1,0 +1,175 @@
+import { REDACTED } from "../format.ts";
+import type { Found } from "../spans.ts";
+import { isSecretName, looksGenerated } from "./names.ts";
+
+/** A secret in text, and what sort it is. */
+export interface Secret extends Found {
+  kind: string;
+}
+
+interface Shape {
+  kind: string;
+  /** What gives the secret away. One pass looks for all cues, so they hold no groups and no look-behind. */
+  cue: string;
+  /** Tried at a cue. The group `secret` is the part to hide; without it, the whole match is. */
+  whole: RegExp;
+  /** Tried at a cue when the text may go on: a start of the secret that reaches the text's end. */
+  begun?: RegExp;
+  holds?(secret: string, name: string): boolean;
+}
+
+const sticky = (source: string): RegExp => new RegExp(source, "yd");
+const raw = String.raw;
+const WORD_START = raw`(?:(?<![A-Za-z\d])|(?<=\\[nrt]|\[[\d;]{0,12}m|%[\dA-F]{2}))`;
+const isNotWords = (text: string): boolean =>
+  /\d/.test(text) || /[a-z].*[A-Z]|[A-Z]{16}/.test(text) || /(.)\1{7}/.test(text);
+const isLiteral = (text: string): boolean =>
+  !/^[$<{%*[(]|^(?:x+|\.+|pass(?:word)?|token|secret|key)$|^YOUR[_-]/i.test(text);
+
+function token(cue: string, body: string, least: number, holds: Shape["holds"] = isNotWords): Shape {
+  const start = `${WORD_START}(?:${cue})${body}`;
+  return {
+    kind: "token",
+    cue,
+    whole: sticky(`${start}{${least},4096}`),
+    begun: sticky(`${start}{1,${least}}$`),
+    holds,
+  };
+}
+
+const KEY_BODY = raw`(?:[A-Za-z\d+/=]{16,4096}|[A-Za-z\d+/=]{1,15}(?=$|[\r\n\\"-])|(?:Proc-Type|DEK-Info|Version|Comment): [^\r\n\\]{0,200})`;
+const KEY_GAP = raw`(?:[\s"',+>|→:-]|\\{1,2}[nr]|\d{1,6}(?=[\t:|→]))`;
+const KEY_NAME = raw`[A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----`;
+const NAME_ENDS = "KEY|TOKEN|SECRET|PASSWORD|PASSWD|[Kk]ey|[Tt]oken|[Ss]ecret|[Pp]assword";
+const NAME = raw`(?<=(?<name>[\w-]{0,60}))(?<ending>${NAME_ENDS})`;
+const ASSIGNS = raw`\\?["']? ?[:=] ?\\?["']?`;
+const QUERY_NAME = raw`(?<=[?&#](?:[\w-]{0,30}[_-]|api|access|auth)?)(?:${NAME_ENDS}|[Ss]ig(?:nature)?|auth|Credential)=`;
+const QUERY_VALUE = raw`[^\s&#"'<>\\)\`]`;
+const ADDRESS = raw`[\w.+%-]{1,64}@[A-Za-z\d-]{1,63}(?:\.[A-Za-z\d-]{1,63}){0,6}\.[A-Za-z]{2,24}`;
+
+export const EMAIL_ADDRESS: RegExp = new RegExp(ADDRESS, "g");
+
+const SHAPES: Shape[] = [
+  token("sk-(?:ant|proj|or|svcacct|admin)-", raw`[\w-]`, 12, () => true),
+  token("sk-|xai-|pplx-|nvapi-", raw`[\w-]`, 20, (text) => looksGenerated(text) || /[A-Za-z\d]{20}/.test(text)),
+  token("[sr]k_(?:live|test)_|whsec_|gh[pousr]_", raw`[A-Za-z\d]`, 16, () => true),
+  token("npm_|hf_|gsk_|shpat_|dop_v1_|lin_api_", raw`[A-Za-z\d]`, 30),
+  token("github_pat_|glpat-|GOCSPX-|pypi-Ag|AIza", raw`[\w-]`, 20, () => true),
+  token("xox[abeprs]-|xapp-", raw`[A-Za-z\d-]`, 10),
+  token(raw`ya29\.|1//0`, raw`(?:[\w-]|\.(?=\w))`, 20),
+  token(raw`SG\.`, raw`(?:[\w-]|\.(?=\w))`, 50),
+  token("AKIA|ASIA", raw`[A-Z\d]`, 16),
+  {
+    kind: "token",
+    cue: "eyJ",
+    whole: sticky(raw`${WORD_START}eyJ[\w-]{8,1000}\.[\w-]{8,8192}(?:\.[\w-]{1,2048})?`),
+    begun: sticky(raw`${WORD_START}eyJ[\w.-]{1,1010}$`),
+  },
+  {
+    kind: "private key",
+    cue: "-----BEGIN ",
+    whole: sticky(
+      raw`-----BEGIN ${KEY_NAME}(?:${KEY_GAP}{1,40}(?<body>${KEY_BODY})){1,400}(?:${KEY_GAP}{0,40}-----END ${KEY_NAME})?`,
+    ),
+    begun: sticky(raw`-----BEGIN ${KEY_NAME}(?:(?!-----END)[^]){1,200}$`),
+    holds: (text) => /[A-Za-z\d+/]{16}/.test(text),
+  },
+  {
+    kind: "authorization header",
+    cue: "[Bb]earer |Basic ",
+    whole: sticky(raw`\w+ (?<secret>[\w~+/-](?:[\w~+/=-]|\.(?=\w)){7,8192})`),
+    begun: sticky(raw`[Bb]earer (?<secret>[\w.~+/=-]{1,24})$`),
+    holds: looksGenerated,
+  },
+  {
+    kind: "authorization header",
+    cue: "uthorization",
+    whole: sticky(
+      raw`uthorization${ASSIGNS}(?:[Bb]earer|Basic|[Tt]oken) (?<secret>[\w~+/-](?:[\w~+/=-]|\.(?=\w)){7,8192})`,
+    ),
+    holds: (text) => isLiteral(text) && !/^(?:[A-Z_]+|[a-z]+(?:[A-Z_-][a-z]+)?)$/.test(text),
+  },
+  {
+    kind: "password in a URL",
+    cue: "://",
+    whole: sticky(raw`://[^\s/:@"'<>]{0,200}:(?<secret>[^\s/"<>]{1,500})@(?=[\w[])`),
+    begun: sticky(raw`://[^\s/:@"'<>]{0,200}:(?!\d+$)(?<secret>[^\s/"<>]{1,500})$`),
+    holds: isLiteral,
+  },
+  {
+    kind: "token in a URL",
+    cue: "://",
+    whole: sticky(raw`://(?<secret>[\w.~-]{16,500})@(?=\w)`),
+    holds: looksGenerated,
+  },
+  {
+    kind: "token in a URL",
+    cue: "hooks.slack.com/",
+    whole: sticky(raw`hooks\.slack\.com/\w+/(?<secret>[\w/]{20,200})`),
+  },
+  {
+    kind: "credential in a URL",
+    cue: `(?:${NAME_ENDS}|[Ss]ig|[Ss]ignature|auth|Credential)=`,
+    whole: sticky(`${QUERY_NAME}(?<secret>${QUERY_VALUE}{6,4096})`),
+    begun: sticky(`${QUERY_NAME}(?<secret>${QUERY_VALUE}{1,6})$`),
+    holds: (text) => isLiteral(text) && (text.length >= 12 || /\d/.test(text)),
+  },
+  {
+    kind: "assigned secret",
+    cue: `(?:${NAME_ENDS})["'\\\\ :=]`,
+    whole: sticky(raw`${NAME}${ASSIGNS}(?<secret>[\w+/=~-](?:[\w+/=~-]|\.(?=\w)){11,4096})(?![\w(])`),
+    begun: sticky(raw`${NAME}${ASSIGNS}(?<secret>[\w+/=.~-]{1,40})$`),
+    holds: (text, name) => isSecretName(name) && looksGenerated(text),
+  },
+  {
+    kind: "account e-mail address",
+    cue: "(?:ed in|enticated) as|Account:",
+    whole: sticky(raw`(?:Account:|[a-z ]+ as:?)[ *\`]{1,6}(?<secret>${ADDRESS})`),
+  },
+];
+
+const CUES = new RegExp([...new Set(SHAPES.map(({ cue }) => cue))].join("|"), "g");
+const SHAPES_AT = new Map<string, Shape[]>();
+
+/** The secrets that can be known by their shape. With `unfinished`, also one that has begun at the text's end. */
+export function findShapes(text: string, unfinished: boolean): Secret[] {
+  const secrets: Secret[] = [];
+  CUES.lastIndex = 0;
+  for (let cue = CUES.exec(text); cue; cue = CUES.exec(text)) {
+    for (const shape of shapesAt(cue[0])) {
+      const secret =
+        match(shape, shape.whole, text, cue.index) ?? (unfinished && match(shape, shape.begun, text, cue.index));
+      if (!secret) continue;
+      secrets.push(secret);
+      CUES.lastIndex = Math.max(CUES.lastIndex, secret.end);
+      break;
+    }
+  }
+  return secrets;
+}
+
+function shapesAt(cue: string): Shape[] {
+  const shapes = SHAPES_AT.get(cue) ?? SHAPES.filter((shape) => new RegExp(`^(?:${shape.cue})`).test(cue));
+  SHAPES_AT.set(cue, shapes);
+  return shapes;
+}
+
+function match(shape: Shape, pattern: RegExp | undefined, text: string, at: number): Secret | undefined {
+  if (!pattern) return undefined;
+  pattern.lastIndex = at;
+  const found = pattern.exec(text);
+  if (!found) return undefined;
+  const [start, end] = found.indices?.groups?.secret ?? [at, pattern.lastIndex];
+  const secret = text.slice(start, end);
+  const { name = "", ending = "" } = found.groups ?? {};
+  if (secret.includes(REDACTED)) return undefined;
+  if (pattern === shape.whole && shape.holds?.(secret, name + ending) === false) return undefined;
+  // A name or a `?` before the cue is part of what gave the secret away.
+  const before = start > at ? (/[?&#]?[\w-]*$/.exec(text.slice(Math.max(0, at - 60), at))?.[0].length ?? 0) : 0;
+  return {
+    kind: shape.kind,
+    start,
+    end,
+    context: { start: at - before, end: Math.min(text.length, pattern.lastIndex + (text[end] === "@" ? 1 : 0)) },
+  };
+}

@@ -1,0 +1,45 @@
+/** A stretch of text, from `start` up to but not including `end`. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** A value that was found in text. */
+export interface Found extends Span {
+  /** The whole stretch that had to be seen to know the value, such as `Bearer ` and the token after it. */
+  context: Span;
+}
+
+/** Sorts by position, and of those that overlap keeps the first, or the longest of those that start together. */
+export function withoutOverlaps<Value extends Span>(spans: Value[]): Value[] {
+  if (spans.length < 2) return spans;
+  let reached = 0;
+  return spans
+    .sort((a, b) => a.start - b.start || b.end - a.end)
+    .filter(({ start, end }) => {
+      if (start < reached) return false;
+      reached = end;
+      return true;
+    });
+}
+
+/** Replaces sorted spans of `text`, and passes what lies between them through `between`. */
+export function replaceSpans<Value extends Span>(
+  text: string,
+  spans: Value[],
+  replacement: (span: Value) => string,
+  between: (literal: string) => string = (literal) => literal,
+): string {
+  let result = "";
+  let copied = 0;
+  for (const span of spans) {
+    result += between(text.slice(copied, span.start)) + replacement(span);
+    copied = span.end;
+  }
+  return result + between(text.slice(copied));
+}
+
+/** A regular expression's source that matches exactly `text`. */
+export function literally(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
