@@ -1,0 +1,62 @@
+import type { HostOptions } from "../../host/options.ts";
+import { askerFor } from "./ask.ts";
+import { numberFlag, UsageError, type Values } from "./command.ts";
+
+/** The flags that `run` and `dispatch` share. */
+export const HOST_FLAGS = {
+  mode: { value: "ID", help: "Put the session in this mode" },
+  permission: { choices: ["allow", "deny"], help: "Answer every permission (default: ask on a terminal, else deny)" },
+  answer: { value: "FIELD=VALUE", multiple: true, help: "Fill this field of the agent's forms" },
+  files: { choices: ["none", "read", "write"], help: "File access offered inside the folders (default: write)" },
+  terminals: { help: "Offer terminals; each command needs permission" },
+  protocol: { choices: ["1", "2"], help: "The version to ask for (default: 1, then 2 if the agent needs it)" },
+  heal: { value: "N", help: "Attempts after a break that can heal; 0 turns it off (default: 3)" },
+  backoff: { value: "MS", help: "The wait before the first attempt; it doubles (default: 1000)" },
+  "continue-prompt": { value: "TEXT", help: "What to send after a break, once tools have run" },
+  stall: { value: "MS", help: "The silence that counts as a stall (default: 600000)" },
+  linger: { value: "MS", help: "How long to listen for late text after a turn (default: 300)" },
+  json: { help: "Print one event a line" },
+} as const;
+
+/** The host's options that those flags set. */
+export function hostOptionsOf(flags: Values<typeof HOST_FLAGS>): Partial<HostOptions> {
+  const number = (name: "heal" | "backoff" | "stall" | "linger", least = 0): number | undefined =>
+    flags[name] === undefined ? undefined : numberFlag(name, flags[name], 0, least);
+  return {
+    mode: flags.mode,
+    ask: askerFor(flags.permission, new Map(flags.answer?.map(fieldAndValue))),
+    files: flags.files,
+    terminals: flags.terminals,
+    protocol: flags.protocol && (Number(flags.protocol) as 1 | 2),
+    heal: number("heal"),
+    backoffMs: number("backoff"),
+    continuePrompt: flags["continue-prompt"],
+    stallMs: number("stall", 1),
+    lingerMs: number("linger"),
+  };
+}
+
+export function printJson(event: object): void {
+  process.stdout.write(`${JSON.stringify(event)}\n`);
+}
+
+/** Ctrl-C cancels. A second one that follows within moments, SIGTERM or SIGHUP stops without waiting for the agent. */
+export function obeySignals(work: { cancel(): void; close(): Promise<void> }): void {
+  let lastInterrupt = Number.NEGATIVE_INFINITY;
+  process.on("SIGINT", () => {
+    const since = performance.now() - lastInterrupt;
+    lastInterrupt = performance.now();
+    // One Ctrl-C arrives twice under a launcher that forwards it, such as npx.
+    if (since > 200 && since < 5000) void work.close();
+    else work.cancel();
+  });
+  for (const signal of ["SIGTERM", "SIGHUP"]) process.on(signal, () => void work.close());
+  // After a hang-up there is no terminal to write to, and the agent must still be ended.
+  process.stderr.on("error", () => {});
+}
+
+function fieldAndValue(text: string): [string, string] {
+  const [, field, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (field === undefined) throw new UsageError(`--answer takes FIELD=VALUE, not ${JSON.stringify(text)}.`);
+  return [field, value as string];
+}

@@ -1,0 +1,177 @@
+import { RequestError } from "@agentclientprotocol/sdk";
+import { Classifier } from "../dialect/classifier.ts";
+import type { TurnResult } from "../dialect/result.ts";
+import type { Exit, ProcessTree } from "../processes/tree.ts";
+import { Connection, type Frame } from "../protocol/connection.ts";
+import { EventReader } from "../protocol/events.ts";
+import type { Session } from "../protocol/session.ts";
+import { MAX_WIRE_LINE_BYTES } from "../wire/limits.ts";
+import { atMost } from "./clock.ts";
+import type { HostEvent } from "./events.ts";
+import { breakOf, cancelled, Failure } from "./failure.ts";
+import { Link } from "./link.ts";
+import type { Settings } from "./options.ts";
+import { services } from "./services.ts";
+import { Silence } from "./silence.ts";
+import { Terminals } from "./terminals.ts";
+import type { Work } from "./work.ts";
+
+/** How long an agent has to confirm a cancel before it is ended. */
+const CANCEL_GRACE_MS = 5000;
+/** An agent that goes on talking after its turn is heard for at most this many times the linger. */
+const LINGER_ROUNDS = 10;
+const FINISHED = ["completed", "failed", "cancelled"];
+
+/** One run of the agent's program. It sends one request or turn at a time, and tells how that ended. */
+export class AgentProcess {
+  readonly connection: Connection = new Connection();
+  readonly link: Link;
+  /** Set once a session is open. */
+  session: Session | undefined;
+  readonly #settings: Settings;
+  readonly #emit: (event: HostEvent) => void;
+  readonly #events = new EventReader(this.connection);
+  readonly #terminals = new Terminals();
+  readonly #silence: Silence;
+  #classifier: Classifier;
+  #turn = new AbortController();
+  /** Ends the wait for the current request or turn. */
+  #settle: (result: TurnResult) => void = () => {};
+  #lastLine = 0;
+  #lastTextLine = 0;
+
+  constructor(tree: ProcessTree, settings: Settings, work: Work, emit: (event: HostEvent) => void) {
+    this.#settings = settings;
+    this.#emit = emit;
+    this.#silence = new Silence(settings.clock);
+    this.#classifier = this.#newClassifier();
+    const { connection } = this;
+    const turn = { turnSignal: () => this.#turn.signal, cancelTurn: () => this.cancel() };
+    const app = services({ settings, connection, terminals: this.#terminals, work, emit, ...turn });
+    this.link = new Link(tree, app, connection, {
+      frame: (frame) => this.#take(frame),
+      oversize: () => {
+        this.#settle(breakOf("unknown", `The agent wrote a line of more than ${MAX_WIRE_LINE_BYTES / 2 ** 20} MiB.`));
+        void this.close();
+      },
+    });
+  }
+
+  /** Sends a request that comes before the prompt. The agent's error, death or silence is thrown as a `Failure`. */
+  async request(method: string, params: object): Promise<unknown> {
+    let classified: TurnResult | undefined;
+    this.#settle = (result) => {
+      classified ??= result;
+    };
+    const callOff = this.#silence.watch(this.#settings.stallMs, () => {
+      this.#settle(breakOf("stalled", `The agent did not answer ${method} ${this.#inTime()}.`));
+      void this.close();
+    });
+    try {
+      return await this.link.request(method, params);
+    } catch (error) {
+      if (!(error instanceof RequestError)) {
+        throw new Failure(classified ?? breakOf("crash", this.#epitaph(await this.link.gone)));
+      }
+      const result = classified ?? breakOf("invalid_request", error.message);
+      const message = `The agent refused ${method}: ${result.message ?? error.message}`;
+      throw Object.assign(new Failure({ ...result, message }), { cause: error });
+    } finally {
+      callOff();
+    }
+  }
+
+  /** Runs one turn in the open session. */
+  async prompt(session: Session, text: string): Promise<TurnResult> {
+    this.#turn = new AbortController();
+    const ended = new Promise<TurnResult>((resolve) => {
+      this.#settle = resolve;
+    });
+    let stall: TurnResult | undefined;
+    const onStall = (): void => {
+      [stall] = this.#classifier.interrupt("stalled", `The agent said nothing ${this.#inTime()}.`, this.#lastLine);
+      this.cancel();
+    };
+    const callOff = this.#silence.watch(this.#settings.stallMs, onStall, () => this.#isBusy(session));
+    // The turn's end is read from the frames, because in v2 this response is only a receipt.
+    this.link.request("session/prompt", { sessionId: session.id, prompt: [{ type: "text", text }] }).catch(() => {});
+    const result = await Promise.race([ended, this.link.gone.then((exit) => this.#crash(exit))]);
+    callOff();
+    if (!stall) await this.#linger();
+    return stall ?? result;
+  }
+
+  /** Cancels the turn, and ends the agent if it does not confirm. Outside a turn there is nothing to cancel. */
+  cancel(): void {
+    const { session } = this;
+    if (!session || session.turns.length === 0 || this.#turn.signal.aborted) return;
+    this.link.notify("session/cancel", { sessionId: session.id });
+    this.#turn.abort();
+    const settle = this.#settle;
+    const confirmed = new Promise<true>((resolve) => {
+      this.#settle = (result) => {
+        settle(result);
+        resolve(true);
+      };
+    });
+    void atMost(CANCEL_GRACE_MS, Promise.race([confirmed, this.link.gone]), this.#settings.clock).then((ended) =>
+      ended ? undefined : this.close(),
+    );
+  }
+
+  async close(): Promise<void> {
+    this.#turn.abort();
+    await Promise.all([this.link.close(), this.#terminals.close()]);
+  }
+
+  #take(frame: Frame): void {
+    this.#silence.heard();
+    this.#lastLine = frame.line;
+    // The agent has now said who it is, which may choose the dialect.
+    if (frame.method === "initialize" && frame.kind === "response") this.#classifier = this.#newClassifier();
+    const [result] = this.#classifier.take(frame);
+    // A turn that was interrupted for its silence has had its result, and now only ends.
+    if (result || frame.ends.length > 0) this.#settle(result ?? cancelled());
+    if (frame.update && this.session && frame.session !== this.session) return;
+    for (const event of this.#events.read(frame)) {
+      if (event.type === "text") this.#lastTextLine = frame.line;
+      this.#emit(event);
+    }
+  }
+
+  #newClassifier(): Classifier {
+    const { dialect, clock } = this.#settings;
+    const chosen = typeof dialect === "function" ? dialect(this.connection.agent?.name) : dialect;
+    return new Classifier({ dialect: chosen, now: () => clock.now() });
+  }
+
+  /** Waiting for a person, for a command of ours or for a tool is no stall. */
+  #isBusy({ toolCalls, turns }: Session): boolean {
+    const running = [...toolCalls.values()].some(
+      ({ announced, turn, status }) => announced && turn === turns[0] && !FINISHED.includes(status),
+    );
+    return running || this.connection.open.agent.size > 0;
+  }
+
+  /** Some agents send the last of their text after the turn's end. It must not be lost, or fall into the next turn. */
+  async #linger(): Promise<void> {
+    const { lingerMs, clock } = this.#settings;
+    for (let round = 0, heard = -1; lingerMs > 0 && round < LINGER_ROUNDS && heard < this.#lastTextLine; round++) {
+      heard = this.#lastTextLine;
+      await atMost(lingerMs, this.link.gone, clock);
+    }
+  }
+
+  #crash(exit: Exit): TurnResult {
+    const message = this.#epitaph(exit);
+    return this.#classifier.interrupt("crash", message, this.#lastLine)[0] ?? breakOf("crash", message);
+  }
+
+  #epitaph({ code, signal }: Exit): string {
+    return `The agent ${signal ? `was ended by ${signal}` : `exited with code ${code}`}.\n${this.link.stderr}`.trim();
+  }
+
+  #inTime(): string {
+    return `within ${this.#settings.stallMs / 1000} s`;
+  }
+}

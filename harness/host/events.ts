@@ -1,0 +1,29 @@
+import type { Cause, TurnResult } from "../dialect/result.ts";
+import type { SessionEvent, SessionStart } from "../protocol/events.ts";
+
+/** What the environments of the agent and its descendants showed. `keys` holds names, never values. */
+export interface SelfCheck {
+  /** False where the system does not let us read them. */
+  checked: boolean;
+  processes: number;
+  keys: string[];
+}
+
+/** How a prompt ended, after any self-heal. */
+export interface OutcomeEvent extends TurnResult {
+  type: "outcome";
+  /** The agent's own id for the session, if one was opened. */
+  nativeSessionId?: string | undefined;
+  /** The cause of every break on the way, healed or not. */
+  breaks: Cause[];
+}
+
+/** What a host reports. */
+export type HostEvent =
+  | Exclude<SessionEvent, SessionStart>
+  | (SessionStart & { selfCheck?: SelfCheck; taskId?: string; sessionId?: string })
+  /** A break. With `retryInMs`, the host will try again after that long. */
+  | { type: "error"; class: Cause; message: string; resetAt?: string | undefined; retryInMs?: number | undefined }
+  /** The agent's processes have been ended, and a new one starts. */
+  | { type: "replacement"; attempt: number; cause: Cause; nativeSessionId?: string | undefined }
+  | OutcomeEvent;

@@ -1,0 +1,28 @@
+import type { Cause, TurnResult } from "../dialect/result.ts";
+
+/** Something went wrong before a prompt could go out. The host reports it as it does a turn's result. */
+export class Failure extends Error {
+  readonly result: TurnResult;
+
+  constructor(result: TurnResult) {
+    super(result.message);
+    this.result = result;
+  }
+}
+
+/** The host will not go on, because what it was asked for cannot be had from this agent. */
+export class Refusal extends Failure {
+  constructor(message: string) {
+    super(breakOf("invalid_request", message));
+  }
+}
+
+/** A break that the host itself found. */
+export function breakOf(cause: Cause, message: string): TurnResult {
+  return { outcome: "break", cause, message, evidence: { line: 0, source: "process", rule: "found by the host" } };
+}
+
+/** The result of work that was cancelled while no turn was under way. */
+export function cancelled(): TurnResult {
+  return { outcome: "cancelled", evidence: { line: 0, source: "cancel", rule: "the host cancelled" } };
+}

@@ -1,0 +1,69 @@
+import { isUtf8 } from "node:buffer";
+import { lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import {
+  type ReadTextFileRequest,
+  type ReadTextFileResponse,
+  RequestError,
+  type WriteTextFileRequest,
+  type WriteTextFileResponse,
+} from "@agentclientprotocol/sdk";
+import { writeText } from "../files/write.ts";
+
+/** Answers `fs/read_text_file`, for a file inside `roots`. */
+export function readTextFile({ path, line, limit }: ReadTextFileRequest, roots: string[]): ReadTextFileResponse {
+  const file = confine(path, roots);
+  if (!isRegularFile(file, path)) throw RequestError.resourceNotFound(path);
+  const bytes = readFileSync(file);
+  // An agent that edits a lossy reading would write the damage back.
+  if (!isUtf8(bytes)) throw RequestError.invalidParams({ path }, `${path} is not UTF-8 text`);
+  const content = bytes.toString();
+  if (line == null && limit == null) return { content };
+  const first = Math.max(line ?? 1, 1) - 1;
+  const lines = content.split(/(?<=\n)/).slice(first, limit == null ? undefined : first + limit);
+  return { content: lines.join("") };
+}
+
+/** Answers `fs/write_text_file`, for a file inside `roots`. It makes any missing folders. */
+export function writeTextFile({ path, content }: WriteTextFileRequest, roots: string[]): WriteTextFileResponse {
+  const file = confine(path, roots);
+  isRegularFile(file, path);
+  writeText(file, content);
+  return {};
+}
+
+/** The real path of `path`, with every symlink followed. It is refused unless that lies inside one of `roots`. */
+export function confine(path: string, roots: string[]): string {
+  if (!isAbsolute(path)) throw RequestError.invalidParams({ path }, `${path} is not an absolute path`);
+  const real = realPathOf(path);
+  if (real === undefined || !roots.some((root) => contains(realpathSync.native(root), real))) {
+    throw RequestError.invalidParams({ path }, `${path} is not inside the session's folders`);
+  }
+  return real;
+}
+
+/** The real path of a file that need not exist yet, or nothing if where it leads cannot be told. */
+function realPathOf(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT") return undefined;
+    // A dangling symlink leads elsewhere, and `..` after a missing folder would hide the links that follow it.
+    if (lstatSync(path, { throwIfNoEntry: false }) || basename(path) === ".." || dirname(path) === path)
+      return undefined;
+    const folder = realPathOf(dirname(path));
+    return folder && join(folder, basename(path));
+  }
+}
+
+function contains(root: string, path: string): boolean {
+  const way = relative(root, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
+
+/** Whether the file exists. Anything but a regular file is refused: reading a named pipe would never return. */
+function isRegularFile(file: string, path: string): boolean {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (stats && !stats.isFile()) throw RequestError.invalidParams({ path }, `${path} is not a regular file`);
+  return stats !== undefined;
+}

@@ -1,0 +1,52 @@
+import type { InitializeRequest } from "@agentclientprotocol/sdk";
+import type { InitializeRequest as InitializeRequestV2 } from "@agentclientprotocol/sdk/experimental/v2";
+import manifest from "../../package.json" with { type: "json" };
+import type { Connection } from "../protocol/connection.ts";
+import { asString, type JsonObject, valueAt } from "../wire/json.ts";
+import { Refusal } from "./failure.ts";
+import type { Settings } from "./options.ts";
+
+/** What the host says of itself. Shipped recordings hold this exactly, so a change means recording them again. */
+export function initializeParams({ protocol, files, terminals }: Settings): object {
+  const info = { name: manifest.name, version: manifest.version };
+  const elicitation = { form: {} };
+  if (protocol === 2) return { protocolVersion: 2, info, capabilities: { elicitation } } satisfies InitializeRequestV2;
+  const fs = { readTextFile: files !== "none", writeTextFile: files === "write" };
+  const clientCapabilities = { fs, terminal: terminals, elicitation };
+  return { protocolVersion: 1, clientCapabilities, clientInfo: info } satisfies InitializeRequest;
+}
+
+/** Whether the agent has advertised an optional part of sessions, such as `title`. */
+export function offers({ agent, version }: Connection, feature: string): boolean {
+  return Boolean(valueAt(agent?.capabilities, [version === 2 ? "session" : "sessionCapabilities", feature]));
+}
+
+/** The request that continues an earlier session, if this agent has one. A resume spares the replay of its history. */
+export function reopenMethod(connection: Connection, preferred: Settings["reopen"]): string | undefined {
+  const canLoad = connection.version === 1 && connection.agent?.capabilities.loadSession === true;
+  const canResume = connection.version === 2 || offers(connection, "resume");
+  if (canLoad && (preferred === "load" || !canResume)) return "session/load";
+  return canResume ? "session/resume" : undefined;
+}
+
+/** The params that open a session, new or not, with nothing in them that the agent has not advertised. */
+export function sessionParams(connection: Connection, settings: Settings): object {
+  const { cwd, additionalDirectories, mcpServers, sessionMeta } = settings;
+  const sendsFolders = additionalDirectories.length > 0 && offers(connection, "additionalDirectories");
+  return {
+    cwd,
+    ...(sendsFolders && { additionalDirectories }),
+    mcpServers: mcpServers.map((server) => mcpServerFor(connection, server)),
+    ...(Object.keys(sessionMeta).length > 0 && { _meta: sessionMeta }),
+  };
+}
+
+function mcpServerFor({ agent, version }: Connection, server: JsonObject): JsonObject {
+  const transport = asString(server.type) ?? "stdio";
+  // v1 has stdio built in, and gives it no tag.
+  if (version === 1 && transport === "stdio") return { args: [], env: [], ...server, type: undefined };
+  if (!valueAt(agent?.capabilities, version === 2 ? ["session", "mcp", transport] : ["mcpCapabilities", transport])) {
+    throw new Refusal(`The agent takes no MCP server over ${transport}, which ${JSON.stringify(server.name)} needs.`);
+  }
+  return version === 1 ? { headers: [], ...server } : { ...server, type: transport };
+}

@@ -1,0 +1,100 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import type { AcpDialect } from "../dialect/dialect.ts";
+import type { ProtocolVersion } from "../protocol/versions.ts";
+import { InputError } from "../wire/input-error.ts";
+import type { JsonObject } from "../wire/json.ts";
+import { type Clock, systemClock } from "./clock.ts";
+import type { HostEvent } from "./events.ts";
+import { type KeyRules, withoutKeys } from "./keys.ts";
+import type { Ask } from "./questions.ts";
+
+/** How a host starts its agent and treats it. Only `argv` is required. */
+export interface HostOptions {
+  /** The agent's command. It starts in `cwd`, and never through a shell. */
+  argv: readonly string[];
+  /** The worktree. By default, the current folder. */
+  cwd?: string | undefined;
+  /** The agent's whole environment. By default, ours. */
+  env?: NodeJS.ProcessEnv | undefined;
+  /** Gets every event, in order. */
+  onEvent?: ((event: HostEvent) => void) | undefined;
+  /** Answers the agent's questions. By default, all are declined. */
+  ask?: Ask | undefined;
+  /** The vendor's dialect, or a function that picks it by the name that the agent gives. By default, the empty one. */
+  dialect?: AcpDialect | ((agentName: string | undefined) => AcpDialect) | undefined;
+  /** The mode to put the session in. */
+  mode?: string | undefined;
+  /** The `nativeSessionId` of a session to continue. */
+  session?: string | undefined;
+  /** How to continue a session where the agent can do both. By default, `resume`. */
+  reopen?: "resume" | "load" | undefined;
+  /** A title for a new session, set before the first prompt if the agent takes titles. */
+  title?: string | undefined;
+  /** The version to ask for. By default 1, and then 2 if the agent speaks only that. */
+  protocol?: ProtocolVersion | undefined;
+  /** Further folders that the session may use. */
+  additionalDirectories?: readonly string[] | undefined;
+  mcpServers?: readonly JsonObject[] | undefined;
+  /** The `_meta` of the request that opens the session. */
+  sessionMeta?: JsonObject | undefined;
+  /** The file access that a v1 agent is offered, inside the session's folders. By default, `write`. */
+  files?: "none" | "read" | "write" | undefined;
+  /** Offers terminals to a v1 agent. Each command is a question first. */
+  terminals?: boolean | undefined;
+  /** How often to try again after a break that can heal. By default 3; 0 turns self-heal off. */
+  heal?: number | undefined;
+  /** The wait before the first of those attempts. It doubles each time. By default, 1 s. */
+  backoffMs?: number | undefined;
+  /** What is sent after a break, in place of a prompt whose tools have already run. */
+  continuePrompt?: string | undefined;
+  /** The silence after which the agent counts as stalled. By default, 10 minutes. */
+  stallMs?: number | undefined;
+  /** How long to listen for late text after a turn's end. By default, 300 ms. */
+  lingerMs?: number | undefined;
+  /** With these, no model key is inherited, the agent's processes are checked for one, and events are redacted. */
+  keys?: KeyRules | undefined;
+  clock?: Clock | undefined;
+}
+
+type Defaults = typeof DEFAULTS;
+
+/** Options with their defaults filled in, and their folders absolute. */
+export type Settings = Omit<HostOptions, keyof Defaults> & { [Key in keyof Defaults]-?: NonNullable<HostOptions[Key]> };
+
+export function settingsOf(options: HostOptions): Settings {
+  if (!options.argv[0]) throw new InputError("the agent's command is empty. Name the program to start.");
+  const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+  const settings: Settings = { ...DEFAULTS, ...given, argv: options.argv };
+  // v2 has neither files nor terminals, so they are not offered and must not be served.
+  if (settings.protocol === 2) Object.assign(settings, { files: "none", terminals: false });
+  if (settings.keys) settings.env = withoutKeys(settings.env, settings.keys);
+  return { ...settings, cwd: folder(settings.cwd), additionalDirectories: settings.additionalDirectories.map(folder) };
+}
+
+const DEFAULTS = {
+  cwd: ".",
+  env: process.env,
+  onEvent: () => {},
+  ask: () => "deny",
+  dialect: {},
+  reopen: "resume",
+  additionalDirectories: [],
+  mcpServers: [],
+  sessionMeta: {},
+  files: "write",
+  terminals: false,
+  heal: 3,
+  backoffMs: 1000,
+  continuePrompt: "You were interrupted. Continue from where you stopped, and do not repeat work that is already done.",
+  // Real agents retry in silence for up to five minutes.
+  stallMs: 600_000,
+  lingerMs: 300,
+  clock: systemClock,
+} satisfies Partial<HostOptions>;
+
+/** The absolute path of a folder that must exist. */
+export function folder(path: string): string {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return resolve(path);
+  throw new InputError("there is no such folder. Check the path.", { file: path });
+}

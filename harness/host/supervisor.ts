@@ -1,0 +1,131 @@
+import { RequestError } from "@agentclientprotocol/sdk";
+import type { TurnResult } from "../dialect/result.ts";
+import { spawnTree } from "../processes/tree.ts";
+import { modesOf } from "../protocol/events.ts";
+import type { Session } from "../protocol/session.ts";
+import { AgentProcess } from "./agent-process.ts";
+import type { HostEvent } from "./events.ts";
+import { cancelled, Failure, Refusal } from "./failure.ts";
+import { reopenMethod } from "./handshake.ts";
+import { selfCheck } from "./keys.ts";
+import { applyMode } from "./modes.ts";
+import { initialize, newSession, reopenSession } from "./open-session.ts";
+import { type Settings, settingsOf } from "./options.ts";
+import { RESPONSES } from "./responses.ts";
+import { Work } from "./work.ts";
+
+/** How an agent that speaks only v2 turns down a v1 `initialize`: unsupported version, invalid params or request. */
+const WRONG_VERSION_CODES = [-32022, -32602, -32600];
+
+/** Keeps one native session going over any number of agent processes. */
+export class Supervisor {
+  /** What the current prompt has done so far. */
+  readonly work: Work = new Work();
+  nativeSessionId: string | undefined;
+  /** The session holds turns from before the current prompt, which a new session would lack. */
+  hasHistory: boolean;
+  #settings: Settings;
+  readonly #emit: (event: HostEvent) => void;
+  #agent: AgentProcess | undefined;
+  #lastSession: Session | undefined;
+  #leaked: string[] = [];
+
+  constructor(settings: Settings, emit: (event: HostEvent) => void) {
+    this.#settings = settings;
+    this.#emit = emit;
+    this.nativeSessionId = settings.session;
+    this.hasHistory = settings.session !== undefined;
+  }
+
+  /** Some process has got as far as an open session. */
+  get hasStarted(): boolean {
+    return this.#lastSession !== undefined;
+  }
+
+  /** Why a replacement could not take over, if that is known already. */
+  get obstacle(): string | undefined {
+    const connection = this.#agent?.connection;
+    return connection?.agent && !reopenMethod(connection, "resume") ? this.#loss() : undefined;
+  }
+
+  /** Runs one turn, first starting the agent and opening the session if need be. */
+  async prompt(text: string, signal: AbortSignal): Promise<TurnResult> {
+    const onAbort = (): void => (this.#agent?.session ? this.#agent.cancel() : void this.end());
+    signal.addEventListener("abort", onAbort);
+    try {
+      const agent = this.#agent?.session && !this.#agent.link.closing ? this.#agent : await this.#start(signal);
+      return signal.aborted ? cancelled() : await agent.prompt(agent.session as Session, text);
+    } catch (error) {
+      await this.end();
+      if (!(error instanceof Failure)) throw error;
+      return signal.aborted ? cancelled() : error.result;
+    } finally {
+      signal.removeEventListener("abort", onAbort);
+    }
+  }
+
+  /** Ends the current agent process and all that it started. */
+  async end(): Promise<void> {
+    await this.#agent?.close();
+  }
+
+  async #start(signal: AbortSignal): Promise<AgentProcess> {
+    await this.end();
+    const settings = this.#settings;
+    const tree = await spawnTree(settings.argv, settings);
+    const agent = new AgentProcess(tree, settings, this.work, (event) => this.#report(event, agent));
+    this.#agent = agent;
+    if (signal.aborted) throw new Failure(cancelled());
+    try {
+      await initialize(agent, settings);
+    } catch (error) {
+      const { cause } = error as Error;
+      if (settings.protocol || !(cause instanceof RequestError && WRONG_VERSION_CODES.includes(cause.code)))
+        throw error;
+      this.#settings = settingsOf({ ...settings, protocol: 2 });
+      return this.#start(signal);
+    }
+    const session = await this.#open(agent);
+    this.nativeSessionId = session.id;
+    if (this.#leaked.length > 0) {
+      throw new Refusal(
+        `The agent's processes hold a model key in ${this.#leaked.join(", ")}. Use a key helper instead.`,
+      );
+    }
+    if (settings.mode !== undefined) await applyMode(agent, session, settings.mode, this.#lastSession);
+    agent.session = session;
+    // A resume need not list the modes again, so the session that did list them is kept.
+    if (!this.#lastSession || modesOf(session).length > 0) this.#lastSession = session;
+    return agent;
+  }
+
+  async #open(agent: AgentProcess): Promise<Session> {
+    if (this.nativeSessionId === undefined) return newSession(agent, this.#settings);
+    try {
+      return await reopenSession(agent, this.#settings, this.nativeSessionId);
+    } catch (error) {
+      const cause = error instanceof Failure ? error.result.cause : undefined;
+      if (!cause || RESPONSES[cause] !== "stop" || !this.hasStarted) throw error;
+      const loss = this.#loss();
+      if (!loss) return newSession(agent, this.#settings);
+      throw new Failure({ ...(error as Failure).result, message: `${(error as Failure).message}\n${loss}` });
+    }
+  }
+
+  /** What would go wrong in a new session. With nothing said or done yet, nothing would. */
+  #loss(): string | undefined {
+    if (this.work.done)
+      return "Tools have run and the session cannot be resumed, so the host stops: work is never done twice.";
+    if (this.hasHistory)
+      return "The session cannot be resumed, so the host stops: a new one would lack the earlier turns.";
+    return undefined;
+  }
+
+  #report(event: HostEvent, agent: AgentProcess): void {
+    this.work.take(event);
+    const { keys } = this.#settings;
+    const check = event.type === "session_start" && keys ? selfCheck(agent.link.tree.members(), keys) : undefined;
+    if (check) this.#leaked = check.keys;
+    this.#emit(check ? Object.assign(event, { selfCheck: check }) : event);
+  }
+}
