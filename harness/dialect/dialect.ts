@@ -51,6 +51,8 @@ export interface AcpDialect {
   errorKinds?: Record<string, Conclusion>;
   /** By an error's code, or by an HTTP status in its text. */
   errorCodes?: Record<string, Conclusion>;
+  /** What a stop reason means when no text comes before it, where that differs from the protocol. */
+  silentStopReasons?: Record<string, Conclusion>;
   /** Tried in order on an error's message and data, and on the end of the agent's text. */
   errorTextPatterns?: TextPattern[];
   failureNotices?: FailureNotice[];
@@ -73,6 +75,7 @@ export function extend({ extends: _name, ...own }: AcpDialect, base: AcpDialect)
     ...own,
     errorKinds: { ...base.errorKinds, ...own.errorKinds },
     errorCodes: { ...base.errorCodes, ...own.errorCodes },
+    silentStopReasons: { ...base.silentStopReasons, ...own.silentStopReasons },
     errorTextPatterns: joined(own.errorTextPatterns, base.errorTextPatterns),
     failureNotices: joined(own.failureNotices, base.failureNotices),
     statusNotices: joined(own.statusNotices, base.statusNotices),

@@ -97,7 +97,7 @@ function byWording(texts: string[], { errorTextPatterns = [] }: AcpDialect): Fin
   return rule && { conclusion: rule.cause, rule: nameOf(rule) };
 }
 
-function byTag(name: string, table: AcpDialect["errorKinds"], tag: Json | undefined): Finding | undefined {
+export function byTag(name: string, table: AcpDialect["errorKinds"], tag: Json | undefined): Finding | undefined {
   const conclusion = lookUp(table, tag);
   return conclusion && { conclusion, rule: `${name} ${tag}`, isTag: true };
 }

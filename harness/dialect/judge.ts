@@ -2,7 +2,7 @@ import type { Turn } from "../protocol/session.ts";
 import { textOf } from "../protocol/versions.ts";
 import { asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
 import type { AcpDialect, Conclusion } from "./dialect.ts";
-import { type ErrorParts, type ErrorReading, readError, unpack } from "./error.ts";
+import { byTag, type ErrorParts, type ErrorReading, readError, unpack } from "./error.ts";
 import { closingNotice, type Notice, withoutStatus } from "./notice.ts";
 import { instantIn, LIMITS, resetOf } from "./reset.ts";
 import type { Evidence, Outcome, TurnResult } from "./result.ts";
@@ -85,10 +85,14 @@ function decide(turn: Turn | undefined, facts: TurnFacts, ending: Ending, dialec
   if (asObject(error).code === REQUEST_CANCELLED) {
     return { conclusion: "cancelled", evidence: by("error", `code ${REQUEST_CANCELLED}`) };
   }
-  const stopped = STOP_REASONS.get(stopReason);
-  if (stopped) return { conclusion: stopped, evidence: by("stop_reason", stopReason as string) };
-
   const { answer, notice, saidAnything } = readText(facts, dialect);
+  const silent = saidAnything ? undefined : byTag("silent", dialect.silentStopReasons, stopReason);
+  if (silent) return { conclusion: silent.conclusion, evidence: by("stop_reason", silent.rule) };
+  const stopped = STOP_REASONS.get(stopReason);
+  // Some agents end every failed turn with `refusal`, after the error's text.
+  const isMisnamed = stopped === "refused" && notice && !["unknown", "invalid_request"].includes(notice.conclusion);
+  if (stopped && !isMisnamed) return { conclusion: stopped, evidence: by("stop_reason", stopReason as string) };
+
   const failure = error === undefined && stopReason !== "error" ? undefined : readError(error, dialect);
   const { marker } = facts;
   const marked = marker && readFailureText(marker.message ?? answer, dialect);

@@ -16,16 +16,24 @@ const MAX_OPENINGS = 60;
 // A line start, a sentence start, or a capital that was glued to earlier output with no space.
 const OPENING = /^(?=\S)|(?<=[.!?…] )(?=[^\sa-z])|(?<=[a-z.!?…。])(?=[A-Z])/gm;
 const SET_APART = /^(?:\s{2}|\t|\s?(?:[>|#]|[-*+•] |\d{1,3}[.)] ))/;
-const DECORATION = /^(?:[⚠✕✖❌■⎿[]\uFE0F?\s*)+/u;
+const DECORATION = /^(?:[⚠✕✖✗❌■⎿[]\uFE0F?\s*)+/u;
 const LABEL = /^(?:[\w ]{0,24}error|failed)(?: \(?\d{3}\)?)?: (?:\d{3} )?/i;
 const CLAUSE_GOES_ON =
   /^(?:\S*\s+(?:is|are|was|were|can|will|errors?|messages?)\b|["'`”]|\?|, (?:which|so|because|but|and|as)\b)/i;
 const CLAUSE_ENDS =
   /^[\w']*(?:(?: [\w'-]+){0,3}\s*(?:$|[.!:;·∙|({[\]\n]|[-–—] )|,| (?:for|on|in|at|by|to|until|after|from|with|\d+)\b)/i;
-const NARRATION =
-  /\b(?:I|I'(?:ve|ll|m|d)|[Ll]et me|means|indicates|(?:[Tt]hat|[Tt]his)(?:'s| is| was) (?:what|the|how|why|from|expected)|(?:comes|came) from|(?:is|are|was|were|now) (?:now|fixed|handled|thrown|shown|logged|mapped|retried|caught|expected)|tests? (?:now )?pass(?:es)?)\b|\s(?:→|->|=>)\s/;
+// How an answer speaks about an error. No API's message speaks like this.
+const NARRATION = new RegExp(
+  [
+    String.raw`\b(?:I|[Ll]et me|[Ll]et's|means|meaning|indicates|bedeutet|significa|signifie)\b|означает|意味|表示`,
+    String.raw`\b(?:[Tt]hat|[Tt]his|[Ii]t)(?:'s| is| was) (?:what|the|how|why|from|expected)\b|\b[Tt]h(?:at|is) (?:message|line|text|string|one)\b`,
+    String.raw`\b(?:comes|came) from\b|\b(?:happens|occurs|appears|shows up|returned|raised) (?:when|if|because|only)\b|\b\d{3} (?:is|was)\b`,
+    String.raw`\b(?:is|are|was|were|now) (?:fixed|handled|thrown|shown|logged|mapped|retried|caught|gone)\b|\bnow [a-z]+s\b|\btests? (?:now )?pass`,
+    String.raw` (?:→|->|=>) |^[^\n{]*\w\.(?:[jt]sx?|py|rs|go|rb|java|ya?ml)\b`,
+  ].join("|"),
+);
 const ADVICE =
-  /^(?:[\s{}[\]"]|\W*$|\/\w|https?:|please\b|try\b|suggested\b|learn more\b|see https?:|for more\b|to (?:continue|increase|monitor|get)\b|(?:check|upgrade|contact|visit) (?:your|to|https?)\b|your (?:\w+ )?(?:limit|quota)\b|resets?\b|\* quota\b|\(?(?:(?:request|message|trace|error)[ _]?id|details?|caused by|status|code|url):)/i;
+  /^(?:[\s{}[\]"]|\W*$|\/\w|https?:|please\b|you can\b|try\b|suggested\b|learn more\b|see (?:our|https?:)|for more\b|to (?:continue|increase|monitor|get)\b|(?:check|upgrade|contact|visit) (?:your|to|https?)\b|(?:you have reached )?your (?:\w+ )?(?:limit|quota)\b|resets?\b|\* quota\b|\(?(?:(?:request|message|trace|error)[ _]?id|details?|caused by|status|code|url):)/i;
 
 /** Splits off the adapter's progress lines. `unanswered` is the last one with a cause, if no answer follows it. */
 export function withoutStatus(prose: string, dialect: AcpDialect): { answer: string; unanswered?: Notice } {
@@ -97,5 +105,5 @@ function isQuoted(answer: string, index: number): boolean {
   const paragraph = before.slice(before.lastIndexOf("\n\n") + 1);
   const marks = paragraph.match(/["`“”„«»「」]/g)?.length ?? 0;
   const isGlued = /\S$/.test(line);
-  return marks % 2 === 1 || (!isGlued && SET_APART.test(line)) || /[:：][*_]*\s*(?:\n.*)?$/.test(`${before.trimEnd()}`);
+  return marks % 2 === 1 || (!isGlued && SET_APART.test(line)) || /[:：][*_]*\s*(?:\n.*)?$/.test(before.trimEnd());
 }

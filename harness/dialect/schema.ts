@@ -24,6 +24,7 @@ export const dialectSchema: z.ZodType<AcpDialect> = z
     errorKindMeta: key.describe("The key in an error's data that names its kind."),
     errorKinds: z.record(z.string(), cause).describe("Kind to cause."),
     errorCodes: z.record(z.string().regex(/^-?\d+$/), cause).describe("Error code or HTTP status to cause."),
+    silentStopReasons: z.record(z.string(), cause).describe("Stop reason to cause, when no text comes before it."),
     errorTextPatterns: z
       .array(z.strictObject({ ...rule, cause, errorsOnly: z.boolean().optional() }))
       .describe("Tried in order on an error's message and data, and on the end of the agent's text."),

@@ -1,3 +1,34 @@
 import type { AcpDialect } from "../../dialect/dialect.ts";
+import { anyOf, STOP } from "../generic/phrases.ts";
 
-export const antigravity: AcpDialect = { extends: "generic" };
+export const antigravity: AcpDialect = {
+  extends: "gemini",
+  known: { reported: "Everything. Failures arrive as agent text, also after real output, and then end_turn." },
+  errorTextPatterns: [
+    { name: "a rejected key", pattern: "API key not valid", cause: "auth", examples: ["API key not valid"] },
+    {
+      name: "an MCP server that did not start",
+      pattern: String.raw`The MCP server '[^'\n]{1,100}' failed to initialize`,
+      cause: "invalid_request",
+      examples: ["The MCP server 'files' failed to initialize: no such command"],
+    },
+  ],
+  failureNotices: [
+    {
+      name: "the agent's run failed",
+      pattern: anyOf(
+        String.raw`Agent execut(?:ion|or) error: |Agent (?:execution )?terminated due to error${STOP}`,
+        `Agent connection was lost and could not be re-established${STOP}`,
+        "Our servers are experiencing high traffic right now|There was a network issue connecting to the server",
+      ),
+      cause: "api",
+      examples: ["Agent execution terminated due to error."],
+    },
+    {
+      name: "the plan's quota",
+      pattern: `(?:Individual|Baseline model) quota reached${STOP}|Usage Limit Reached$`,
+      cause: "usage_limit",
+      examples: ["Individual quota reached. Resets in 2h5m."],
+    },
+  ],
+};

@@ -1,3 +1,71 @@
 import type { AcpDialect } from "../../dialect/dialect.ts";
+import { anyOf } from "../generic/phrases.ts";
 
-export const codex: AcpDialect = { extends: "generic" };
+export const codex: AcpDialect = {
+  extends: "generic",
+  known: {
+    recorded: "In v1 most failures are a systemError status, then text, then end_turn. Limits and bad keys are errors.",
+    reported: "The kinds in error data, which older adapters send, and the wording of a ChatGPT login.",
+  },
+  errorKindMeta: "codex_error_info",
+  errorKinds: {
+    usage_limit_exceeded: "usage_limit",
+    context_window_exceeded: "context_overflow",
+    unauthorized: "auth",
+    bad_request: "invalid_request",
+    server_overloaded: "api",
+    internal_server_error: "api",
+    http_connection_failed: "api",
+    response_stream_connection_failed: "api",
+    response_stream_disconnected: "api",
+  },
+  errorTextPatterns: [
+    {
+      name: "no key in the environment",
+      pattern: "Missing environment variable: `",
+      cause: "auth",
+      errorsOnly: true,
+      examples: ["Missing environment variable: `FAKE_KEY`."],
+    },
+    {
+      name: "a plan without Codex",
+      pattern: "To use Codex with your ChatGPT plan, upgrade",
+      cause: "billing",
+      examples: ["To use Codex with your ChatGPT plan, upgrade to Plus."],
+    },
+    {
+      name: "the agent's loop died",
+      pattern: "agent loop died",
+      cause: "crash",
+      errorsOnly: true,
+      examples: ["internal error; agent loop died unexpectedly"],
+    },
+  ],
+  failureNotices: [
+    {
+      name: "the core's own error",
+      pattern: anyOf(
+        String.raw`stream disconnected before completion: |(?:exceeded retry limit, last status:|unexpected status) \d{3} [\w <>]{1,40}(?:$|[:,])`,
+        String.raw`We're currently experiencing high demand, which|Selected model is at capacity\.`,
+        "Codex ran out of room in the model's context window|Incomplete response returned, reason: ",
+        "Your access token could not be refreshed|You hit your spend cap set ",
+      ),
+      cause: "api",
+      examples: ["unexpected status 507 Insufficient Storage: full"],
+    },
+  ],
+  statusNotices: [
+    {
+      name: "a change of transport",
+      pattern: String.raw`(?:Warning: )?Falling back from WebSockets to HTTPS transport\.[^\n]{0,500}\n`,
+      examples: ["Warning: Falling back from WebSockets to HTTPS transport. timed out\n\n"],
+    },
+    {
+      name: "a warning at start-up",
+      pattern: String.raw`(?:Config warning: |Warning: Model metadata for )[^\n]{1,500}\n\n`,
+      examples: ["Config warning: unknown key\n\n"],
+    },
+  ],
+  failureMarkers: [{ meta: "codex.threadStatus.type", equals: "systemError" }],
+  usageMeta: "quota",
+};

@@ -1,3 +1,42 @@
 import type { AcpDialect } from "../../dialect/dialect.ts";
 
-export const gemini: AcpDialect = { extends: "generic" };
+export const gemini: AcpDialect = {
+  extends: "generic",
+  known: {
+    recorded: "Error codes are HTTP statuses, and messages may be JSON. Only wording separates the causes of a 429.",
+    reported: "max_tokens for a predicted overflow, and the wording of a Google login.",
+  },
+  silentStopReasons: { max_tokens: "context_overflow" },
+  errorTextPatterns: [
+    {
+      name: "a daily quota",
+      pattern: "per[ _]?day|limit: 0\\b",
+      cause: "usage_limit",
+      errorsOnly: true,
+      examples: ["You exceeded your current quota. GenerateRequestsPerDayPerProjectPerModel"],
+    },
+    {
+      // Other providers say this of an empty balance.
+      name: "Google's wording for throttling",
+      pattern: "You exceeded your current quota",
+      cause: "rate_limit",
+      errorsOnly: true,
+      examples: ["You exceeded your current quota, please check your plan and billing details."],
+    },
+    {
+      name: "an account that is not set up",
+      pattern: "GOOGLE_CLOUD_PROJECT|not eligible for|valid license|set an Auth method",
+      cause: "auth",
+      errorsOnly: true,
+      examples: ["This account requires setting the GOOGLE_CLOUD_PROJECT env var."],
+    },
+  ],
+  statusNotices: [
+    {
+      name: "a mode change",
+      pattern: String.raw`\[MODE_UPDATE\] (?:default|autoEdit|yolo|plan)`,
+      examples: ["[MODE_UPDATE] plan"],
+    },
+  ],
+  usageMeta: "quota",
+};

@@ -1,19 +1,39 @@
 import type { AcpDialect } from "../../dialect/dialect.ts";
+import { ACCOUNT_WORDING } from "./account-wording.ts";
+import { FAILURE_NOTICES, STATUS_NOTICES } from "./notices.ts";
+import { CONTENT_WORDING, SERVICE_WORDING } from "./request-wording.ts";
 
+const SERVER_STATUSES = [408, 500, 502, 503, 504, 520, 521, 522, 523, 524, 525, 529];
+
+/** The model providers' common wording, which most agents pass on. */
 export const generic: AcpDialect = {
+  known: {
+    recorded: "The JetBrains failure marker, and the providers' wording as six adapters pass it on.",
+    reported: "Other providers' wording, and the text notices of Cursor, Copilot and goose.",
+  },
   errorCodes: {
     400: "invalid_request",
     401: "auth",
     402: "billing",
     403: "auth",
+    404: "invalid_request",
+    413: "context_overflow",
+    422: "invalid_request",
     429: "rate_limit",
-    500: "api",
-    503: "api",
-    529: "api",
+    ...Object.fromEntries(SERVER_STATUSES.map((status) => [status, "api"])),
   },
-  errorTextPatterns: [
-    { pattern: "API key not valid", cause: "auth" },
-    { pattern: "usage limit|hit your .{0,20}limit", cause: "usage_limit", errorsOnly: true },
-    { pattern: "rate.limit", cause: "rate_limit", errorsOnly: true },
+  errorTextPatterns: [...CONTENT_WORDING, ...ACCOUNT_WORDING, ...SERVICE_WORDING].map((rule) => ({
+    ...rule,
+    errorsOnly: true,
+  })),
+  failureNotices: FAILURE_NOTICES,
+  statusNotices: STATUS_NOTICES,
+  // A host that declares JetBrains' extension gets `end_turn` with this, in place of an error.
+  failureMarkers: [
+    {
+      meta: "jetbrains.air.sessionFailure.severity",
+      equals: "error",
+      messageMeta: "jetbrains.air.sessionFailure.title",
+    },
   ],
 };

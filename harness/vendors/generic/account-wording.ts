@@ -1,0 +1,93 @@
+import type { TextPattern } from "../../dialect/dialect.ts";
+import { anyOf, PLAN } from "./phrases.ts";
+
+const USED_UP = "(?:reached|exceeded|exhausted|used up|hit)";
+
+/**
+ * Limits, credit and keys. These messages borrow each other's words (a used-up plan advertises credits, and throttling
+ * speaks of quota), so the telling phrases come first and the vague ones last.
+ */
+export const ACCOUNT_WORDING: TextPattern[] = [
+  {
+    name: "a daily or longer quota",
+    pattern: anyOf(
+      String.raw`per[ _-]?(?:day|week|month)|\b[RT]PD\b`,
+      String.raw`\b(?:daily|weekly|today's) (?:[\w.-]{1,20} ){0,3}(?:quota|limit|allowance)`,
+      String.raw`(?:rate.?limit|too many requests)[^\n]{0,300}(?:again|resets?|retry|wait) (?:in |after )?\d{1,4} ?(?:h\b|h\d|hours?|days?)`,
+    ),
+    cause: "usage_limit",
+    examples: ["Quota exceeded for metric requests, limit: 50 per day", "Rate limited. Try again in 9 hours."],
+  },
+  {
+    name: "short throttling",
+    pattern: anyOf(
+      String.raw`not your usage limit|temporarily (?:limiting|rate.limited)|per[ _-]?(?:min|sec)|\b(?:[RT]PM|QPS)\b`,
+      String.raw`quota will reset after [\d.]{1,12}m?s\b|please retry in [\d.]{1,15}m?s\b|suggested retry after`,
+      "too many (?:tokens, please wait|concurrent)|concurren(?:cy|t requests?) limit|increased too quickly",
+    ),
+    cause: "rate_limit",
+    examples: ["Too many tokens per minute for this model", "Quota exceeded. Please retry in 12.5s."],
+  },
+  {
+    name: "a plan's limit",
+    pattern: anyOf(
+      String.raw`(?:hit|reached|exceeded) (?:your|the|its) (?:[\w']{1,15} ){0,2}${PLAN} (?:\w{1,12} ){0,2}(?:usage|limit|quota|allowance)`,
+      `usage.?limit|${PLAN} (?:request )?limit (?:is |has been )?${USED_UP}|out of extra usage|regain access`,
+      String.raw`hit your (?:[\w.]{1,10} ){0,2}limit|(?:limit|quota|usage|credits)[^\n]{0,60}(?:will (?:be )?(?:reset|refresh)|[·∙] resets)`,
+      "使用上限|限额将在",
+    ),
+    cause: "usage_limit",
+    examples: ["You have reached your monthly usage allowance", "usage_limit_reached"],
+  },
+  {
+    name: "no credit",
+    pattern: anyOf(
+      "credit balance|insufficient.?(?:account )?(?:balance|credits?|funds|quota)|balance (?:is )?(?:too low|insufficient|not enough)",
+      String.raw`(?:out of|no|more|enough|add|purchase|buy) (?:\w{1,12} ){0,2}(?:credits|funds)|credits? (?:\w{1,8} ){0,2}(?:depleted|exhausted|required|limit)|requires usage credits`,
+      "spend(?:ing)?.?(?:cap|limit)|budget (?:has been |is )?exceeded|exceeded (?:your |the )?budget|out of budget|hard.limit",
+      "plan and billing|billing.?(?:error|account|issue|disabled|not.active|to be enabled|is (?:not|disabled))|enable billing",
+      "payment.?(?:required|method|failed)|unpaid|past due|overdue|arrearage|good standing|recharge|top.up|余额不足|欠费",
+      "extra usage is required|(?:subscription|plan|trial) (?:has |is )?(?:expired|ended|required|inactive)|(?:no|an) active subscription",
+    ),
+    cause: "billing",
+    examples: ["Insufficient credits on this account", "Your team has reached its monthly spending limit"],
+  },
+  {
+    name: "a used-up quota",
+    pattern: anyOf(
+      String.raw`(?:quota|allowance|free.(?:tier|usage|trial))(?:[ _]\w{1,12}){0,4}[ _]?${USED_UP}`,
+      String.raw`${USED_UP} (?:[\w']{1,12} ){0,5}(?:quota|allowance)|exhausted your capacity|no quota|out of (?:\w{1,10} )?(?:quota|usage)`,
+      "MONTHLY_REQUEST_COUNT|TerminalQuotaError|premium requests?|额度",
+    ),
+    cause: "usage_limit",
+    examples: ["The free tier of this model has been exhausted", "QUOTA_EXHAUSTED"],
+  },
+  {
+    name: "a bad or missing key",
+    pattern: anyOf(
+      String.raw`(?:invalid|incorrect|missing|no|expired|revoked|wrong|bad|valid)[ _](?:[\w-]{1,12}[ _]){0,2}(?:x-)?(?:api.?key|credentials?|(?:access|auth|bearer|refresh|oauth|security).token)`,
+      String.raw`(?:api.?key|credentials?|(?:access|auth|bearer|refresh|oauth|security).token|\btoken (?:has|is|was))[^\n.]{0,40}(?:invalid|not.valid|expired|revoked|missing|required|not (?:set|found|configured|provided)|leaked|disabled|refreshed)`,
+      "unauthenticated|unauthori[sz]ed|not (?:logged|signed) in|not authenticated|invalid.(?:grant|token$)|token.(?:expired|revoked|invalidated|refresh failed)",
+      "authenticat(?:ion|e).?(?:is )?(?:error|fail|required|first)|fail(?:ed|ure) to (?:authenticate|log ?in|sign in|refresh (?:\\w{1,8} )?token)|invalid.auth|re-?authenticate",
+      String.raw`(?:log|sign) ?in (?:again|required|first)|please (?:log|sign) ?in|run .{0,20}login|(?:load|resolve) (?:\w{1,8} ){0,2}(?:credentials|authentication)`,
+      String.raw`(?:account|organization) (?:has been |is |was )?(?:disabled|suspended|deactivated|banned)|verify your account|only authorized for`,
+    ),
+    cause: "auth",
+    examples: ["invalid x-api-key", "The refresh token has been revoked", "No auth credentials found"],
+  },
+  {
+    name: "no capacity",
+    pattern: anyOf(
+      "overloaded|(?:no|at|over|insufficient|model).capacity|capacity (?:is )?(?:unavailable|exceeded|constraints)",
+      "high (?:demand|load|traffic|volume)|heavy load|servers?.(?:is |are )?(?:currently |too )?busy",
+    ),
+    cause: "api",
+    examples: ["The engine is currently overloaded"],
+  },
+  {
+    name: "throttling",
+    pattern: "rate.?limit|too.?many.?requests|throttl|resource.?(?:has been )?exhausted|slow.down|请求过多|频率",
+    cause: "rate_limit",
+    examples: ["ThrottlingException", "Too Many Requests"],
+  },
+];
