@@ -1,5 +1,5 @@
 import type { Frame } from "../protocol/connection.ts";
-import type { Turn } from "../protocol/session.ts";
+import type { Session, Turn } from "../protocol/session.ts";
 import { createsSession, reopensSession } from "../protocol/versions.ts";
 import { type ClockOptions, clockOf } from "./clock.ts";
 import type { AcpDialect } from "./dialect.ts";
@@ -12,6 +12,15 @@ export interface ClassifyOptions extends ClockOptions {
   dialect?: AcpDialect | undefined;
 }
 
+interface EndedTurn {
+  turn: Turn;
+  session: Session | undefined;
+  facts: TurnFacts;
+  ending: Ending;
+  result: TurnResult;
+  isStale: boolean;
+}
+
 const NONE: readonly TurnResult[] = [];
 const HANDSHAKE: ReadonlySet<string | undefined> = new Set(["initialize", "authenticate", "auth/login"]);
 
@@ -20,10 +29,13 @@ export class Classifier {
   readonly #dialect: AcpDialect;
   readonly #clock: ReturnType<typeof clockOf>;
   readonly #open: Map<Turn, TurnFacts> = new Map();
-  /** Turns that have ended since the host's last request. Quota and marker frames may still trail them. */
-  #ended: { turn: Turn; frame: Frame; facts: TurnFacts; ending: Ending; result: TurnResult }[] = [];
+  /** Turns that have ended since the host's last request. Text, quota and marker frames may still trail them. */
+  #ended: EndedTurn[] = [];
+  readonly #isLive: boolean;
 
-  constructor(options: ClassifyOptions = {}) {
+  /** Unless `isLive`, trailing frames are judged together, when the host next asks something or at the end. */
+  constructor(options: ClassifyOptions = {}, isLive = true) {
+    this.#isLive = isLive;
     this.#dialect = options.dialect ?? {};
     this.#clock = clockOf(options);
   }
@@ -35,7 +47,7 @@ export class Classifier {
   take(frame: Frame, at?: string): readonly TurnResult[] {
     const { turn, method, kind, message } = frame;
     if (frame.from === "host") {
-      if (kind === "request") this.#ended = [];
+      if (kind === "request") this.#settle();
       if (kind === "request" && method === "session/prompt" && turn && frame.session) {
         this.#open.set(turn, new TurnFacts(this.#dialect));
       }
@@ -48,8 +60,8 @@ export class Classifier {
       if (!frame.session?.replaying && (kind !== "response" || method === "session/prompt")) {
         this.#open.get(turn)?.take(frame);
       }
-    } else if (frame.updateKind === "session_info_update" || frame.updateKind === "usage_update") {
-      this.#refine(frame, (facts) => facts.takeMeta(frame));
+    } else if (frame.update) {
+      this.#refine(frame, (facts) => facts.take(frame));
     }
     if (frame.ends.length > 0) return this.#end(frame, at);
     if (kind !== "response" || message.error === undefined || !isSetUp(method)) return NONE;
@@ -74,7 +86,7 @@ export class Classifier {
   #close(resultOf: (turn: Turn, facts: TurnFacts) => TurnResult): TurnResult[] {
     const results = [...this.#open].map(([turn, facts]) => resultOf(turn, facts));
     this.#open.clear();
-    this.#ended = [];
+    this.#settle();
     return results;
   }
 
@@ -85,7 +97,7 @@ export class Classifier {
     return frame.ends.flatMap((turn) => {
       if (!this.#open.delete(turn) || !facts) return [];
       const result = judge(turn, facts, ending, this.#dialect);
-      this.#ended.push({ turn, frame, facts, ending, result });
+      this.#ended.push({ turn, session: frame.session, facts, ending, result, isStale: false });
       return result;
     });
   }
@@ -97,11 +109,23 @@ export class Classifier {
   }
 
   #refine({ session }: Frame, take: (facts: TurnFacts) => void): void {
-    for (const { turn, frame, facts, ending, result } of this.#ended) {
-      if (session && session !== frame.session) continue;
-      take(facts);
-      Object.assign(result, judge(turn, facts, ending, this.#dialect));
+    const trailed = this.#ended.filter((ended) => !session || session === ended.session);
+    for (const facts of new Set(trailed.map((ended) => ended.facts))) take(facts);
+    for (const ended of trailed) {
+      ended.isStale = true;
+      if (this.#isLive) this.#judgeAgain(ended);
     }
+  }
+
+  #settle(): void {
+    for (const ended of this.#ended.splice(0)) if (ended.isStale) this.#judgeAgain(ended);
+  }
+
+  #judgeAgain(ended: EndedTurn): void {
+    const { turn, facts, ending, result } = ended;
+    for (const key of Object.keys(result)) Reflect.deleteProperty(result, key);
+    Object.assign(result, judge(turn, facts, ending, this.#dialect));
+    ended.isStale = false;
   }
 }
 

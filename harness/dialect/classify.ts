@@ -18,7 +18,7 @@ const ACCOUNT_CAUSES: ReadonlySet<Cause | undefined> = new Set(["auth", "billing
  */
 export function classify(entries: Iterable<Entry>, options: ClassifyOptions = {}): TurnResult[] {
   const connection = new Connection();
-  const classifier = new Classifier(options);
+  const classifier = new Classifier(options, false);
   const ranked: [rank: number, result: TurnResult][] = [];
   let prompts = 0;
   let setUpFailure: TurnResult | undefined;

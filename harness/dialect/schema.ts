@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { InputError, type Place } from "../wire/input-error.ts";
+import type { Place } from "../wire/input-error.ts";
+import { checkShape } from "../wire/shape.ts";
 import type { AcpDialect } from "./dialect.ts";
 import { search } from "./patterns.ts";
 import { CAUSES } from "./result.ts";
@@ -51,10 +52,7 @@ export const dialectSchema: z.ZodType<AcpDialect> = z
 
 /** Checks a dialect that was read from JSON. The `InputError` names each wrong field. */
 export function parseDialect(value: unknown, place?: Place): AcpDialect {
-  const { data, error } = dialectSchema.safeParse(value);
-  if (data) return data;
-  const faults = error.issues.map(({ path, message }) => `${z.core.toDotPath(path) || "the dialect"}: ${message}`);
-  throw new InputError(`${faults.join("; ")}. Mend it to fit schemas/dialect.schema.json.`, place);
+  return checkShape(dialectSchema, value, "Mend it to fit schemas/dialect.schema.json.", place);
 }
 
 function checkPattern(pattern: string, context: z.RefinementCtx): void {

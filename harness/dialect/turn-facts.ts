@@ -43,10 +43,10 @@ export class TurnFacts {
     if (!update) this.worked ||= WORK_REQUEST.test(frame.method ?? "");
     else if (speakerOf(updateKind) === "agent") this.#takeText(update, updateKind.endsWith("_chunk"), line);
     else if (WORK.test(updateKind)) this.#takeWork(update);
-    this.takeMeta(frame);
+    this.#takeMeta(frame);
   }
 
-  takeMeta({ update, updateKind, body, line }: Frame): void {
+  #takeMeta({ update, updateKind, body, line }: Frame): void {
     const meta = update?._meta ?? body._meta;
     if (!isObject(meta)) return;
     const { failureMarkers = [], rateLimitMeta, usageMeta } = this.#dialect;

@@ -17,9 +17,9 @@ export const antigravity: AcpDialect = {
     {
       name: "the agent's run failed",
       pattern: anyOf(
-        String.raw`Agent execut(?:ion|or) error: |Agent (?:execution )?terminated due to error${STOP}`,
+        `Agent execut(?:ion|or) error: |Agent (?:execution )?terminated due to error${STOP}`,
         `Agent connection was lost and could not be re-established${STOP}`,
-        "Our servers are experiencing high traffic right now|There was a network issue connecting to the server",
+        /Our servers are experiencing high traffic right now|There was a network issue connecting to the server/,
       ),
       cause: "api",
       examples: ["Agent execution terminated due to error."],

@@ -30,8 +30,8 @@ export const claude: AcpDialect = {
     {
       name: "usage that the organisation has not bought",
       pattern: anyOf(
-        "Your (?:seat type doesn't include (?:extra )?usage|org is out of usage|usage allocation has been disabled)",
-        "This service is disabled for your org",
+        /Your (?:seat type doesn't include (?:extra )?usage|org is out of usage|usage allocation has been disabled)/,
+        /This service is disabled for your org/,
       ),
       cause: "billing",
       examples: ["Your org is out of usage · contact your admin"],
@@ -61,11 +61,11 @@ export const claude: AcpDialect = {
     {
       name: "the command line's own error",
       pattern: anyOf(
-        String.raw`API Error: (?:Claude(?:'s response| Code is unable)|The (?:model has reached|socket connection)|[\w. ]{1,20}'s safeguards)`,
-        String.raw`Failed to authenticate\. API Error|Invalid API key [·∙]|Please run /login [·∙]`,
-        "Prompt is too long(?:$| [·∙])|Context limit reached [·∙]",
+        /API Error: (?:Claude(?:'s response| Code is unable)|The (?:model has reached|socket connection)|[\w. ]{1,20}'s safeguards)/,
+        /Failed to authenticate\. API Error|Invalid API key [·∙]|Please run \/login [·∙]/,
+        /Prompt is too long(?:$| [·∙])|Context limit reached [·∙]/,
         `You're out of extra usage${STOP}`,
-        String.raw`There's an issue with the selected model \(`,
+        /There's an issue with the selected model \(/,
       ),
       cause: "unknown",
       examples: ["API Error: Claude Code is unable to go on"],

@@ -1,16 +1,16 @@
 import type { FailureNotice, StatusNotice } from "../../dialect/dialect.ts";
-import { anyOf, PLAN, STOP } from "./phrases.ts";
+import { anyOf, PLAN, STOP, THEN_ADVICE } from "./phrases.ts";
 
 /** Failures as agent text. Each opening is one that a model has no reason to end its answer with. */
 export const FAILURE_NOTICES: FailureNotice[] = [
   {
     name: "an API error",
     pattern: anyOf(
-      String.raw`API Error(?: \([^\n]{1,60}\))?: (?:[45]\d\d\b|\{|got status|exception|(?:request|connection|stream|fetch|server|rate limit|unable to|overloaded|terminated|repeated|premature|internal)\b)`,
-      String.raw`(?:\w{1,12} ){0,3}API error \([45]\d\d\): `,
-      String.raw`(?:[45]\d\d )?\{"type": ?"error", ?"error": ?\{[^\n]{1,1000}"request_id"`,
-      String.raw`(?:Error|[45]\d\d):? [^\n]{1,400}\(Request ID: [\w:-]{8,60}\)`,
-      String.raw`Error: (?:\(\w{1,12}\) )?(?:Execution failed: |Model call failed|Failed to get response from the AI model)`,
+      /API Error(?: \([^\n]{1,60}\))?: (?:[45]\d\d\b|\{|got status|exception|(?:request|connection|stream|fetch|server|rate limit|unable to|overloaded|terminated|repeated|premature|internal)\b)/,
+      /(?:\w{1,12} ){0,3}API error \([45]\d\d\): /,
+      /(?:[45]\d\d )?\{"type": ?"error", ?"error": ?\{[^\n]{1,1000}"request_id"/,
+      /(?:Error|[45]\d\d):? [^\n]{1,400}\(Request ID: [\w:-]{8,60}\)/,
+      /Error: (?:\(\w{1,12}\) )?(?:Execution failed: |Model call failed|Failed to get response from the AI model)/,
     ),
     cause: "api",
     examples: ["API Error: 503 upstream gave up", "Error: Model call failed"],
@@ -18,8 +18,8 @@ export const FAILURE_NOTICES: FailureNotice[] = [
   {
     name: "a client's exception",
     pattern: anyOf(
-      String.raw`Error: (?:(?:Non)?RetriableError|ActionRequiredError|ConnectError|[A-Z]): `,
-      String.raw`litellm\.\w{1,30}Error: |AI_(?:APICall|Retry)Error: `,
+      /Error: (?:(?:Non)?RetriableError|ActionRequiredError|ConnectError|[A-Z]): /,
+      /litellm\.\w{1,30}Error: |AI_(?:APICall|Retry)Error: /,
     ),
     cause: "api",
     examples: ["Error: RetriableError: [unavailable] PING gave no answer"],
@@ -27,8 +27,8 @@ export const FAILURE_NOTICES: FailureNotice[] = [
   {
     name: "an error with advice to resend",
     pattern: anyOf(
-      String.raw`Ran into this error(?: trying to compact)?: (?:[\s\S]{1,1000}\n\nPlease (?:retry|try)|(?:Request failed|Server error|Rate limit exceeded|Authentication error|Context length exceeded|Execution error): )`,
-      String.raw`\w{1,20} error: [^\n]{1,1000}\n\nPlease resend your message`,
+      /Ran into this error(?: trying to compact)?: (?:[\s\S]{1,1000}\n\nPlease (?:retry|try)|(?:Request failed|Server error|Rate limit exceeded|Authentication error|Context length exceeded|Execution error): )/,
+      /\w{1,20} error: [^\n]{1,1000}\n\nPlease resend your message/,
     ),
     cause: "api",
     examples: ["Ran into this error: no route.\n\nPlease retry if you think this is a transient or recoverable error."],
@@ -36,11 +36,11 @@ export const FAILURE_NOTICES: FailureNotice[] = [
   {
     name: "a usage limit notice",
     pattern: anyOf(
-      String.raw`(?:Sorry, )?You(?:'ve| have) (?:hit|reached|exceeded|exhausted) your (?:\w{1,12} ){0,2}${PLAN} (?:\w{1,10} )?(?:limits?|quota|allowance)(?:${STOP}| (?:for|on) (?:this|the current) (?:model|period|month|billing))`,
-      String.raw`You've (?:hit|reached) your (?:[\w.]{1,10} ){0,2}limit [·∙]`,
-      "You have (?:exhausted your capacity on this model|reached your (?:current quota for this period|specified (?:workspace )?API usage limits))",
+      String.raw`(?:Sorry, )?You(?:'ve| have) (?:hit|reached|exceeded|exhausted) your (?:\w{1,12} ){0,2}${PLAN} (?:\w{1,10} )?(?:limits?|quota|allowance)(?: (?:for|on) (?:this|the current) (?:model|period|month)| for [\w.-]{1,30})?${THEN_ADVICE}`,
+      /You've (?:hit|reached) your (?:[\w.]{1,10} ){0,2}limit [·∙]/,
+      /You have (?:exhausted your capacity on this model|reached your (?:current quota for this period|specified (?:workspace )?API usage limits))/,
       String.raw`(?:[\w-]{1,12} ){0,2}${PLAN} limit reached(?:\|\d{10}| [·∙] |[.\n]\s{0,2}(?:You(?:r| have)|Resets|Try again|Upgrade) )`,
-      String.raw`The usage limit has been reached(?:$|\.)`,
+      /The usage limit has been reached(?:$|\.)/,
     ),
     cause: "usage_limit",
     examples: ["You've reached your weekly usage limit.", "Daily limit reached. Resets in 4h."],
@@ -48,10 +48,10 @@ export const FAILURE_NOTICES: FailureNotice[] = [
   {
     name: "a rate limit notice",
     pattern: anyOf(
-      String.raw`Rate limit (?:exceeded|reached)[.:] (?:Please )?(?:try again|retry|wait)`,
-      String.raw`Rate limit reached for \S{1,60} (?:in organization|on (?:requests|tokens) per)`,
-      "Sorry, you(?:'ve| have) (?:hit a rate limit|been rate.limited|exceeded your)",
-      String.raw`Resource (?:has been )?exhausted(?: \(e\.g\. check quota\)|\. Please try again later)`,
+      /Rate limit (?:exceeded|reached)[.:] (?:Please )?(?:try again|retry|wait)/,
+      /Rate limit reached for \S{1,60} (?:in organization|on (?:requests|tokens) per)/,
+      /Sorry, you(?:'ve| have) (?:hit a rate limit|been rate.limited|exceeded your)/,
+      /Resource (?:has been )?exhausted(?: \(e\.g\. check quota\)|\. Please try again later)/,
     ),
     cause: "rate_limit",
     examples: ["Rate limit reached. Please wait a moment."],
@@ -60,9 +60,9 @@ export const FAILURE_NOTICES: FailureNotice[] = [
     name: "a billing notice",
     pattern: anyOf(
       `(?:Your )?credit balance is too low(?:${STOP}| to access)`,
-      "(?:You exceeded your current quota, please|Quota exceeded\\.) check your plan and billing",
-      String.raw`(?:Upgrade your plan|Add a payment method) to continue\.?$`,
-      String.raw`(?:You(?:'re|'ve| are| have)|Your (?:workspace|account) (?:is|has)) (?:run )?out of (?:\w{1,10} )?credits${STOP}`,
+      /(?:You exceeded your current quota, please|Quota exceeded\.) check your plan and billing/,
+      /(?:Upgrade your plan|Add a payment method) to continue$/,
+      String.raw`(?:You(?:'re|'ve| are| have)|Your (?:workspace|account) (?:is|has)) (?:run )?out of (?:\w{1,10} )?credits${THEN_ADVICE}`,
     ),
     cause: "billing",
     examples: ["You have run out of credits. Please add more."],
@@ -70,9 +70,9 @@ export const FAILURE_NOTICES: FailureNotice[] = [
   {
     name: "a sign-in notice",
     pattern: anyOf(
-      String.raw`API key (?:not valid|expired)\. Please (?:pass|renew)|Incorrect API key provided: \S`,
-      String.raw`[^\n"]{1,120} [·∙] Please run /login|Please sign in to continue\.?$`,
-      String.raw`(?:Authentication (?:required|failed)|Not (?:logged in|authenticated))[.:] Please (?:run|log ?in|sign in)`,
+      /API key (?:not valid|expired)\. Please (?:pass|renew)|Incorrect API key provided: \S/,
+      /[^\n"]{1,120} [·∙] Please run \/login|Please sign in to continue$/,
+      /(?:Authentication (?:required|failed)|Not (?:logged in|authenticated))[.:] Please (?:run|log ?in|sign in)/,
     ),
     cause: "auth",
     examples: ["Not logged in · Please run /login"],
@@ -82,8 +82,14 @@ export const FAILURE_NOTICES: FailureNotice[] = [
 export const STATUS_NOTICES: StatusNotice[] = [
   {
     name: "a retry notice",
-    pattern: String.raw`Retrying \(attempt \d{1,3}/\d{1,3}, waiting \d{1,5}s\)\.\.\.|(?:^|\n)Reconnecting\.\.\. \d{1,3}/\d{1,3}`,
+    pattern: String.raw`Retrying \(attempt \d{1,3}/\d{1,3}, waiting \d{1,5}s\)\.\.\.`,
     cause: "api",
     examples: ["Retrying (attempt 2/3, waiting 4s)..."],
+  },
+  {
+    name: "an API error that is being retried",
+    pattern: String.raw`API Error \([^\n]{1,500}\) · Retrying in \d{1,4} seconds?… \(attempt \d{1,3}/\d{1,3}\)`,
+    cause: "api",
+    examples: ["API Error (Request timed out.) · Retrying in 4 seconds… (attempt 3/10)"],
   },
 ];

@@ -6,9 +6,9 @@ export const CONTENT_WORDING: TextPattern[] = [
   {
     name: "a content filter",
     pattern: anyOf(
-      "content.?(?:filter|policy|management policy|moderation)|(?:usage|safety) polic(?:y|ies)|cyber.?policy|policy.?violation",
-      "(?:was|been|safeguards) flagged|PROHIBITED_CONTENT|(?:blocked|reason)[^\\n.]{0,20}(?:safety|recitation)",
-      "inappropriate content|data.?inspection.?failed|provider refused",
+      /content.?(?:filter|policy|management policy|moderation)|(?:usage|safety) polic(?:y|ies)|cyber.?policy|policy.?violation/,
+      /(?:was|been|safeguards) flagged|PROHIBITED_CONTENT|(?:blocked|reason)[^\n.]{0,20}(?:safety|recitation)/,
+      /inappropriate content|data.?inspection.?failed|provider refused/,
     ),
     cause: "refused",
     examples: ["Output blocked by the content filter"],
@@ -16,8 +16,8 @@ export const CONTENT_WORDING: TextPattern[] = [
   {
     name: "the output limit",
     pattern: anyOf(
-      "output token maximum|reason: (?:max_output_tokens|max_tokens|length)",
-      "(?:response|output) (?:was )?(?:truncated|cut off) (?:due to|by|at)[^\\n.]{0,20}(?:token|length)",
+      /output token maximum|reason: (?:max_output_tokens|max_tokens|length)/,
+      /(?:response|output) (?:was )?(?:truncated|cut off) (?:due to|by|at)[^\n.]{0,20}(?:token|length)/,
     ),
     cause: "truncated",
     examples: ["The response was truncated due to the token limit"],
@@ -25,10 +25,10 @@ export const CONTENT_WORDING: TextPattern[] = [
   {
     name: "too much context",
     pattern: anyOf(
-      String.raw`(?:prompt|input|conversation|session|context)(?: \w{1,10}){0,2} too (?:long|large)|prompt exceeds|input length|request.(?:entity.)?too.large(?:$|\W\W|[.:"])|payload too large`,
-      String.raw`context.?(?:length|window|size|limit)[^\n.]{0,30}(?:exceed|overflow|full|reached)|context.?overflow|maximum (?:context|prompt) length`,
-      String.raw`(?:exceed|longer than|greater than|out of room|reached its|too large for)[^\n.]{0,50}context.(?:length|window|size|limit)`,
-      String.raw`(?:input|prompt) token(?:s| count)[^\n.]{0,30}exceed|exceed(?:s|ed) (?:\w{1,8} ){0,2}(?:model|max message) token|max_prompt_tokens|reduce the length of`,
+      /(?:prompt|input|conversation|session|context)(?: \w{1,10}){0,2} too (?:long|large)|prompt exceeds|input length|request.(?:entity.)?too.large(?:$|\W\W|[.:"])|payload too large/,
+      /context.?(?:length|window|size|limit)[^\n.]{0,30}(?:exceed|overflow|full|reached)|context.?overflow|maximum (?:context|prompt) length/,
+      /(?:exceed|longer than|greater than|out of room|reached its|too large for)[^\n.]{0,50}context.(?:length|window|size|limit)/,
+      /(?:input|prompt) token(?:s| count)[^\n.]{0,30}exceed|exceed(?:s|ed) (?:\w{1,8} ){0,2}(?:model|max message) token|max_prompt_tokens|reduce the length of/,
     ),
     cause: "context_overflow",
     examples: ["prompt is too long: 210000 tokens > 200000 maximum", "context_length_exceeded"],
@@ -40,8 +40,8 @@ export const SERVICE_WORDING: TextPattern[] = [
   {
     name: "an unknown model or session",
     pattern: anyOf(
-      String.raw`models?\b[^\n]{0,80}(?:not found|not exist|not supported|unsupported|deprecated|decommissioned|no longer)|model.?not.?(?:found|supported)`,
-      String.raw`(?:unknown|invalid|unsupported|no such) (?:model|session)|(?:session|conversation|entity) (?:[\w-]{1,40} )?not found|no (?:conversation|endpoints) found|not_found_error`,
+      /models?\b[^\n]{0,80}(?:not found|not exist|not supported|unsupported|deprecated|decommissioned|no longer)|model.?not.?(?:found|supported)/,
+      /(?:unknown|invalid|unsupported|no such) (?:model|session)|(?:session|conversation|entity) (?:[\w-]{1,40} )?not found|no (?:conversation|endpoints) found|not_found_error/,
     ),
     cause: "invalid_request",
     examples: ["The model small-1 does not exist", "Session not found: 7"],
@@ -55,9 +55,9 @@ export const SERVICE_WORDING: TextPattern[] = [
   {
     name: "a bad request",
     pattern: anyOf(
-      "invalid.?(?:request|argument|param|value|schema|json payload)|bad.?request|validation.?(?:error|exception)|failed.precondition",
-      "(?:unsupported|unknown|unrecognized|missing required) (?:parameter|value|field)|improperly formed|malformed (?:request|input)|location is not supported",
-      String.raw`tool.(?:use|result|calls?)\b[^\n]{0,80}(?:must|without|concurrency)|must (?:not be empty|be non-empty|be passed back)|thought.signature`,
+      /invalid.?(?:request|argument|param|value|schema|json payload)|bad.?request|validation.?(?:error|exception)|failed.precondition/,
+      /(?:unsupported|unknown|unrecognized|missing required) (?:parameter|value|field)|improperly formed|malformed (?:request|input)|location is not supported/,
+      /tool.(?:use|result|calls?)\b[^\n]{0,80}(?:must|without|concurrency)|must (?:not be empty|be non-empty|be passed back)|thought.signature/,
     ),
     cause: "invalid_request",
     examples: ["Unsupported parameter: temperature"],
@@ -65,10 +65,10 @@ export const SERVICE_WORDING: TextPattern[] = [
   {
     name: "a lost connection",
     pattern: anyOf(
-      String.raw`(?:connection|socket|stream)[^\n.]{0,30}(?:lost|reset|closed|refused|error|fail|abort|disconnect|interrupt|stall|ended|hang up)`,
-      String.raw`(?:unable to|cannot|could not|failed to) (?:connect|reach)|unreachable|network.?(?:error|issue|failure)|fetch failed|failed to fetch|error sending request|request to \S{1,200} failed`,
-      String.raw`\bE(?:CONN(?:RESET|REFUSED|ABORTED)|TIMEDOUT|NOTFOUND|AI_AGAIN|PIPE|HOSTUNREACH)\b|timed?.?out|deadline.exceeded`,
-      String.raw`(?:^|: )terminated\b|premature close|other side closed|unexpected (?:EOF|end of)|decoding response|dispatch failure|incomplete chunked`,
+      /(?:connection|socket|stream)[^\n.]{0,30}(?:lost|reset|closed|refused|error|fail|abort|disconnect|interrupt|stall|ended|hang up)/,
+      /(?:unable to|cannot|could not|failed to) (?:connect|reach)|unreachable|network.?(?:error|issue|failure)|fetch failed|failed to fetch|error sending request|request to \S{1,200} failed/,
+      /\bE(?:CONN(?:RESET|REFUSED|ABORTED)|TIMEDOUT|NOTFOUND|AI_AGAIN|PIPE|HOSTUNREACH)\b|timed?.?out|deadline.exceeded/,
+      /(?:^|: )terminated\b|premature close|other side closed|unexpected (?:EOF|end of)|decoding response|dispatch failure|incomplete chunked/,
     ),
     cause: "api",
     examples: ["read ECONNRESET", "Request timed out."],
@@ -76,9 +76,9 @@ export const SERVICE_WORDING: TextPattern[] = [
   {
     name: "a server error",
     pattern: anyOf(
-      String.raw`server.?(?:error|had an error|side issue)|internal.?(?:server|service)|\ban internal error|internal error encountered|\bapi_error`,
-      "(?:service|temporarily|currently).unavailable|^UNAVAILABLE|bad gateway|error (?:occurred while )?processing your request",
-      "(?:empty|no|malformed) response|no.finish.reason",
+      /server.?(?:error|had an error|side issue)|internal.?(?:server|service)|\ban internal error|internal error encountered|\bapi_error/,
+      /(?:service|temporarily|currently).unavailable|^UNAVAILABLE|bad gateway|error (?:occurred while )?processing your request/,
+      /(?:empty|no|malformed) response|no.finish.reason/,
     ),
     cause: "api",
     examples: ["Bad Gateway"],
