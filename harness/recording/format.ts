@@ -22,6 +22,8 @@ export interface Header {
   /** The catalogue row that reads this conversation, where the agent's name does not tell. */
   vendor?: string;
   description?: string;
+  /** A user's patterns for text that changes between runs (record --mask). */
+  masks?: string[];
 }
 
 export const MATCH_LEVELS = ["exact", "intent", "method"] as const;

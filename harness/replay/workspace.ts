@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { isInside } from "./effects.ts";
+import { workspaceIn } from "./run-folder.ts";
 
 /** A scratch folder for one run of a host. */
 export interface Workspace {
@@ -23,7 +24,7 @@ export function makeWorkspace(
   files: Record<string, string | undefined> = {},
 ): Workspace {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "acp-replay-")));
-  const cwd = join(folder, "workspace");
+  const cwd = workspaceIn(folder);
   const agent = join(folder, process.platform === "win32" ? "agent.cmd" : "agent");
   const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   try {
@@ -37,7 +38,7 @@ export function makeWorkspace(
   return { folder, cwd, agent, remove };
 }
 
-function fillWorkspace(cwd: string, files: Record<string, string | undefined>): void {
+export function fillWorkspace(cwd: string, files: Record<string, string | undefined>): void {
   for (const [name, text] of Object.entries(files)) {
     const path = resolve(cwd, name);
     if (path === cwd || !isInside(path, cwd)) continue;

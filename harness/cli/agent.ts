@@ -1,0 +1,98 @@
+import { existsSync, realpathSync } from "node:fs";
+import { fileSource } from "../files/read.ts";
+import { MATCH_LEVELS } from "../recording/format.ts";
+import { Inbox } from "../replay/inbox.ts";
+import { ANSWER_RULES } from "../replay/match.ts";
+import { play } from "../replay/play.ts";
+import { Player } from "../replay/player.ts";
+import { joinRun, standings, workspaceIn } from "../replay/run-folder.ts";
+import { statusFile } from "../replay/status-file.ts";
+import type { Verdict } from "../replay/verdict.ts";
+import { printable } from "../report/printable.ts";
+import { InputError } from "../wire/input-error.ts";
+import { command, numberFlag, UsageError } from "./support/command.ts";
+
+export default command({
+  usage: ["agent SCRIPT [--match exact|intent|method] [--verdict FILE] [--allow-effects]", "agent --list"],
+  about:
+    "Be the agent: play a recording, a capture, a script or a built-in to the host on stdin and stdout.\n" +
+    "It exits 0 if the host followed the script to its end, and 1 if not.",
+  examples: ["agent recordings/hello.acp.jsonl --verdict verdict.json"],
+  options: {
+    match: { choices: MATCH_LEVELS, help: "How closely the host's messages must match (default: intent)" },
+    verdict: { value: "FILE", help: "Keep the verdict in this file, current before each reply" },
+    "allow-effects": { help: "Let the script have the host write files and run commands" },
+    answers: { choices: ANSWER_RULES, help: "Which answers to a permission request will do (default: recorded)" },
+    timeout: { value: "SECONDS", help: "Give up on a host that is quiet this long (default: by what is awaited)" },
+    run: { value: "FOLDER", help: "Keep the position here, so that a restarted agent goes on from it" },
+    list: { help: "List the built-in scripts" },
+    json: { help: "With --list: print JSON" },
+  },
+  async run({ options, operands }) {
+    if (options.list) return (await import("./support/built-ins.ts")).listBuiltIns(options.json);
+    const [name, ...extra] = operands;
+    if (name === undefined || extra.length > 0)
+      throw new UsageError("agent takes one SCRIPT: a file or a built-in's name.");
+    const isFile = existsSync(name);
+    if (
+      isFile &&
+      options.verdict &&
+      existsSync(options.verdict) &&
+      realpathSync(options.verdict) === realpathSync(name)
+    ) {
+      throw new UsageError("--verdict names the script, and would overwrite it. Choose another file.");
+    }
+    const script = isFile ? fileSource(name) : (await import("./support/built-ins.ts")).builtIn(name);
+    const { run } = options;
+    const player = new Player(script, {
+      side: "agent",
+      folder: process.cwd(),
+      match: options.match,
+      answers: options.answers,
+      effects: options["allow-effects"]
+        ? "allow"
+        : run && existsSync(workspaceIn(run))
+          ? { inside: workspaceIn(run) }
+          : "refuse",
+      timeoutMs: options.timeout === undefined ? undefined : numberFlag("timeout", options.timeout, 0) * 1000,
+      from: run ? standings(run).at(-1)?.position : undefined,
+    });
+    return serve(player, options.verdict, run);
+  },
+});
+
+async function serve(player: Player, verdictFile: string | undefined, run: string | undefined): Promise<number> {
+  const member = run ? joinRun(run) : undefined;
+  const writeVerdict = verdictFile ? statusFile(verdictFile) : undefined;
+  let written: Verdict | undefined;
+  const beforeWrite = (): void => {
+    member?.save(player);
+    if (!writeVerdict || written === player.verdict) return;
+    written = player.verdict;
+    writeVerdict(written);
+  };
+  const stderr = (text: string): void => {
+    process.stderr.write(process.stderr.isTTY ? printable(text) : text, () => {});
+  };
+  try {
+    const ending = await play(player, {
+      ...member,
+      inbox: new Inbox(process.stdin),
+      output: process.stdout,
+      stderr,
+      beforeWrite,
+    });
+    if (ending && "exit" in ending) {
+      member?.save(player, ending);
+      return ending.exit;
+    }
+    if (player.verdict.status === "consumed") return 0;
+    console.error(`acp-replay: ${player.verdict.message}`);
+    return 1;
+  } catch (error) {
+    if (error instanceof InputError) member?.save(player, { refusal: error.message });
+    throw error;
+  } finally {
+    process.stdin.destroy();
+  }
+}

@@ -1,0 +1,20 @@
+import { BUILT_INS } from "../../../scripts-agents/index.ts";
+import { type Source, textSource } from "../../recording/source.ts";
+import { formatRecording } from "../../recording/steps.ts";
+import { InputError } from "../../wire/input-error.ts";
+
+/** The built-in script that a command line names where it has no such file. */
+export function builtIn(name: string): Source {
+  const found = Object.hasOwn(BUILT_INS, name) ? BUILT_INS[name] : undefined;
+  if (found) return textSource(formatRecording(found.script()), name);
+  const cause = "there is no such file or built-in script. Check the path, or run: acp-replay agent --list";
+  throw new InputError(cause, { file: name });
+}
+
+export function listBuiltIns(json = false): number {
+  const scripts = Object.entries(BUILT_INS).map(([name, { description }]) => ({ name, description }));
+  const width = Math.max(...scripts.map(({ name }) => name.length)) + 2;
+  const rows = scripts.map(({ name, description }) => name.padEnd(width) + description);
+  console.log(json ? JSON.stringify({ scripts }) : rows.join("\n"));
+  return 0;
+}

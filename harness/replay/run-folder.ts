@@ -1,0 +1,89 @@
+import { existsSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileSource } from "../files/read.ts";
+import { parseExact } from "../wire/exact-json.ts";
+import { OVERSIZE } from "../wire/lines.ts";
+import type { Wire } from "./play.ts";
+import type { Player, Position } from "./player.ts";
+import { statusFile } from "./status-file.ts";
+import { type LiveEntry, Transcript, tap } from "./transcript.ts";
+import type { Verdict } from "./verdict.ts";
+
+// A run's agent processes and the program that watches them meet in a folder. Files work even while the watcher is
+// blocked in `spawnSync`. Each process has its own two, so one that lingers cannot undo its successor's progress.
+
+/** How one agent process stands. */
+export interface Standing {
+  verdict: Verdict;
+  position: Position;
+  /** The line of the cancel that it waits for. */
+  cancelDue?: number | undefined;
+  /** Why it gave up on the script itself. */
+  refusal?: string | undefined;
+}
+
+const statusPath = (folder: string, number: number): string => join(folder, `process-${number}.json`);
+const logPath = (folder: string, number: number): string => join(folder, `process-${number}.log`);
+
+/** Where the run's host works. */
+export function workspaceIn(folder: string): string {
+  return join(folder, "workspace");
+}
+
+/** How each process of the run stands, oldest first. */
+export function standings(folder: string): Standing[] {
+  return numbers(folder).flatMap((number) => {
+    try {
+      return parseExact(readFileSync(statusPath(folder, number), "utf8")) as unknown as Standing;
+    } catch {
+      // It has not written yet, or is writing now.
+      return [];
+    }
+  });
+}
+
+/** Everything that crossed the wire in the run. */
+export function runEntries(folder: string): LiveEntry[] {
+  const transcript = new Transcript();
+  for (const number of numbers(folder)) {
+    for (const line of fileSource(logPath(folder, number)).lines) {
+      if (line === OVERSIZE) continue;
+      const [mark, rest] = [line.slice(0, 1).toString(), line.slice(1)];
+      if (mark === "x") transcript.push({ kind: "exit", code: Number(rest), line: 0 });
+      else transcript.add(mark === "h" ? "host" : "agent", rest);
+    }
+  }
+  return transcript.entries;
+}
+
+/** This process's part in a run. */
+export interface Member extends Pick<Wire, "sent" | "received"> {
+  save(player: Player, ending?: { exit?: number; refusal?: string }): void;
+}
+
+export function joinRun(folder: string): Member {
+  const number = numbers(folder).length + 1;
+  const log = openSync(logPath(folder, number), "a");
+  const write = statusFile(statusPath(folder, number));
+  const unsaved: Buffer[] = [];
+  let saved: Partial<Standing> = {};
+  return {
+    ...tap("agent", (from, line) => {
+      if (line !== OVERSIZE) unsaved.push(Buffer.from(from.charAt(0)), Buffer.from(line), Buffer.from("\n"));
+    }),
+    save(player, ending) {
+      if (ending?.exit !== undefined) unsaved.push(Buffer.from(`x${ending.exit}\n`));
+      if (unsaved.length > 0) writeFileSync(log, Buffer.concat(unsaved.splice(0)));
+      const { verdict, cancelDue } = player;
+      if (!ending && verdict === saved.verdict && cancelDue === saved.cancelDue) return;
+      saved = { verdict, cancelDue, position: player.position, refusal: ending?.refusal };
+      write(saved);
+    },
+  };
+}
+
+function numbers(folder: string): number[] {
+  const found: number[] = [];
+  while (existsSync(logPath(folder, found.length + 1))) found.push(found.length + 1);
+  return found;
+}

@@ -1,0 +1,72 @@
+import { captureEntries } from "../recording/capture.ts";
+import { readHeader } from "../recording/conversation.ts";
+import type { Recording, Step } from "../recording/format.ts";
+import { escapeText, FORMS } from "../recording/placeholders.ts";
+import { contentLines, type Source, type SourceLine, textSource } from "../recording/source.ts";
+import { formatRecording, messageStep } from "../recording/steps.ts";
+import type { Entry } from "../wire/entry.ts";
+import { parseExact, stringifyExact } from "../wire/exact-json.ts";
+import { asObject, asString } from "../wire/json.ts";
+import { OVERSIZE } from "../wire/lines.ts";
+
+/** What can be played: a recording or a script in memory, or the lines of one or of a capture. */
+export type Script = Recording | Source;
+
+export function sourceOf(script: Script): Source {
+  return "steps" in script ? textSource(formatRecording(script), nameOf(script)) : script;
+}
+
+export function nameOf(script: Script): string {
+  return "steps" in script ? "script" : script.file;
+}
+
+/** Each step's text, and where it stands. A capture plays as it is, except that it moves to the host's folder. */
+export function stepLines(source: Source): Generator<SourceLine> {
+  if (!readHeader(source)) return captureSteps(source);
+  const lines = contentLines(source);
+  lines.next();
+  return lines;
+}
+
+function* captureSteps(source: Source): Generator<SourceLine> {
+  const folders = new Map<string, (text: string) => string>();
+  for (const entry of captureEntries(source, parseExact)) {
+    const cwd = entry.kind === "message" && entry.from === "host" && asString(asObject(entry.message.params).cwd);
+    if (cwd && FORMS.name(cwd) && !folders.has(cwd)) {
+      folders.set(cwd, folderMask(cwd, folders.size > 0 ? `cwd.${folders.size + 1}` : "cwd"));
+    }
+    let text = escapeText(stringifyExact(stepOf(entry)));
+    if (entry.kind === "message") for (const mask of folders.values()) text = mask(text);
+    yield { file: source.file, line: entry.line, text };
+  }
+}
+
+function folderMask(folder: string, name: string): (text: string) => string {
+  const literal = (text: string): string =>
+    JSON.stringify(text)
+      .slice(1, -1)
+      .replace(/[^\w/]/g, "\\$&");
+  const either = `(file://${literal(FORMS.url(folder))})|(?<![\\w.-](?<!\\\\[nrt]))${literal(folder)}`;
+  const pattern = new RegExp(`(?:${either})(?![\\w-]|\\.\\w)`, "g");
+  return (text) => text.replace(pattern, (_match, url) => (url ? `file://{{${name}|url}}` : `{{${name}}}`));
+}
+
+function stepOf(entry: Entry): Step {
+  switch (entry.kind) {
+    case "message":
+      return messageStep(entry.from, { jsonrpc: null, ...entry.message });
+    case "noise": {
+      const bytes = Buffer.from(entry.content === OVERSIZE ? "" : entry.content);
+      const raw = Buffer.concat([bytes, Buffer.from(entry.unterminated ? "" : "\n")]).toString("base64");
+      return { raw, from: entry.from };
+    }
+    case "stderr":
+      return { stderr: entry.text };
+    case "exit":
+      return { exit: entry.code };
+    case "wait":
+      return { wait: entry.ms };
+    case "restart":
+      return { restart: true };
+  }
+}

@@ -1,0 +1,67 @@
+import { writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { ownCommand } from "../files/package-path.ts";
+import type { MatchLevel } from "../recording/format.ts";
+import { formatRecording } from "../recording/steps.ts";
+import { InputError } from "../wire/input-error.ts";
+import type { AnswerRule } from "./match.ts";
+import { Player } from "./player.ts";
+import { standings } from "./run-folder.ts";
+import { nameOf, type Script } from "./script.ts";
+import { factsOf, type ScriptFacts } from "./script-facts.ts";
+import type { Verdict } from "./verdict.ts";
+import { fillWorkspace, makeWorkspace, type Workspace } from "./workspace.ts";
+
+export interface StageOptions {
+  match?: MatchLevel | undefined;
+  /** Let the script write files and run commands outside the scratch workspace too. */
+  allowEffects?: boolean | undefined;
+  answers?(facts: ScriptFacts): AnswerRule;
+}
+
+/** A workspace whose `agent` plays a script, and goes on where it stood if it is started again. */
+export interface StagedAgent extends Workspace {
+  /** The command line that `agent` runs. */
+  argv: [string, ...string[]];
+  facts: ScriptFacts;
+  /** The first mismatch of any of its processes, or how the last one stands. Nothing if none has started. */
+  verdict(): Verdict | undefined;
+}
+
+export function stageAgent(script: Script, options: StageOptions = {}): StagedAgent {
+  const { match = "intent", allowEffects, answers } = options;
+  let prepared!: Pick<StagedAgent, "argv" | "facts">;
+  const workspace = makeWorkspace(({ folder, cwd }) => {
+    const facts = factsOf(script, cwd);
+    const flags = [`--match=${match}`, `--answers=${answers?.(facts) ?? "recorded"}`, `--run=${folder}`];
+    const file = fileOf(script, folder);
+    prepared = { facts, argv: ownCommand("agent", file, ...flags, ...(allowEffects ? ["--allow-effects"] : [])) };
+    fillWorkspace(cwd, Object.fromEntries(facts.files));
+    return prepared.argv;
+  });
+  const verdict = (): Verdict | undefined => {
+    const all = standings(workspace.folder);
+    const refusal = all.find((standing) => standing.refusal)?.refusal;
+    // Messages name the script as the caller does, not by the path that the agent was given.
+    const renamed = (text: string): string => text.replace(prepared.argv[3] as string, () => nameOf(script));
+    if (refusal) throw new InputError(renamed(refusal));
+    const found = (all.find((standing) => standing.verdict.status === "mismatch") ?? all.at(-1))?.verdict;
+    return found && { ...found, message: renamed(found.message) };
+  };
+  return { ...workspace, ...prepared, verdict };
+}
+
+/** The verdict for a script whose agent was never started. */
+export function unstarted(script: Script): Verdict {
+  const player = new Player(script, { side: "agent", folder: "", effects: "allow" });
+  player.giveUp("the host never started the agent");
+  return player.verdict;
+}
+
+/** A file on disk is played from there. Lines that are held in memory are written out. */
+function fileOf(script: Script, folder: string): string {
+  if ("file" in script && !Array.isArray(script.lines)) return resolve(script.file);
+  const file = join(folder, "script.acp.jsonl");
+  writeFileSync(file, "steps" in script ? formatRecording(script) : [...script.lines].join("\n"));
+  return file;
+}
