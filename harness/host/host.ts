@@ -3,6 +3,7 @@ import { aborted, atMost } from "./clock.ts";
 import type { HostEvent, OutcomeEvent } from "./events.ts";
 import { breakOf, cancelled } from "./failure.ts";
 import { type HostOptions, type Settings, settingsOf } from "./options.ts";
+import { redactorFor } from "./redact-event.ts";
 import { RESPONSES } from "./responses.ts";
 import { Supervisor } from "./supervisor.ts";
 
@@ -19,6 +20,7 @@ const LONGEST_WAIT_MS = 600_000;
 export class Host {
   readonly #settings: Settings;
   readonly #supervisor: Supervisor;
+  readonly #redact: <Event extends HostEvent>(event: Event) => Event;
   #current: AbortController | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #closed = false;
@@ -26,6 +28,7 @@ export class Host {
 
   constructor(options: HostOptions) {
     this.#settings = settingsOf(options);
+    this.#redact = redactorFor(options.keys, options.env);
     this.#supervisor = new Supervisor(this.#settings, (event) => this.#emit(event));
   }
 
@@ -78,7 +81,7 @@ export class Host {
     const result = this.#closed ? cancelled() : await this.#heal(text, breaks, this.#current.signal);
     const { nativeSessionId } = supervisor;
     supervisor.hasHistory ||= supervisor.hasStarted;
-    return { type: "outcome", ...result, turn: this.#turns++, nativeSessionId, breaks };
+    return this.#redact({ type: "outcome", ...result, turn: this.#turns++, nativeSessionId, breaks });
   }
 
   async #heal(text: string, breaks: Cause[], signal: AbortSignal): Promise<TurnResult> {
@@ -119,6 +122,6 @@ export class Host {
   }
 
   #emit(event: HostEvent): void {
-    this.#settings.onEvent(event);
+    this.#settings.onEvent(this.#redact(event));
   }
 }
