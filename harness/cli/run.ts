@@ -1,5 +1,6 @@
 import { text as readAll } from "node:stream/consumers";
 import { Host } from "../host/host.ts";
+import type { LaunchOptions } from "../host/launch.ts";
 import { eventPrinter } from "../report/host-events.ts";
 import { command, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag, dialectOfAgent } from "./support/dialect-flag.ts";
@@ -12,10 +13,11 @@ export default command({
     "Ctrl-C cancels the turn. It exits 0 only for a completed turn.",
   examples: [
     'run -p "Say hello" -- acp-replay agent hello',
-    'run -p "Fix the build" --permission allow --json -- my-agent',
+    'run -p "Fix the build" --permission allow --json -- my-agent --acp',
   ],
   options: {
     prompt: { short: "p", value: "TEXT", multiple: true, help: "A prompt; repeat it for more turns (default: stdin)" },
+    launch: { value: "FILE", help: "Take the agent, its folders and the prompt from a launch.json" },
     cwd: { value: "DIR", help: "The worktree, where the agent starts (default: here)" },
     "add-dir": { value: "DIR", multiple: true, help: "A further folder that the session may use" },
     session: { value: "ID", help: "Continue the session with this nativeSessionId" },
@@ -24,22 +26,37 @@ export default command({
     ...HOST_FLAGS,
   },
   async run({ options, operands, argv }): Promise<number> {
-    if (operands.length > 0 || argv.length === 0) throw new UsageError("give the agent's command after `--`.");
-    const host = new Host({
+    const { launch, cwd, "add-dir": additionalDirectories } = options;
+    if (operands.length > 0 || (argv.length === 0 && !launch)) {
+      throw new UsageError("give the agent's command after `--`.");
+    }
+    if (launch && (argv.length > 0 || cwd || additionalDirectories)) {
+      throw new UsageError("the launch file names the agent and its folders, so leave those out here.");
+    }
+    const shared = {
       ...hostOptionsOf(options),
-      argv,
-      cwd: options.cwd,
-      additionalDirectories: options["add-dir"],
       session: options.session,
-      dialect: (await dialectFlag(options.dialect))?.dialect ?? ((name) => dialectOfAgent(name).dialect),
+      dialect: (await dialectFlag(options.dialect))?.dialect,
       onEvent: options.json ? printJson : eventPrinter(),
-    });
-    const [first = await promptFromStdin(), ...rest] = options.prompt ?? [];
+    };
+    const dialect = shared.dialect ?? ((name?: string) => dialectOfAgent(name).dialect);
+    const { host, prompt } = launch
+      ? await fromLaunch(launch, shared)
+      : { host: new Host({ ...shared, argv, cwd, additionalDirectories, dialect }), prompt: undefined };
+    const [first = prompt ?? (await promptFromStdin()), ...rest] = options.prompt ?? [];
     obeySignals(host);
     const { outcome } = await host.run([first, ...rest], { keepGoing: options["keep-going"] });
     return outcome === "completed" ? 0 : 1;
   },
 });
+
+async function fromLaunch(file: string, options: LaunchOptions): Promise<{ host: Host; prompt: string }> {
+  const [{ prepareLaunch }, { launchRows }] = await Promise.all([
+    import("../host/launch.ts"),
+    import("./support/launch-rows.ts"),
+  ]);
+  return prepareLaunch(file, launchRows, options);
+}
 
 async function promptFromStdin(): Promise<string> {
   const text = process.stdin.isTTY ? "" : (await readAll(process.stdin)).trim();

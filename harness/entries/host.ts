@@ -1,6 +1,23 @@
+import { launchRows } from "../cli/support/launch-rows.ts";
+import { type DispatchOptions, dispatchTask } from "../host/dispatch/dispatch.ts";
+import type { OutcomeEvent } from "../host/events.ts";
+import type { Host } from "../host/host.ts";
+import { type LaunchOptions, prepareLaunch } from "../host/launch.ts";
+
 export type { Clock } from "../host/clock.ts";
-export type { HostEvent, OutcomeEvent, SelfCheck } from "../host/events.ts";
+export type { DispatchEvent, HostEvent, OutcomeEvent } from "../host/events.ts";
 export { Host } from "../host/host.ts";
 export type { HostOptions } from "../host/options.ts";
 export type { Answer, Ask } from "../host/questions.ts";
 export type { Question } from "../protocol/events.ts";
+export type { DispatchOptions, LaunchOptions };
+
+/** Makes the host that a launch.json describes, and reads its prompt: `await host.run([prompt])`. */
+export function launch(file: string, options?: LaunchOptions): Promise<{ host: Host; prompt: string }> {
+  return prepareLaunch(file, launchRows, options);
+}
+
+/** Runs a task file over its accounts, with the runtime switch and spillover. Returns the task's outcome. */
+export function dispatch(file: string, options?: DispatchOptions): Promise<OutcomeEvent> {
+  return dispatchTask(file, launchRows, options);
+}

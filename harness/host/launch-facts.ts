@@ -1,4 +1,6 @@
-import type { JsonObject } from "../wire/json.ts";
+import type { AcpDialect } from "../dialect/dialect.ts";
+import type { Json, JsonObject } from "../wire/json.ts";
+import type { KeyRules } from "./keys.ts";
 
 /** How a vendor's agent is started for a task. It is the part of a catalogue row that `dispatch` reads. */
 export interface LaunchFacts {
@@ -10,13 +12,14 @@ export interface LaunchFacts {
 }
 
 export interface AcpLaunch {
-  /** The kinds of account that it can start. */
+  /** The kinds of account that it is known to start. */
   authKinds: readonly string[];
-  build(input: LaunchInput): AgentLaunch;
-}
-
-export interface LaunchInput {
-  authKind: string;
+  /** Those of them that need no key command. */
+  keyless?: readonly string[];
+  /** The launch for an account, from what the route table has made of the task. */
+  build(routed: { authKind: string; options: JsonObject; env: Record<string, string> }): AgentLaunch;
+  /** Runs just before the spawn, and returns the command to start. Nothing of it enters launch.json. */
+  prepare(launch: AgentLaunch, tools: PrepareTools): Promise<string[]>;
 }
 
 /** The part of launch.json that comes from the row. */
@@ -27,9 +30,38 @@ export interface AgentLaunch {
   mcp_servers: JsonObject[];
 }
 
-export interface Route {
+/** A row is data, so its `prepare` step is lent whatever touches the machine. */
+export interface PrepareTools {
+  makeFolder(path: string): void;
+  /** The command that starts the row's pinned adapter, which is installed if need be. */
+  pinnedAdapter(): Promise<string[]>;
+  isOnPath(program: string): boolean;
+}
+
+/** One feature of a vendor's plain command, and what becomes of it under ACP. */
+export type Route = {
   item: string;
-  to: "option" | "host" | "legacy_only";
   /** The option's path, what the host does, or the reason for the gap. */
   how: string;
+} & (
+  | { to: "option"; takes: Input; as?(value: Json): Json }
+  /** With `variable`, the host passes the value in the agent's environment. */
+  | { to: "host"; takes?: Input; variable?: string }
+  | { to: "legacy_only"; takes?: Input }
+);
+
+/** A value that a route reads: one of the task's own, or one of an account's `features`. */
+export type Input =
+  | { task: "charter" | "additional_dirs" | "key_command" }
+  | { feature: string; shape: "any" | "object" | "strings" | "path" | "paths" };
+
+/** All that a launch needs to know of one vendor. */
+export interface LaunchRow {
+  dialect: AcpDialect;
+  launch: LaunchFacts | undefined;
+  keys: KeyRules;
+  pinnedAdapter: PrepareTools["pinnedAdapter"];
 }
+
+/** Gives the row of a provider. An unknown provider gets one with no launch and the empty dialect. */
+export type Rows = (provider: string) => LaunchRow;

@@ -1,6 +1,6 @@
 import { Redactor } from "../recording/redact/redactor.ts";
 import { secretsIn } from "../recording/redact.ts";
-import type { HostEvent } from "./events.ts";
+import type { DispatchEvent } from "./events.ts";
 import type { KeyRules } from "./keys.ts";
 
 /**
@@ -10,7 +10,7 @@ import type { KeyRules } from "./keys.ts";
 export function redactorFor(
   keys: KeyRules | undefined,
   env: NodeJS.ProcessEnv = process.env,
-): <Event extends HostEvent>(event: Event) => Event {
+): <Event extends DispatchEvent>(event: Event) => Event {
   const redactor = new Redactor(secretsIn(env));
   const clean = (_key: string, value: unknown): unknown => (typeof value === "string" ? redactor.text(value) : value);
   return (event) =>

@@ -1,10 +1,10 @@
 import { describeResult } from "../dialect/describe.ts";
-import type { HostEvent } from "../host/events.ts";
+import type { DispatchEvent } from "../host/events.ts";
 import { paint } from "./paint.ts";
 import { printable } from "./printable.ts";
 
 /** Prints a host's events for a person: the agent's text on stdout, and all else on stderr. */
-export function eventPrinter(): (event: HostEvent) => void {
+export function eventPrinter(): (event: DispatchEvent) => void {
   const { stdout, stderr } = process;
   const statuses = new Map<string, string>();
   /** The kind of text whose last line is still open. */
@@ -22,6 +22,7 @@ export function eventPrinter(): (event: HostEvent) => void {
       open = text.endsWith("\n") ? undefined : event.type;
       return;
     }
+    if (event.type === "output") return void process[event.stream].write(`${printable(event.text)}\n`);
     if (event.type === "tool_call") {
       if (statuses.get(event.id) === event.status) return;
       statuses.set(event.id, event.status);
@@ -34,7 +35,7 @@ export function eventPrinter(): (event: HostEvent) => void {
   };
 }
 
-function lineOf(event: HostEvent): string | undefined {
+function lineOf(event: DispatchEvent): string | undefined {
   switch (event.type) {
     case "session_start":
       return `[session] ${event.nativeSessionId}${event.resumed ? " (resumed)" : ""}, protocol v${event.protocol}`;
@@ -60,6 +61,10 @@ function lineOf(event: HostEvent): string | undefined {
     }
     case "replacement":
       return `[replacement] attempt ${event.attempt}`;
+    case "attempt":
+      return `[attempt ${event.attempt}] ${event.provider}:${event.authKind} on ${event.runtime} (${event.reason})`;
+    case "spillover":
+      return `[spillover] ${event.cause}`;
     case "outcome":
       return `[outcome] ${describeResult(event)}`;
     default:

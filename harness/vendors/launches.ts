@@ -1,4 +1,6 @@
 import type { LaunchFacts } from "../host/launch-facts.ts";
+import { claudeLaunch } from "./claude/launch.ts";
+import { deepseekLaunch } from "./deepseek/launch.ts";
 
-/** How each vendor's agent is started for a task, by row name. */
-export const LAUNCHES: Readonly<Record<string, LaunchFacts>> = {};
+/** How each vendor's agent is started for a task. A vendor needs a way to take its key from a command to be here. */
+export const LAUNCHES: Readonly<Record<string, LaunchFacts>> = { claude: claudeLaunch, deepseek: deepseekLaunch };

@@ -1,0 +1,29 @@
+import { dispatchTask } from "../host/dispatch/dispatch.ts";
+import { eventPrinter } from "../report/host-events.ts";
+import { command, UsageError } from "./support/command.ts";
+import { HOST_FLAGS, hostOptionsOf, obeySignals, printJson } from "./support/host-flags.ts";
+import { launchRows } from "./support/launch-rows.ts";
+
+export default command({
+  usage: ["dispatch TASK_FILE [OPTIONS]"],
+  about:
+    "Runs a task on the first account, on the acp or the legacy runtime. A usage limit, no credit or a bad key\n" +
+    "spills over to the next account. It exits 0 only for a completed task.",
+  examples: ["dispatch task.json --permission allow --json"],
+  options: {
+    state: { value: "DIR", help: "Where each attempt's launch.json goes (default: the temporary folder)" },
+    ...HOST_FLAGS,
+  },
+  async run({ options, operands: [file, ...extra], argv }): Promise<number> {
+    if (file === undefined || extra.length + argv.length > 0) throw new UsageError("give one task file.");
+    const stop = new AbortController();
+    obeySignals({ cancel: () => stop.abort(), close: async () => stop.abort() });
+    const { outcome } = await dispatchTask(file, launchRows, {
+      ...hostOptionsOf(options),
+      state: options.state,
+      signal: stop.signal,
+      onEvent: options.json ? printJson : eventPrinter(),
+    });
+    return outcome === "completed" ? 0 : 1;
+  },
+});

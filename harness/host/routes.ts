@@ -1,0 +1,56 @@
+import { resolve } from "node:path";
+import * as z from "zod";
+import type { Place } from "../wire/input-error.ts";
+import type { Json, JsonObject } from "../wire/json.ts";
+import { checkShape } from "../wire/shape.ts";
+import type { Input, Route } from "./launch-facts.ts";
+
+type TaskInputs = Record<Extract<Input, { task: string }>["task"], Json | undefined>;
+
+/** Checks an account's `features` against a route table, so that none can be dropped. Paths start at `folder`. */
+export function checkFeatures(routes: readonly Route[], features: unknown, folder: string, place: Place): JsonObject {
+  const path = z.string().transform((given) => resolve(folder, given));
+  const shapes = {
+    any: z.json(),
+    object: z.record(z.string(), z.json()),
+    strings: z.array(z.string()),
+    path,
+    paths: z.array(path),
+  };
+  const fields = routes.flatMap(({ takes }) =>
+    takes && "feature" in takes ? [[takes.feature, shapes[takes.shape].optional()] as const] : [],
+  );
+  const advice = `This provider's features are: ${fields.map(([name]) => name).join(", ") || "none"}.`;
+  const schema = z.object({ features: z.strictObject(Object.fromEntries(fields)) });
+  return checkShape(schema, { features }, advice, place).features as JsonObject;
+}
+
+/** The first gap in the table that these features fall into. */
+export function gapFor(routes: readonly Route[], features: JsonObject): Route | undefined {
+  return routes.find(
+    ({ to, takes }) => to === "legacy_only" && takes && "feature" in takes && takes.feature in features,
+  );
+}
+
+/** Follows a route table: each value that is given goes to its option, or to its variable. */
+export function followRoutes(
+  routes: readonly Route[],
+  task: TaskInputs,
+  features: JsonObject,
+): { options: JsonObject; env: Record<string, string> } {
+  const options: JsonObject = {};
+  const env: Record<string, string> = {};
+  for (const route of routes) {
+    const { takes } = route;
+    const value = takes && ("task" in takes ? task[takes.task] : features[takes.feature]);
+    if (value === undefined) continue;
+    if (route.to === "option") setAt(options, route.how.split("."), route.as?.(value) ?? value);
+    else if (route.to === "host" && route.variable) env[route.variable] = String(value);
+  }
+  return { options, env };
+}
+
+function setAt(object: JsonObject, [key = "", ...rest]: string[], value: Json): void {
+  object[key] = rest.length === 0 ? value : (object[key] ?? {});
+  if (rest.length > 0) setAt(object[key] as JsonObject, rest, value);
+}

@@ -1,0 +1,16 @@
+import type { LaunchFacts } from "../../host/launch-facts.ts";
+import { claudeAcp } from "../claude/launch.ts";
+import { CLAUDE_ROUTES } from "../claude/routes.ts";
+
+const ENDPOINT = { ANTHROPIC_BASE_URL: "https://api.deepseek.com/anthropic", ANTHROPIC_MODEL: "deepseek-chat" };
+
+/** DeepSeek runs on Claude's adapter, pointed at its own endpoint. */
+export const deepseekLaunch: LaunchFacts = {
+  legacyOnly: {},
+  acp: {
+    authKinds: ["api_key"],
+    build: ({ options, env }) => claudeAcp.build({ authKind: "api_key", options, env: { ...ENDPOINT, ...env } }),
+    prepare: claudeAcp.prepare,
+  },
+  routes: CLAUDE_ROUTES.filter(({ to, takes }) => to === "option" || takes),
+};
