@@ -32,7 +32,9 @@ class SessionSlots {
   setters: Setter[] = [];
   titleSetter: Setter | undefined;
   commands: Json | undefined;
-  hasTitle = false;
+  /** The first title, and the turn that it came in while no other has followed. */
+  title: { text: Json | undefined; turn: Slot | undefined } | undefined;
+  prompts = 0;
   hasUsage = false;
 }
 
@@ -77,7 +79,7 @@ export class Placement {
   }
 
   #causeOf(kind: RacingKind, { update, session }: Frame, slots: SessionSlots): Slot | undefined {
-    if (kind === "auth") return this.#latest.firstTurn === this.#latest.turn ? this.#login : undefined;
+    if (kind === "auth") return this.#latest.prompts <= 1 ? this.#login : undefined;
     if (kind === "commands") {
       const isFirst = slots.commands === undefined;
       slots.commands = update;
@@ -88,17 +90,19 @@ export class Placement {
       return slots.hasUsage || session?.replaying ? undefined : slots.opening;
     }
     if (kind !== "title") return undefined;
-    const isFirst = !slots.hasTitle;
-    slots.hasTitle = true;
+    slots.title ??= { text: update?.title, turn: slots.turn };
     if (slots.titleSetter?.request.params.title !== update?.title) slots.titleSetter = undefined;
-    // A title made for the first turn can come as late as the second.
-    return slots.titleSetter?.slot ?? (isFirst && !session?.replaying ? slots.firstTurn : undefined);
+    if (slots.title.text !== update?.title) slots.title.turn = undefined;
+    // The title that is made for the first turn can come as late as the second.
+    const isFirst = slots.title.turn === slots.turn && slots.prompts <= 2 && !session?.replaying;
+    return slots.titleSetter?.slot ?? (isFirst ? slots.firstTurn : undefined);
   }
 
   #takeRequest(request: Request, { session }: Frame, slots: SessionSlots): void {
     const { method } = request;
     if (method === "session/prompt") {
       this.#latest = slots;
+      slots.prompts++;
       if (slots.turn.placed && session?.turns.length === 1) slots.turn = new Slot();
     } else if (reopensSession(method)) {
       this.#sessions.set(session?.id, new SessionSlots());

@@ -1,18 +1,21 @@
 import { isExactNumber } from "../../wire/exact-json.ts";
 import { asObject, type Json } from "../../wire/json.ts";
 import { kindOf, type Message, otherSide, type Side } from "../../wire/message.ts";
+import { withValueAt } from "../rewrite.ts";
 
 /** Numbers each side's request ids from 1. Ids that were equal stay equal, so a fault in their use stays one. */
 export class RequestIds {
   readonly #numbers: Record<Side, Map<Json, number>> = { host: new Map(), agent: new Map() };
 
-  renumber(from: Side, message: Message): Message {
-    if (message.id !== undefined) {
-      return { ...message, id: this.#number(kindOf(message) === "response" ? otherSide(from) : from, message.id) };
-    }
-    const params = asObject(message.params);
-    if (message.method !== "$/cancel_request" || params.requestId === undefined) return message;
-    return { ...message, params: { ...params, requestId: this.#number(from, params.requestId) } };
+  renumber(from: Side, given: Message): Message {
+    const { id, method, params } = given;
+    const owner = kindOf(given) === "response" ? otherSide(from) : from;
+    const message = id === undefined ? given : { ...given, id: this.#number(owner, id) };
+    // A side withdraws its own request, and an agent asks a question on behalf of the host's.
+    const namedOwner = method === "$/cancel_request" ? from : method === "elicitation/create" ? "host" : undefined;
+    const named = asObject(params).requestId;
+    if (!namedOwner || named === undefined) return message;
+    return withValueAt(message, ["params", "requestId"], this.#number(namedOwner, named));
   }
 
   #number(owner: Side, id: Json): Json {

@@ -1,0 +1,45 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
+import { expect, test } from "vitest";
+import { openConversation } from "../../harness/files/read.ts";
+import { scratch } from "../support/index.ts";
+import { recordingHost, SECRET } from "./support.ts";
+
+function isRunning(pid) {
+  try {
+    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
+const KILLS = {
+  // A host that is killed leaves nothing behind but closed pipes.
+  host: ({ child }) => [child.stdin, child.stdout, child.stderr].map((stream) => stream.destroy()),
+  proxy: ({ child }) => child.kill("SIGKILL"),
+  agent: (_host, agentPid) => process.kill(agentPid, "SIGKILL"),
+  all: (host) => host.killAll(),
+};
+
+test.runIf(process.platform === "linux")(
+  "200 kills at random points leave a file that opens, no secret and no process",
+  async () => {
+    const cwd = scratch();
+    await pLimit(2).map(Array.from({ length: 200 }).keys(), async (run) => {
+      const file = join(cwd, `${run}.jsonl`);
+      const host = recordingHost(cwd, ["-o", file, ...(run % 5 ? [] : ["--raw"])]);
+      const { prompt, agentPid } = await host.open();
+      prompt({ secret: ["some text ", null, " "], stream: 1 + (run % 3) * 20 });
+      await sleep(Math.random() * 400);
+      Object.values(KILLS)[run % 4](host, agentPid);
+      await host.closed;
+      await expect.poll(() => isRunning(agentPid), { timeout: 60_000 }).toBe(false);
+      const entries = [...openConversation(file).entries];
+      const said = entries.map(({ message }) => message?.params?.update?.content?.text ?? "").join("");
+      expect(said).not.toContain(SECRET.slice(0, 5));
+      expect(said).not.toContain(SECRET.slice(10, 15));
+    });
+  },
+);

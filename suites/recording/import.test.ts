@@ -1,0 +1,148 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { readLog } from "../../harness/recording/import.ts";
+import { normalise } from "../../harness/recording/normalise.ts";
+import { textSource } from "../../harness/recording/source.ts";
+import { InputError } from "../../harness/wire/input-error.ts";
+import { cli, corpus, hasCorpus, scratch } from "../support/index.ts";
+import { agent, captureText, frames, host, normalised, stepsOf } from "./support/frames.ts";
+
+const f = frames();
+// The agent's request has the id of the open prompt, as real agents' requests can.
+const CAPTURE = [
+  ...f.opening,
+  f.prompt(2),
+  agent({ id: 2, method: "_x/ask", params: {} }),
+  host({ id: 2, error: { code: -32601, message: "Method not found" } }),
+  f.say("in /work/app"),
+  f.cancel,
+  f.end(2, "cancelled"),
+];
+const METHODS = [
+  "initialize",
+  "initialize",
+  "session/new",
+  "session/new",
+  "session/prompt",
+  "_x/ask",
+  "_x/ask",
+  "session/update",
+  "session/cancel",
+  "session/prompt",
+];
+const described = CAPTURE.map(({ from, line }, index) => {
+  const message = JSON.parse(line);
+  const kind = !message.method ? "response" : "id" in message ? "request" : "notification";
+  return { ...message, isHost: from === "host", line, kind, method: METHODS[index] };
+});
+const LOGS = {
+  capture: captureText(CAPTURE),
+  jsonrpc: CAPTURE.map(({ line }) => line).join("\n"),
+  zed: JSON.stringify(
+    described
+      .map(({ isHost, kind, id = null, method, params, result, error }) => ({
+        _direction: isHost ? "outgoing" : "incoming",
+        _type: kind,
+        id,
+        method,
+        params: params ?? result ?? error,
+      }))
+      .toSpliced(1, 0, { _direction: "stderr", params: "starting" }),
+    null,
+    2,
+  ),
+  "acp-devtools": JSON.stringify({
+    exportedAt: 1,
+    messages: described.map(({ isHost, line }) => ({
+      direction: isHost ? "editor-to-agent" : "agent-to-editor",
+      raw: line,
+    })),
+  }),
+  t3code: captureText([
+    { type: "transcript_start" },
+    ...described.map(({ isHost, kind, method, params, result, error }) => ({
+      type: isHost ? "expect_outbound" : "emit_inbound",
+      frame: { kind, method, params, result, error },
+    })),
+  ]).replaceAll("/work/app", "<workspace>"),
+};
+
+async function runImport(text, format, ...flags) {
+  const cwd = scratch();
+  writeFileSync(join(cwd, "log"), text);
+  const result = await cli(["import", "log", "--from", format, "-o", "out.acp.jsonl", ...flags], { cwd });
+  const output = join(cwd, "out.acp.jsonl");
+  return { ...result, cwd, text: existsSync(output) ? readFileSync(output, "utf8") : undefined };
+}
+
+describe.each(Object.entries(LOGS))("%s", (format, log) => {
+  test("gives the steps of the same conversation, also as Windows saves it", async () => {
+    const { text } = await runImport(`\ufeff\r\n${log.replaceAll("\n", "\r\n\r\n")}`, format);
+    expect(stepsOf(text)).toEqual(stepsOf(normalised(CAPTURE)));
+  });
+
+  test("a damaged log is read or refused, and never crashes", () => {
+    fc.assert(
+      fc.property(
+        fc.nat(log.length),
+        fc.nat(30),
+        fc.constantFrom("", "null", "[", '"', "{}", "7", "\n"),
+        (at, cut, filler) => {
+          try {
+            const text = log.slice(0, at) + filler + log.slice(at + cut);
+            expect(normalise(readLog(textSource(text), format).entries).header.acpReplay).toBe(1);
+          } catch (error) {
+            expect(error).toBeInstanceOf(InputError);
+          }
+        },
+      ),
+      { numRuns: 300 },
+    );
+  });
+});
+
+test.each([
+  [`${LOGS.capture}{"from":"agent","li`, "capture", "log:11: this line is cut off"],
+  [`${LOGS.capture}<<<<<<< HEAD\n`, "capture", "log:11: this is a merge conflict marker"],
+  [
+    captureText([{ from: "agent", line: `{"a":${"[".repeat(600)}${"]".repeat(600)}}` }]),
+    "capture",
+    "log:1: this message nests deeper",
+  ],
+  ['{"acpReplay":2}', "capture", "log:1: this file has format 2"],
+  [LOGS.zed, "capture", "Run: acp-replay import log --from zed"],
+  [LOGS.t3code, "capture", "--from t3code"],
+  [LOGS.jsonrpc, "capture", "--from jsonrpc"],
+  [LOGS["acp-devtools"], "capture", "--from acp-devtools"],
+  [LOGS.zed, "acp-devtools", "not a log of acp-devtools"],
+  ["[]", "zed", "holds no messages"],
+])("refuses bad input %# and writes nothing", async (text, format, message) => {
+  const { exitCode, stderr, cwd } = await runImport(text, format);
+  expect([exitCode, readdirSync(cwd)]).toEqual([2, ["log"]]);
+  expect(stderr).toContain(message);
+});
+
+test("replaces a file with other content only on request", async () => {
+  const { cwd } = await runImport(LOGS.capture, "capture");
+  const again = (...flags) => cli(["import", "log", "--from", "capture", "-o", "out.acp.jsonl", ...flags], { cwd });
+  expect((await again()).exitCode).toBe(0);
+  writeFileSync(join(cwd, "out.acp.jsonl"), "mine");
+  expect((await again()).exitCode).toBe(2);
+  expect(readFileSync(join(cwd, "out.acp.jsonl"), "utf8")).toBe("mine");
+  expect((await again("--force")).exitCode).toBe(0);
+});
+
+test.skipIf(!hasCorpus)("other tools' real logs import, lint and show", async () => {
+  const names = readdirSync(corpus("transcripts")).filter((name) => name.includes("json") && !name.endsWith("LICENSE"));
+  expect(names.length).toBeGreaterThan(7);
+  for (const name of names) {
+    const { exitCode, cwd } = await runImport(readFileSync(corpus("transcripts", name)), name.split(".")[0]);
+    expect(exitCode, name).toBe(0);
+    expect(JSON.parse((await cli(["lint", "out.acp.jsonl", "--json"], { cwd })).stdout).findings, name).toBeInstanceOf(
+      Array,
+    );
+    expect((await cli(["show", "out.acp.jsonl"], { cwd })).exitCode, name).toBe(0);
+  }
+});

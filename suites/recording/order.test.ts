@@ -1,0 +1,114 @@
+import { expect, test } from "vitest";
+import { agent, frames, normalised, outline, stepsOf } from "./support/frames.ts";
+
+const f = frames();
+const commands = f.update("available_commands_update", { availableCommands: [] });
+const title = (updatedAt) => f.update("session_info_update", { title: "T", updatedAt });
+const usage = (used) => f.update("usage_update", { used, size: 100 });
+const mode = (currentModeId) => f.update("current_mode_update", { currentModeId });
+const config = (currentValue) =>
+  f.update("config_option_update", { configOptions: [{ id: "m", category: "mode", currentValue }] });
+const done = (id) => agent({ id, result: {} });
+
+function order(...lines) {
+  const text = normalised([...f.opening, ...lines]);
+  expect(normalised(text)).toBe(text);
+  return outline(text).slice(4);
+}
+
+const updates = (...lines) =>
+  stepsOf(normalised([...f.opening, ...lines])).flatMap(({ agent }) => agent?.params?.update ?? []);
+
+test("the first command list follows the session's result, however late it came", () => {
+  const chunks = Array.from({ length: 5000 }, () => f.say("word "));
+  expect(order(f.prompt(2), ...chunks, f.end(2), commands, commands).slice(0, 2)).toEqual([
+    "available_commands_update",
+    "session/prompt",
+  ]);
+});
+
+test("titles and usage stand before the end of their turn, even if they came after it", () => {
+  expect(order(f.prompt(2), usage(1), f.say("a"), f.end(2), title("2027-01-02T17:00:00Z"))).toEqual([
+    "session/prompt",
+    "agent_message_chunk",
+    "session_info_update",
+    "usage_update",
+    "result",
+  ]);
+});
+
+test("in a cancelled turn they stand before the cancel, which a host may send because of them", () => {
+  expect(order(f.prompt(2), usage(1), f.cancel, usage(2), f.end(2, "cancelled"))).toEqual([
+    "session/prompt",
+    "usage_update",
+    "usage_update",
+    "session/cancel",
+    "result",
+  ]);
+});
+
+test("only consecutive equal values are folded", () => {
+  const lines = [1, 1, 2, 1].map(usage);
+  const titles = [title("2027-01-02T17:00:00Z"), title("2027-01-02T17:00:01Z")];
+  expect(updates(f.prompt(2), ...lines, ...titles, f.end(2)).map(({ used, title }) => used ?? title)).toEqual([
+    "T",
+    1,
+    2,
+    1,
+  ]);
+});
+
+test("a mode update stays with the request that caused it", () => {
+  const set = f.ask(2, "session/set_mode", { modeId: "plan" });
+  const expected = ["session/set_mode", "current_mode_update", "result", "session/prompt", "result"];
+  expect(order(set, mode("plan"), mode("plan"), done(2), f.prompt(3), f.end(3))).toEqual(expected);
+  expect(order(set, done(2), f.prompt(3), mode("plan"), f.end(3))).toEqual(expected);
+});
+
+test("the last mode stays the last", () => {
+  const set = f.ask(2, "session/set_mode", { modeId: "plan" });
+  expect(order(set, done(2), mode("ask"))).toEqual(["session/set_mode", "result", "current_mode_update"]);
+  expect(updates(set, done(2), f.prompt(3), mode("ask"), mode("plan"), f.end(3)).at(-1).currentModeId).toBe("plan");
+  expect(updates(f.prompt(2), mode("ask"), config("plan"), f.end(2)).at(-1).sessionUpdate).toBe("config_option_update");
+  expect(updates(f.prompt(2), config("plan"), mode("ask"), f.end(2)).at(-1).sessionUpdate).toBe("current_mode_update");
+});
+
+test("a frame that marks a failure keeps its place", () => {
+  const marker = f.update("session_info_update", { _meta: { status: "failed" } });
+  expect(order(f.prompt(2), marker, f.say("Out of quota"), f.end(2))[1]).toBe("session_info_update");
+});
+
+test("shell output is the same however timing cut it", () => {
+  const call = f.update("tool_call", { toolCallId: "t", kind: "execute", status: "in_progress" });
+  const running = (fields) => f.update("tool_call_update", { toolCallId: "t", status: "in_progress", ...fields });
+  const delta = (data) => running({ _meta: { terminal_output: { terminal_id: "t", data } } });
+  const snapshot = (text) => running({ content: [{ type: "content", content: { type: "text", text } }] });
+  const bytes = (text) => f.update("terminal_output_chunk", { terminalId: "t", data: btoa(text) });
+  const turn = (...lines) => updates(f.prompt(2), call, ...lines, f.end(2));
+  expect(turn(delta("a\n"), usage(1), delta("b\n"))).toEqual(turn(delta("a\nb\n"), usage(1)));
+  expect(turn(bytes("a"), bytes("b"))).toEqual(turn(bytes("ab")));
+  expect(turn(running({}), snapshot("a"), snapshot("ab"))).toEqual(turn(snapshot("ab")));
+  expect(turn(snapshot("a"), snapshot("b"))).toHaveLength(3);
+});
+
+test("stderr is kept only as the tail of a crash", () => {
+  const log = Array.from({ length: 50 }, (_, index) => ({ from: "stderr", line: `log ${index}` }));
+  expect(order(...log, f.prompt(2), f.end(2))).toEqual(["session/prompt", "result"]);
+  const steps = stepsOf(
+    normalised([...f.opening, ...log, f.prompt(2), usage(1), { from: "stderr", line: "", exit: 3 }]),
+  );
+  expect(steps.at(-1)).toEqual({ exit: 3 });
+  expect(steps.at(-2).stderr).toMatch(/^log 30\n.*log 49\n$/s);
+  expect(steps.at(-3).agent.params.update.used).toBe(1);
+});
+
+test("a second initialize is a restart, and the session keeps its number", () => {
+  const load = f.ask(1, "session/load", { cwd: "/work/app" });
+  const steps = stepsOf(normalised([...f.opening, ...f.opening.slice(0, 2), load]));
+  expect(steps[4]).toEqual({ restart: true });
+  expect(steps[7].host).toEqual({
+    id: 2,
+    method: "session/load",
+    params: { sessionId: "{{session.1}}", cwd: "{{cwd}}" },
+  });
+});
