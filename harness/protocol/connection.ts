@@ -1,8 +1,7 @@
-import { roundExact } from "../wire/exact-json.ts";
 import { asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
 import { kindOf, type Message, type MessageKind, otherSide, type Side } from "../wire/message.ts";
 import { type Request, Session, type Turn } from "./session.ts";
-import { createsSession, type Peer, type ProtocolVersion, peerOf, reopensSession } from "./versions.ts";
+import { createsSession, type Peer, type ProtocolVersion, peerOf, reopensSession, versionOf } from "./versions.ts";
 
 /** A message, with what it means at its place in the conversation. */
 export interface Frame {
@@ -10,6 +9,8 @@ export interface Frame {
   message: Message;
   line: number;
   kind: MessageKind;
+  /** The version in force, which `initialize` and its result state for themselves. */
+  version: ProtocolVersion;
   /** Its own method, or for a response that of its request. */
   method: string | undefined;
   /** Its params, or for a response its result; empty if there is no such object. */
@@ -53,10 +54,13 @@ export class Connection {
     const answered = kind === "response" ? this.open[otherSide(from)].get(keyOf(message.id)) : undefined;
     const method = answered?.method ?? asString(message.method);
     const body = asObject(kind === "response" ? message.result : message.params);
-    const request =
-      kind === "request"
-        ? { from, id: message.id as Json, method: method as string, params: body, line, withdrawn: false }
-        : answered;
+    const version = method === "initialize" && message.error === undefined ? versionOf(body) : this.version;
+    let request = answered;
+    if (kind === "request") {
+      const id = message.id as Json;
+      const hides = this.open[from].get(keyOf(id));
+      request = { from, id, method: method as string, params: body, line, withdrawn: false, hides };
+    }
     const session = this.#session((answered && !createsSession(method) ? answered.params : body).sessionId);
     const update = from === "agent" && method === "session/update" ? asObject(body.update) : undefined;
     const updateKind = asString(update?.sessionUpdate);
@@ -67,24 +71,20 @@ export class Connection {
         ? session?.turns.find((open) => open.request === answered)
         : { index: this.#turnCount, request, cancelled: false, accepted: false, running: false };
       if (answered && turn && (this.version === 1 || message.error !== undefined)) ends = [turn];
-    } else if (updateKind === "state_update" && update?.state === "idle" && session && turn && !session.replaying) {
-      // A bare idle before any work reports the session's state, and merely crossed the prompt.
-      if (turn.running || update.stopReason != null)
-        ends = session.turns.filter((open) => open === turn || open.accepted);
+    } else if (updateKind === "state_update" && update?.state === "idle" && session) {
+      ends = session.turnsEndedBy(update);
     }
-    return { from, message, line, kind, method, body, request, session, turn, update, updateKind, ends };
+    return { from, message, line, kind, version, method, body, request, session, turn, update, updateKind, ends };
   }
 
   apply(frame: Frame): void {
     const { kind, request, session, update, ends } = frame;
+    this.version = frame.version;
     if (kind === "request" && request) this.open[frame.from].set(keyOf(request.id), request);
     if (update) session?.takeUpdate(frame.updateKind, update);
     else if (kind !== "response") this.#takeCall(frame);
     else if (request) this.#takeResponse(frame, request);
-    if (session && ends.length > 0) {
-      session.turns = session.turns.filter((turn) => !ends.includes(turn));
-      session.lastEnded = ends.at(-1);
-    }
+    if (ends.length > 0) session?.endTurns(ends);
   }
 
   /** The turns that have not ended, in every session. */
@@ -115,12 +115,12 @@ export class Connection {
     if (method === "$/cancel_request") {
       const request = this.open[from].get(keyOf(body.requestId));
       if (request) request.withdrawn = true;
-      for (const open of this.openTurns()) open.cancelled ||= open.request === request;
+      for (const open of this.#session(request?.params.sessionId)?.turns ?? [])
+        open.cancelled ||= open.request === request;
     } else if (from === "agent") {
       if (method === "session/request_permission") session?.takePermissionRequest(body);
     } else if (method === "initialize") {
       this.host = peerOf(body);
-      this.version = roundExact(body.protocolVersion) === 2 ? 2 : 1;
     } else if (session && method === "session/prompt" && kind === "request" && turn) {
       session.turns.push(turn);
       this.#turnCount++;
@@ -131,14 +131,16 @@ export class Connection {
     }
   }
 
-  #takeResponse({ message, body, session, turn }: Frame, { from, id, method, params }: Request): void {
-    this.open[from].delete(keyOf(id));
+  #takeResponse({ message, body, session, turn }: Frame, { from, id, method, params, hides }: Request): void {
+    if (hides) this.open[from].set(keyOf(id), hides);
+    else this.open[from].delete(keyOf(id));
     if (from === "agent") return;
     if (session && reopensSession(method)) session.replaying = false;
     if (message.error !== undefined) return;
     if (method === "initialize") {
       this.agent = peerOf(body);
-      this.version = roundExact(body.protocolVersion) === 2 ? 2 : 1;
+      // A host that speaks both versions may have described itself in both.
+      this.host = peerOf(params, this.version);
     }
     if (!session) return;
     session.takeSettings(body);

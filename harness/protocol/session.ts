@@ -11,6 +11,8 @@ export interface Request {
   line: number;
   /** Set by `$/cancel_request`. */
   withdrawn: boolean;
+  /** An older request that still waits under the same id, which is a fault. The newer is taken to be answered first. */
+  hides?: Request | undefined;
 }
 
 /** A prompt and the work that it starts. It ends with the prompt's response in v1, and with an idle state in v2. */
@@ -54,6 +56,8 @@ export class Session {
   /** Turns that have not ended, oldest first. */
   turns: Turn[] = [];
   lastEnded: Turn | undefined;
+  /** v2: the last state that the agent reported. */
+  state: string | undefined;
   readonly toolCalls: Map<string, ToolCall> = new Map();
 
   constructor(id: string) {
@@ -86,7 +90,27 @@ export class Session {
     if (kind === "tool_call" || kind === "tool_call_update") this.#takeToolCall(update, true);
     else if (kind === "config_option_update") this.takeSettings(update);
     else if (kind === "current_mode_update") this.currentModeId = asString(update.currentModeId) ?? this.currentModeId;
-    else if (kind === "state_update" && update.state !== "idle" && this.turns[0]) this.turns[0].running = true;
+    else if (kind === "state_update") {
+      this.state = asString(update.state);
+      if (this.state !== "idle" && this.turns[0]) this.turns[0].running = true;
+    }
+  }
+
+  /** The turns that an idle state ends: the oldest, and each prompt that joined its work. */
+  turnsEndedBy({ stopReason }: JsonObject): Turn[] {
+    const [first] = this.turns;
+    if (!first || this.replaying) return [];
+    // Before any work, a bare or repeated idle only reports the session's state, and merely crossed the prompt.
+    if (!first.running && (stopReason == null || (this.state === "idle" && !first.accepted))) return [];
+    // A cancel does not cover a prompt that was sent after it.
+    const onlyCancelled = stopReason === "cancelled" && first.cancelled;
+    return this.turns.filter((turn) => turn === first || (turn.accepted && (turn.cancelled || !onlyCancelled)));
+  }
+
+  endTurns(ends: readonly Turn[]): void {
+    const ended = new Set(ends);
+    this.turns = this.turns.filter((turn) => !ended.has(turn));
+    this.lastEnded = ends.at(-1);
   }
 
   takePermissionRequest(params: JsonObject): void {

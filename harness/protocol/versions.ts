@@ -1,3 +1,4 @@
+import { roundExact } from "../wire/exact-json.ts";
 import { asArray, asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
 
 // The one place that knows how v1 and v2 spell the same thing.
@@ -14,10 +15,16 @@ export interface Peer {
 /** The keys under which an `initialize` request or result names its sender. */
 export const INFO_KEYS: readonly string[] = ["info", "clientInfo", "agentInfo"];
 
+/** The version that the params or the result of `initialize` are written in. An unknown one is read as v1. */
+export function versionOf(body: JsonObject): ProtocolVersion {
+  return roundExact(body.protocolVersion) === 2 ? 2 : 1;
+}
+
 /** Reads the params or the result of `initialize`. */
-export function peerOf(body: JsonObject): Peer {
+export function peerOf(body: JsonObject, version: ProtocolVersion = versionOf(body)): Peer {
   const info = asObject(INFO_KEYS.map((key) => body[key]).find(Boolean));
-  const capabilities = asObject(body.clientCapabilities ?? body.agentCapabilities ?? body.capabilities);
+  const inV1 = body.clientCapabilities ?? body.agentCapabilities;
+  const capabilities = asObject(version === 1 ? (inV1 ?? body.capabilities) : (body.capabilities ?? inV1));
   return { name: asString(info.name), version: asString(info.version), capabilities };
 }
 

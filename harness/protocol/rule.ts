@@ -1,0 +1,94 @@
+import type { Entry } from "../wire/entry.ts";
+import { stringifyExact } from "../wire/exact-json.ts";
+import type { Json } from "../wire/json.ts";
+import type { Side } from "../wire/message.ts";
+import type { Connection, Frame } from "./connection.ts";
+import type { Level } from "./finding.ts";
+import type { Problem } from "./schema.ts";
+import { type ProtocolVersion, speakerOf } from "./versions.ts";
+
+/** One value for both versions, or one for each. */
+export type ByVersion<Value extends string> = Value | Record<ProtocolVersion, Value>;
+
+export interface Rule {
+  id: string;
+  level: ByVersion<Level>;
+  blames: Side | "either";
+  /** The `page#anchor` of the specification. */
+  spec: ByVersion<string>;
+  requires: string;
+  /** The one version that has this rule. */
+  only?: ProtocolVersion;
+  /** It judges where a racing frame falls, which a recording does not keep. */
+  racing?: true;
+  /** A frame that breaks it is malformed, so later rules say no more about that frame. */
+  masks?: true;
+  /** Called once for each conversation, so the rule's own memory can live in this closure. */
+  watch(on: Hooks, context: Context): void;
+}
+
+/** What is wrong with a frame, if anything. It blames the frame's sender. */
+// biome-ignore lint/suspicious/noConfusingVoidType: a judge that only takes notes returns nothing
+export type Verdict = string | false | undefined | void;
+
+/** It sees the connection as it was before the frame. */
+export type Judge = (frame: Frame) => Verdict;
+
+export type Noise = Extract<Entry, { kind: "noise" }>;
+
+/** Method names or update kinds. An empty list stands for all. */
+export type Names = readonly string[];
+
+/** The moments that a rule can watch. For one frame they come in this order. */
+export interface Hooks {
+  /** Any message but a well-formed `session/update`, which are most of a conversation. */
+  message(judge: Judge): void;
+  /** What the schema says of a frame, if it has problems of this kind. */
+  problems(kind: Problem["kind"], judge: (problems: Problem[], frame: Frame) => Verdict): void;
+  /** A request or a notification, other than an update. */
+  call(methods: Names, judge: Judge): void;
+  update(kinds: Names, judge: Judge): void;
+  result(methods: Names, judge: Judge): void;
+  error(methods: Names, judge: Judge): void;
+  turnEnd(judge: Judge): void;
+  noise(judge: (noise: Noise) => Verdict): void;
+  /** The agent's process or the file has ended. `exited` is true if the agent is known to be gone. */
+  end(act: (exited: boolean) => void): void;
+}
+
+export interface Context {
+  connection: Connection;
+  /** Reports a finding about another frame than the present one. */
+  report(blames: Side, line: number, message: string): void;
+}
+
+export function inVersion<Value extends string>(value: ByVersion<Value>, version: ProtocolVersion): Value {
+  return typeof value === "string" ? value : value[version];
+}
+
+const QUOTE_LENGTH = 60;
+
+/** A peer's value as it appears in a message: on one line, and short. */
+export function quote(value: Json | undefined): string {
+  if (value === undefined) return "nothing";
+  const text = stringifyExact(value);
+  return text.length > QUOTE_LENGTH ? `${text.slice(0, QUOTE_LENGTH)}…` : text;
+}
+
+/** Whether an update is part of the conversation itself, and not one of the session's settings or notices. */
+export function isContent(updateKind: string | undefined): boolean {
+  return speakerOf(updateKind) !== undefined || /^(?:tool_call|plan)/.test(updateKind ?? "");
+}
+
+/** Gives each session, turn or request a memory of its own, which is freed with it. */
+export function memory<Value>(create: () => Value): (owner: object) => Value {
+  const values = new WeakMap<object, Value>();
+  return (owner) => {
+    let value = values.get(owner);
+    if (value === undefined) {
+      value = create();
+      values.set(owner, value);
+    }
+    return value;
+  };
+}

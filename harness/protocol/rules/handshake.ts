@@ -1,0 +1,108 @@
+import { roundExact } from "../../wire/exact-json.ts";
+import { asArray, asObject, type Json, type JsonObject } from "../../wire/json.ts";
+import { type Hooks, quote, type Rule, type Verdict } from "../rule.ts";
+
+export const HANDSHAKE_RULES: Rule[] = [
+  {
+    id: "initialize.first",
+    level: "MUST",
+    blames: "host",
+    spec: "initialization",
+    requires: "The host completes `initialize` before it uses any session method.",
+    watch(on, { connection }) {
+      let told = false;
+      on.call([], ({ from, method }) => {
+        if (told || connection.agent || from !== "host" || !method?.startsWith("session/")) return;
+        told = true;
+        return `${quote(method)} is sent before initialize has succeeded`;
+      });
+      on.end(() => {
+        told = false;
+      });
+    },
+  },
+  {
+    id: "initialize.agent-silent",
+    level: { 1: "SHOULD", 2: "MUST" },
+    blames: "agent",
+    spec: "initialization",
+    requires: "The agent sends no request and no session update before it has answered `initialize`.",
+    watch(on, { connection }) {
+      // A host that did not wait for the handshake is the one at fault.
+      let skipped = false;
+      on.call([], ({ from, kind, method }) => {
+        skipped ||= from === "host" && method !== "initialize" && !connection.agent;
+        return (
+          from === "agent" &&
+          kind === "request" &&
+          !skipped &&
+          !connection.agent &&
+          `${quote(method)} comes before the result of initialize`
+        );
+      });
+      on.update([], () => !connection.agent && !skipped && "an update comes before the result of initialize");
+    },
+  },
+  {
+    id: "initialize.version",
+    level: "SHOULD",
+    blames: "agent",
+    spec: "initialization#version-negotiation",
+    requires: "The agent picks no version above the host's. Disputed: v1 lets it name its latest instead of failing.",
+    watch: (on) =>
+      watchVersions(on, (asked, answered) => `the host speaks up to version ${asked}, and the agent picks ${answered}`),
+  },
+  {
+    id: "initialize.version-ignored",
+    level: "MUST",
+    blames: "host",
+    spec: "initialization#protocol-version",
+    requires: "The host does not go on in a version that it does not speak.",
+    watch(on) {
+      let picked: number | undefined;
+      watchVersions(on, (_asked, answered) => {
+        picked = answered;
+      });
+      on.call([], ({ from, method }) => {
+        const unspoken = picked;
+        if (from !== "host" || (method !== "initialize" && !method?.startsWith("session/"))) return;
+        picked = undefined;
+        // A host that asks for v1 and goes on in v2 has shown that it speaks both.
+        return (
+          unspoken !== undefined &&
+          unspoken !== 2 &&
+          method !== "initialize" &&
+          `the agent picked version ${unspoken}, and the host goes on`
+        );
+      });
+    },
+  },
+  {
+    id: "auth.method",
+    level: "MUST",
+    blames: "host",
+    spec: "authentication#advertising-authentication",
+    requires: "The host logs in only with a method that the agent listed, and never with a `terminal` one.",
+    watch(on, { connection }) {
+      let methods: JsonObject[] = [];
+      on.result(["initialize"], ({ body }) => {
+        methods = asArray(body.authMethods).map(asObject);
+      });
+      on.call(["authenticate", "auth/login"], ({ body: { methodId } }) => {
+        const method = methods.find((offered) => (offered.methodId ?? offered.id) === methodId);
+        if (!method) return connection.agent && `the agent lists no auth method ${quote(methodId)}`;
+        return method.type === "terminal" && `${quote(methodId)} is a terminal method, which the host runs itself`;
+      });
+      on.call(["auth/logout"], () => connection.agent && methods.length === 0 && "the agent lists no auth methods");
+    },
+  },
+];
+
+/** Calls `judge` when the agent picks a later version than the host asked for. */
+function watchVersions(on: Hooks, judge: (asked: number, answered: number) => Verdict): void {
+  const numberOf = (version: Json | undefined): number => Number(roundExact(version) ?? Number.NaN);
+  on.result(["initialize"], ({ body, request }) => {
+    const [asked, answered] = [numberOf(request?.params.protocolVersion), numberOf(body.protocolVersion)];
+    return answered > asked && judge(asked, answered);
+  });
+}

@@ -1,0 +1,133 @@
+import type { Json } from "../../wire/json.ts";
+import { otherSide, type Side } from "../../wire/message.ts";
+import { type Connection, keyOf } from "../connection.ts";
+import { type Context, type Hooks, memory, quote, type Rule } from "../rule.ts";
+import { methodOf } from "../schema.ts";
+import type { Request } from "../session.ts";
+
+/** These wait for a person or a process, so they may rightly stay open while the conversation goes on. */
+const SLOW = [
+  "session/request_permission",
+  "elicitation/create",
+  "terminal/wait_for_exit",
+  "authenticate",
+  "auth/login",
+];
+
+export const ID_RULES: Rule[] = [
+  {
+    id: "id.unknown",
+    level: "MUST",
+    blames: "either",
+    spec: "schema#requestid",
+    requires: "A response carries the id of a request that waits, with its type. A notification gets no response.",
+    masks: true,
+    watch(on, { connection }) {
+      // JSON-RPC answers what it cannot read with an error, under a null id if it found none.
+      const unreadable = { host: false, agent: false };
+      on.noise(({ from }) => {
+        unreadable[from] = true;
+      });
+      on.message(({ kind, from, request, message: { id, error, jsonrpc } }) => {
+        const isOddId = kind === "request" && (typeof id === "object" || typeof id === "boolean");
+        if (kind === "invalid" || jsonrpc !== "2.0" || isOddId) unreadable[from] = true;
+        if (kind !== "response" || request || (error !== undefined && unreadable[otherSide(from)])) return;
+        if (id === null) return "a response with a null id answers no request; a notification gets no response";
+        const meant = mistypedRequest(connection, from, id);
+        if (meant) return `the id ${quote(id)} has another type than the ${quote(meant.id)} of line ${meant.line}`;
+        return `no request with the id ${quote(id)} waits: it was never sent, or is answered already`;
+      });
+    },
+  },
+  {
+    id: "id.reused",
+    level: { 1: "SHOULD", 2: "MUST" },
+    blames: "either",
+    spec: "schema#requestid",
+    requires: "A side does not use an id again while its request with that id waits.",
+    watch: (on) =>
+      on.message(({ kind, request }) => {
+        if (kind !== "request" || !request?.hides) return;
+        return `the id ${quote(request.id)} still belongs to the request of line ${request.hides.line}`;
+      }),
+  },
+];
+
+export const ANSWER_RULES: Rule[] = [
+  {
+    id: "request.unanswered",
+    level: "MUST",
+    blames: "either",
+    spec: "extensibility#custom-requests",
+    requires: "Every request gets a response, an unknown one too. It fails when a whole turn has gone by without one.",
+    watch: (on, context) =>
+      watchOpenRequests(on, context, ({ from, line, method }, passed) => {
+        if (passed)
+          context.report(otherSide(from), line, `${quote(method)} got no response, and the conversation went on`);
+      }),
+  },
+  {
+    id: "request.open-at-end",
+    level: "SHOULD",
+    blames: "either",
+    spec: "overview#communication-model",
+    requires: "No request or turn is open when the conversation ends. That is no fault if the program was killed.",
+    watch(on, context) {
+      const { connection, report } = context;
+      watchOpenRequests(on, context, ({ from, line, method, withdrawn }, passed, exited) => {
+        // Nobody needs to answer an agent that has gone, or has stopped waiting.
+        if (passed || (from === "agent" && (exited || withdrawn))) return;
+        report(otherSide(from), line, `the conversation ends before ${quote(method)} has its response`);
+      });
+      on.end(() => {
+        for (const { accepted, request } of connection.openTurns()) {
+          if (accepted) report("agent", request.line, "the conversation ends before this turn reports idle");
+        }
+      });
+    },
+  },
+];
+
+/** At the end, hands over each request that still waits, and whether the conversation has provably passed it by. */
+function watchOpenRequests(
+  on: Hooks,
+  { connection }: Context,
+  judge: (request: Request, passed: boolean, exited: boolean) => void,
+): void {
+  const lastTurnIn = memory(() => ({ start: 0 }));
+  const last = { start: 0, end: 0 };
+  // A garbled or misaddressed response has a finding of its own.
+  const garbled = { host: 0, agent: 0 };
+  on.noise(({ from, line, content }) => {
+    if (typeof content === "symbol" || content.includes('"id"')) garbled[from] = line;
+  });
+  on.message(({ kind, from, line, request }) => {
+    if (kind === "response" && !request) garbled[from] = line;
+  });
+  on.turnEnd(({ ends, session, line, message }) => {
+    // A prompt that is refused at once shows nothing about the requests before it.
+    if (!session || message.error !== undefined) return;
+    last.end = line;
+    last.start = Math.max(last.start, ends.at(-1)?.request.line ?? 0);
+    lastTurnIn(session).start = Math.max(lastTurnIn(session).start, ends.at(-1)?.request.line ?? 0);
+  });
+  on.end((exited) => {
+    for (const request of [...connection.open.host.values(), ...connection.open.agent.values()]) {
+      const { from, line, method, params, withdrawn } = request;
+      const isNotification =
+        methodOf(method, connection.version)?.response === undefined && methodOf(method, connection.version);
+      if (garbled[otherSide(from)] > line || isNotification) continue;
+      const session = connection.sessions.get(params.sessionId as string);
+      // The host's request may have crossed the end of a turn, so only a turn that began after it counts.
+      let reached = from === "agent" ? last.end : last.start;
+      if (method === "session/prompt") reached = session ? lastTurnIn(session).start : 0;
+      const mayWait =
+        SLOW.includes(method) || (from === "agent" && (withdrawn || exited || Boolean(session?.turns[0])));
+      judge(request, reached > line && !mayWait, exited);
+    }
+  });
+}
+
+function mistypedRequest(connection: Connection, from: Side, id: Json | undefined): Request | undefined {
+  return connection.open[otherSide(from)].get(keyOf(typeof id === "string" ? Number(id) : String(id)));
+}
