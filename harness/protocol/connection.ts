@@ -81,7 +81,7 @@ export class Connection {
     const { kind, request, session, update, ends } = frame;
     this.version = frame.version;
     if (kind === "request" && request) this.open[frame.from].set(keyOf(request.id), request);
-    if (update) session?.takeUpdate(frame.updateKind, update);
+    if (update) this.#takeUpdate(frame, update);
     else if (kind !== "response") this.#takeCall(frame);
     else if (request) this.#takeResponse(frame, request);
     if (ends.length > 0) session?.endTurns(ends);
@@ -111,12 +111,18 @@ export class Connection {
     return session;
   }
 
-  #takeCall({ from, kind, method, body, session, turn }: Frame): void {
+  #takeUpdate({ session, updateKind }: Frame, update: JsonObject): void {
+    session?.takeUpdate(updateKind, update);
+    const child = updateKind === "subagent_update" && this.#session(update.sessionId);
+    if (child && child !== session && !child.established) child.parent ??= session;
+  }
+
+  #takeCall({ from, kind, method, body, request, session, turn }: Frame): void {
     if (method === "$/cancel_request") {
-      const request = this.open[from].get(keyOf(body.requestId));
-      if (request) request.withdrawn = true;
-      for (const open of this.#session(request?.params.sessionId)?.turns ?? [])
-        open.cancelled ||= open.request === request;
+      const target = this.open[from].get(keyOf(body.requestId));
+      if (target) target.withdrawn = true;
+      for (const open of this.#session(target?.params.sessionId)?.turns ?? [])
+        open.cancelled ||= open.request === target;
     } else if (from === "agent") {
       if (method === "session/request_permission") session?.takePermissionRequest(body);
     } else if (method === "initialize") {
@@ -128,6 +134,7 @@ export class Connection {
       for (const open of session.turns) open.cancelled = true;
     } else if (session && reopensSession(method)) {
       session.replaying = true;
+      session.reopened = request;
     }
   }
 

@@ -47,6 +47,10 @@ export class Session {
   established = false;
   /** A load or a resume is under way, so updates are history. */
   replaying = false;
+  /** The last request to load or resume it. */
+  reopened: Request | undefined;
+  /** For a subagent's session: the one that announced it. */
+  parent: Session | undefined;
   closed = false;
   cwd: string | undefined;
   /** The ids of v1 `modes`, if the agent offered those. */
@@ -58,6 +62,8 @@ export class Session {
   lastEnded: Turn | undefined;
   /** v2: the last state that the agent reported. */
   state: string | undefined;
+  /** v2: the work that goes on outside any turn, if the agent reports that. */
+  background: JsonObject[] | undefined;
   readonly toolCalls: Map<string, ToolCall> = new Map();
 
   constructor(id: string) {
@@ -92,6 +98,7 @@ export class Session {
     else if (kind === "current_mode_update") this.currentModeId = asString(update.currentModeId) ?? this.currentModeId;
     else if (kind === "state_update") {
       this.state = asString(update.state);
+      if (Array.isArray(update.background)) this.background = update.background.map(asObject);
       if (this.state !== "idle" && this.turns[0]) this.turns[0].running = true;
     }
   }

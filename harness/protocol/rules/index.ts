@@ -1,9 +1,19 @@
 import type { Rule } from "../rule.ts";
+import { CANCEL_RULES } from "./cancelling.ts";
 import { CAPABILITY_RULES } from "./capabilities.ts";
 import { HANDSHAKE_RULES } from "./handshake.ts";
+import { HISTORY_RULES } from "./history.ts";
 import { METHOD_RULES } from "./methods.ts";
+import { PERMISSION_RULES } from "./permissions.ts";
 import { ANSWER_RULES, ID_RULES } from "./requests.ts";
+import { SESSION_RULES } from "./sessions.ts";
+import { SETTING_RULES } from "./settings.ts";
 import { SHAPE_RULES } from "./shapes.ts";
+import { SUBAGENT_RULES } from "./subagents.ts";
+import { TERMINAL_RULES } from "./terminals.ts";
+import { TOOL_RULES } from "./tools.ts";
+import { STATE_RULES, TURN_RULES } from "./turns.ts";
+import { UNSTABLE_RULES } from "./unstable.ts";
 import { ERROR_RULES, WIRE_RULES } from "./wire.ts";
 
 /** Every rule. Those that judge a frame's form come first, since they mask the rest. */
@@ -16,4 +26,15 @@ export const RULES: readonly Rule[] = [
   ...ANSWER_RULES,
   ...HANDSHAKE_RULES,
   ...CAPABILITY_RULES,
+  ...SESSION_RULES,
+  ...HISTORY_RULES,
+  ...CANCEL_RULES,
+  ...TURN_RULES,
+  ...STATE_RULES,
+  ...TOOL_RULES,
+  ...PERMISSION_RULES,
+  ...SETTING_RULES,
+  ...TERMINAL_RULES,
+  ...SUBAGENT_RULES,
+  ...UNSTABLE_RULES,
 ];

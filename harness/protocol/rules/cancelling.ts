@@ -1,0 +1,166 @@
+import { asObject, type Json } from "../../wire/json.ts";
+import type { Connection, Frame } from "../connection.ts";
+import { type Hooks, isContent, quote, type Rule, type Verdict } from "../rule.ts";
+import type { Request, Session, Turn } from "../session.ts";
+import { speakerOf } from "../versions.ts";
+import { outcomeOf } from "./permissions.ts";
+
+const REQUEST_CANCELLED = -32800;
+
+/** These refuse a prompt before any work starts, so they say nothing about cancelling. */
+const REFUSALS: unknown[] = [-32600, -32601, -32602, -32000, -32002];
+
+export const CANCEL_RULES: Rule[] = [
+  {
+    id: "cancel.stop-reason",
+    level: "MUST",
+    blames: "agent",
+    spec: "prompt-turn#cancellation",
+    requires:
+      "A cancelled turn ends as `cancelled`. It fails on an error, or where the agent provably read the cancel.",
+    masks: true,
+    watch: (on) => watchEndings(on, (ending, proved) => proved && `the cancelled turn ends with ${ending}`),
+  },
+  {
+    id: "cancel.crossed",
+    level: "SHOULD",
+    blames: "agent",
+    spec: "prompt-turn#cancellation",
+    requires: "The same, where the cancel may have crossed the end of the turn. Then it is no fault.",
+    watch: (on) =>
+      watchEndings(
+        on,
+        (ending, proved) =>
+          !proved && `the cancelled turn ends with ${ending}, which is right only if the cancel came too late`,
+      ),
+  },
+  {
+    id: "cancel.late-update",
+    level: "MUST",
+    blames: "agent",
+    spec: "prompt-turn#cancellation",
+    requires: "A cancelled turn's messages and tool updates come before the frame that ends it.",
+    masks: true,
+    watch(on) {
+      const cancelled = new WeakMap<Session, Turn>();
+      on.turnEnd((frame) => {
+        const { session, turn } = frame;
+        if (session && turn?.cancelled && stopReasonOf(frame) === "cancelled") cancelled.set(session, turn);
+        else if (session) cancelled.delete(session);
+      });
+      on.call(["session/load", "session/resume"], ({ session }) => {
+        if (session) cancelled.delete(session);
+      });
+      on.update([], ({ session, turn, update, updateKind, version }) => {
+        const ended = session && !turn && cancelled.get(session);
+        if (!ended || !isContent(updateKind)) return;
+        if (version === 2) {
+          // Background work, and work that the agent starts by itself, may go on after the idle state.
+          const id = update?.toolCallId;
+          const isForeground =
+            session.toolCalls.get(id as string)?.turn === ended &&
+            !session.background?.some((item) => item.toolCallId === id);
+          const speaker = speakerOf(updateKind);
+          if (session.state !== "idle" || !(isForeground || speaker === "agent" || speaker === "thought")) return;
+        }
+        return `${updateKind} comes after the cancelled turn has ended`;
+      });
+    },
+  },
+  {
+    id: "cancel.permission-answer",
+    level: { 1: "MUST", 2: "SHOULD" },
+    blames: "host",
+    spec: "prompt-turn#cancellation",
+    requires:
+      "A permission request that waits when the host cancels is answered `cancelled`. In v2 the agent may withdraw it first.",
+    watch(on, { connection, report }) {
+      // A request that comes after the cancel may have crossed it, so only those that wait already are held to this.
+      const waiting = new Map<Request, { turn: Turn; line: number }>();
+      on.call(["session/cancel"], ({ session, turn, line }) => {
+        if (turn) for (const request of openPermissions(connection, session)) waiting.set(request, { turn, line });
+      });
+      const judge = ({ request, body, message }: Frame): Verdict => {
+        const cancel = request && waiting.get(request);
+        if (!cancel) return;
+        waiting.delete(request);
+        const { outcome } = outcomeOf(body);
+        if (outcome === "cancelled" || asObject(message.error).code === REQUEST_CANCELLED) return;
+        return `after the cancel on line ${cancel.line} the answer must be cancelled, and is ${message.error ? "an error" : quote(outcome)}`;
+      };
+      on.result(["session/request_permission"], judge);
+      on.error(["session/request_permission"], judge);
+      on.end((exited) => {
+        for (const [{ line, params, withdrawn }, { turn }] of waiting) {
+          const isOver = !connection.sessions.get(params.sessionId as string)?.turns.includes(turn);
+          if (isOver && !withdrawn && !exited)
+            report("host", line, "the host cancels the turn, and never answers this request");
+        }
+        waiting.clear();
+      });
+    },
+  },
+  {
+    id: "cancel.permission-withdrawn",
+    level: "SHOULD",
+    only: 2,
+    blames: "agent",
+    spec: "schema#requestpermissionoutcome",
+    requires: "The agent withdraws a cancelled turn's open permission requests with `$/cancel_request`.",
+    watch(on, { connection, report }) {
+      const left = new Set<Request>();
+      on.turnEnd(({ turn, session }) => {
+        if (turn?.cancelled) for (const request of openPermissions(connection, session)) left.add(request);
+      });
+      // It may still withdraw a request after the idle state, and has no need to once the host has answered.
+      on.message(({ kind, request }) => {
+        if (kind === "response" && request) left.delete(request);
+      });
+      on.end(() => {
+        for (const { line, withdrawn } of left)
+          if (!withdrawn) report("agent", line, "its turn is cancelled, and this request is never withdrawn");
+        left.clear();
+      });
+    },
+  },
+];
+
+/** Calls `judge` when a turn that the host cancelled ends in another way, and says whether that is surely a fault. */
+function watchEndings(on: Hooks, judge: (ending: string, proved: boolean) => Verdict): void {
+  const cancelledAt = new WeakMap<Turn, number>();
+  /** The agent reads its input in order, so it has read each line before one that it answered or waited for. */
+  let readUpTo = 0;
+  on.call(["session/cancel", "session/close"], ({ session, line }) => {
+    for (const turn of session?.turns ?? []) if (!cancelledAt.has(turn)) cancelledAt.set(turn, line);
+  });
+  const answeredAt = new WeakMap<Turn, number>();
+  on.message(({ kind, from, request, turn, line, method }) => {
+    if (kind !== "response" || !request) return;
+    if (from === "agent") readUpTo = Math.max(readUpTo, request.line);
+    else if (turn && !request.withdrawn && method === "session/request_permission") answeredAt.set(turn, line);
+  });
+  on.turnEnd((frame) => {
+    const { turn, message, version } = frame;
+    const ended = frame.ends.at(-1);
+    const cancel = ended && cancelledAt.get(ended);
+    const reason = stopReasonOf(frame);
+    if (!turn || !cancel || reason === "cancelled") return;
+    if (message.error === undefined) {
+      const wasRead = Math.max(readUpTo, answeredAt.get(turn) ?? 0) >= cancel;
+      return judge(reason == null ? "no stop reason" : quote(reason), wasRead || reason === "error");
+    }
+    const { code } = asObject(message.error);
+    const isWithdrawal = code === REQUEST_CANCELLED && (version === 2 || turn.request.withdrawn);
+    return !isWithdrawal && !REFUSALS.includes(code) && judge("an error", true);
+  });
+}
+
+function stopReasonOf({ update, body }: Frame): Json | undefined {
+  return (update ?? body).stopReason;
+}
+
+function openPermissions(connection: Connection, session: Session | undefined): Request[] {
+  return [...connection.open.agent.values()].filter(
+    ({ method, params }) => method === "session/request_permission" && params.sessionId === session?.id,
+  );
+}

@@ -1,0 +1,110 @@
+import { asArray, asObject, type JsonObject } from "../../wire/json.ts";
+import type { Frame } from "../connection.ts";
+import { memory, quote, type Rule } from "../rule.ts";
+import { toolCallOf } from "../versions.ts";
+
+const PERMISSION = ["session/request_permission"];
+
+export const PERMISSION_RULES: Rule[] = [
+  {
+    id: "permission.option",
+    level: "MUST",
+    blames: "host",
+    spec: "tool-calls#requesting-permission",
+    requires: "The host selects one of the options that the request offers.",
+    watch: (on) =>
+      on.result(PERMISSION, (frame) => {
+        const { outcome, optionId } = outcomeOf(frame.body);
+        if (outcome !== "selected" || chosenOption(frame)) return;
+        return `${quote(optionId)} is not among the options ${quote(optionsOf(frame).map((option) => option.optionId ?? null))}`;
+      }),
+  },
+  {
+    id: "permission.cancelled",
+    level: "SHOULD",
+    only: 1,
+    blames: "host",
+    spec: "tool-calls#requesting-permission",
+    requires: "The outcome `cancelled` is for a cancelled turn. To decline, the host selects a `reject_once` option.",
+    watch(on, { report }) {
+      // A host may answer first and cancel next, and the turn may end between the two.
+      const unexplained = new Map<object, number>();
+      on.result(PERMISSION, (frame) => {
+        const { session, turn, request, body, line } = frame;
+        if (!session || !turn || turn.cancelled || request?.withdrawn || outcomeOf(body).outcome !== "cancelled")
+          return;
+        if (optionsOf(frame).some(({ kind }) => kind === "reject_once")) unexplained.set(session, line);
+      });
+      on.call(["session/cancel", "session/close"], ({ session }) => {
+        if (session) unexplained.delete(session);
+      });
+      on.end(() => {
+        for (const line of unexplained.values())
+          report("host", line, "the answer is cancelled, and the host did not cancel the turn");
+        unexplained.clear();
+      });
+    },
+  },
+  {
+    id: "permission.declined",
+    level: { 1: "SHOULD", 2: "MUST" },
+    blames: "agent",
+    spec: { 1: "tool-calls#permission-options", 2: "schema#permissionoptionkind" },
+    requires: "A tool call that the user rejected is not reported as completed.",
+    watch(on) {
+      const declinedIn = memory(() => new Set<unknown>());
+      on.result(PERMISSION, (frame) => {
+        const { session, request } = frame;
+        const { toolCallId, kind } = toolCallOf(request?.params ?? {});
+        // To stay in a mode is a choice like any other, and completes the call that asked.
+        if (!session || (kind ?? session.toolCalls.get(toolCallId as string)?.kind) === "switch_mode") return;
+        if (String(chosenOption(frame)?.kind).startsWith("reject_")) declinedIn(session).add(toolCallId);
+        else declinedIn(session).delete(toolCallId);
+      });
+      on.update(["tool_call_update"], ({ session, update }) => {
+        if (!session || session.replaying || update?.status !== "completed") return;
+        return (
+          declinedIn(session).delete(update.toolCallId) &&
+          `the rejected tool call ${quote(update.toolCallId)} is completed`
+        );
+      });
+    },
+  },
+  {
+    id: "elicitation.id",
+    level: "MUST",
+    blames: "agent",
+    spec: "elicitation#url-completion",
+    requires: "An `elicitationId` is unique among open URL elicitations, and a completion names one that was sent.",
+    watch(on) {
+      const isOpen = new Map<unknown, boolean>();
+      on.call(["elicitation/create"], ({ body: { mode, elicitationId } }) => {
+        if (mode !== "url") return;
+        const isTaken = isOpen.get(elicitationId);
+        isOpen.set(elicitationId, true);
+        return isTaken && `the elicitation ${quote(elicitationId)} is still open`;
+      });
+      // A completion is optional, so after its response nothing shows that an elicitation is still open.
+      on.message(({ kind, method, request }) => {
+        if (kind === "response" && method === "elicitation/create") isOpen.set(request?.params.elicitationId, false);
+      });
+      on.call(["elicitation/complete"], ({ body: { elicitationId } }) => {
+        return !isOpen.has(elicitationId) && `no elicitation has the id ${quote(elicitationId)}`;
+      });
+      on.end(() => isOpen.clear());
+    },
+  },
+];
+
+export function outcomeOf(permissionResult: JsonObject): JsonObject {
+  return asObject(permissionResult.outcome);
+}
+
+function optionsOf({ request }: Frame): JsonObject[] {
+  return asArray(request?.params.options).map(asObject);
+}
+
+function chosenOption(frame: Frame): JsonObject | undefined {
+  const { outcome, optionId } = outcomeOf(frame.body);
+  return outcome === "selected" ? optionsOf(frame).find((option) => option.optionId === optionId) : undefined;
+}

@@ -1,0 +1,133 @@
+import { asArray, asObject, asString, type Json, type JsonObject } from "../../wire/json.ts";
+import type { Frame } from "../connection.ts";
+import { memory, quote, type Rule } from "../rule.ts";
+import { isAbsolute } from "../schema.ts";
+import type { ToolCall } from "../session.ts";
+
+const TOOL_UPDATES = ["tool_call", "tool_call_update"];
+
+export const TOOL_RULES: Rule[] = [
+  {
+    id: "tool.unannounced",
+    level: "SHOULD",
+    blames: "agent",
+    spec: { 1: "tool-calls#creating", 2: "tool-calls#reporting" },
+    requires: "A tool call is announced before its updates: by `tool_call` in v1, and with a title in v2.",
+    watch: (on) =>
+      on.update(["tool_call_update", "tool_call_content_chunk"], (frame) => {
+        const { update, version, session } = frame;
+        // A permission request describes its call, and a call from before a resume is not announced again.
+        if (callOf(frame) || (version === 2 && update?.title != null) || (session?.reopened && !frame.turn)) return;
+        return `the tool call ${quote(update?.toolCallId)} ${version === 1 ? "was not announced" : "first appears with no title"}`;
+      }),
+  },
+  {
+    id: "tool.announced-twice",
+    level: "SHOULD",
+    only: 1,
+    blames: "agent",
+    spec: "tool-calls#creating",
+    requires: "A `toolCallId` is announced once in its session.",
+    watch(on) {
+      const announcedIn = memory(() => new Set<Json | undefined>());
+      on.update(["tool_call"], ({ session, update }) => {
+        if (!session || session.replaying) return;
+        const id = update?.toolCallId;
+        if (announcedIn(session).has(id)) return `the tool call ${quote(id)} is announced again`;
+        announcedIn(session).add(id);
+      });
+    },
+  },
+  {
+    id: "tool.reopened",
+    level: "SHOULD",
+    blames: "agent",
+    spec: "tool-calls#status",
+    requires: "A finished tool call does not go back to work.",
+    watch: (on) =>
+      on.update(["tool_call_update"], (frame) => {
+        const [call, status] = [callOf(frame), asString(frame.update?.status)];
+        if (!call || !status || frame.session?.replaying || !isFinished(call.status) || isFinished(status)) return;
+        return `the tool call ${quote(call.id)} was ${call.status}, and is now ${quote(status)}`;
+      }),
+  },
+  {
+    id: "tool.unfinished",
+    level: "SHOULD",
+    blames: "agent",
+    spec: "prompt-turn#4-check-for-completion",
+    requires:
+      "When a turn completes, each of its tool calls has a final status, a rejected one too, or is listed as background work.",
+    watch(on) {
+      const startedIn = memory(() => new Set<string>());
+      on.update(TOOL_UPDATES, (frame) => {
+        const id = asString(frame.update?.toolCallId);
+        if (frame.turn && id !== undefined && !callOf(frame)?.announced) startedIn(frame.turn).add(id);
+      });
+      on.turnEnd(({ session, turn, update, body }) => {
+        if (!session || !turn || turn.cancelled || (update ?? body).stopReason !== "end_turn") return;
+        const background = new Set(asArray(update?.background).map((item) => asObject(item).toolCallId));
+        const open = [...startedIn(turn)].filter(
+          (id) => !isFinished(session.toolCalls.get(id)?.status) && !background.has(id),
+        );
+        return open.length > 0 && `the turn ends with unfinished tool calls: ${quote(open)}`;
+      });
+    },
+  },
+  {
+    id: "tool.cancel",
+    level: "MUST",
+    only: 2,
+    blames: "host",
+    spec: "schema#canceltoolcallrequest",
+    requires: "The host cancels only a tool call or a terminal that offered it.",
+    watch(on) {
+      // An offer that was taken back still counts, since that update may have crossed the request.
+      const offeredIn = memory(() => new Set<Json | undefined>());
+      const idOf = ({ toolCallId, terminalId }: JsonObject): Json | undefined => toolCallId ?? terminalId;
+      on.update(["tool_call_update", "terminal_update"], ({ session, update }) => {
+        if (session && update && asObject(update.capabilities).cancel) offeredIn(session).add(idOf(update));
+      });
+      on.call(["tool_call/cancel", "terminal/cancel"], ({ session, body }) => {
+        return session && !offeredIn(session).has(idOf(body)) && `${quote(idOf(body))} never offered to be cancelled`;
+      });
+    },
+  },
+  {
+    id: "tool.patch",
+    level: "MUST",
+    only: 2,
+    blames: "agent",
+    spec: "tool-calls#diffs",
+    requires:
+      "A git patch starts at `diff --git`, with no commit or mail header, and its paths are absolute and among the changes.",
+    watch: (on) =>
+      on.update(["tool_call_update", "tool_call_content_chunk"], ({ update }) => {
+        if (update?.content == null) return;
+        return [update.content].flat().map(asObject).map(patchFault).find(Boolean);
+      }),
+  },
+];
+
+export function isFinished(status: string | undefined): boolean {
+  return status === "completed" || status === "failed" || status === "cancelled";
+}
+
+function callOf({ session, update }: Frame): ToolCall | undefined {
+  return session?.toolCalls.get(update?.toolCallId as string);
+}
+
+function patchFault({ patch, changes }: JsonObject): string | undefined {
+  const { format, text } = asObject(patch);
+  if (format !== "git_patch" || typeof text !== "string") return undefined;
+  if (!text.startsWith("diff --git ")) return "the patch does not start with diff --git";
+  const paths = new Set(asArray(changes).map((change) => asObject(change).path));
+  for (const [, header = ""] of text.matchAll(/^diff --git (.*)/gm)) {
+    if (!isAbsolute(header.replace(/^"/, ""))) return `the patch's paths are not absolute: ${quote(header)}`;
+    // A path may hold spaces, so try each as the start of the second one. Git quotes and escapes unusual paths.
+    const isListed = [...header.matchAll(/ /g)].some(({ index }) => paths.has(header.slice(index + 1)));
+    if (!isListed && !header.endsWith('"'))
+      return `the patch changes a file that is not among the changes: ${quote(header)}`;
+  }
+  return undefined;
+}

@@ -1,0 +1,54 @@
+import { asArray, asObject, type Json, type JsonObject } from "../../wire/json.ts";
+import { FOR_BLOCK, inBoth, lacks } from "../capabilities.ts";
+import { memory, quote, type Rule } from "../rule.ts";
+import { textOf } from "../versions.ts";
+
+/** Rules of unstable features. They concern only an agent that sends these updates. */
+export const UNSTABLE_RULES: Rule[] = [
+  {
+    id: "suggestion.content",
+    level: "MUST",
+    blames: "agent",
+    spec: "draft/schema#promptsuggestion",
+    requires: "A suggested prompt is not blank, and has only blocks that both sides advertised.",
+    watch: (on, { connection }) =>
+      on.update(["prompt_suggestions_update"], ({ update, version }) => {
+        for (const { prompt } of asArray(update?.suggestions).map(asObject)) {
+          const types = asArray(prompt).map((block) => asObject(block).type);
+          if (types.every((type) => type === "text") && textOf(prompt).trim() === "") return "a suggestion is blank";
+          for (const type of types) {
+            const ofAgent = FOR_BLOCK.get(type);
+            const ofHost = ofAgent && inBoth(`session.promptSuggestions.${ofAgent[version]?.split(".").at(-1)}`);
+            const path = lacks(connection.agent, ofAgent, version) ?? lacks(connection.host, ofHost, version);
+            if (path) return `a suggested block of type ${type} needs the capability ${path}`;
+          }
+        }
+      }),
+  },
+  {
+    id: "cursor.anchor",
+    level: "MUST",
+    blames: "agent",
+    spec: "draft/schema#cursorupdate",
+    requires: "A cursor's first update anchors it to something that was reported, and it never moves.",
+    watch(on) {
+      const anchorsIn = memory(() => new Map<Json | undefined, string>());
+      const idsIn = memory(() => new Set<Json | undefined>());
+      const idOf = (fields: JsonObject): Json | undefined =>
+        fields.messageId ?? fields.toolCallId ?? fields.compactionId;
+      on.update([], ({ session, update }) => {
+        if (session && update) idsIn(session).add(idOf(update));
+      });
+      on.update(["cursor_update"], ({ session, update }) => {
+        if (!session || !update) return;
+        const [anchor, known] = [asObject(update.anchor), anchorsIn(session).get(update.cursorId)];
+        if (update.anchor == null) return !known && `the new cursor ${quote(update.cursorId)} has no anchor`;
+        const place = JSON.stringify([anchor.type, idOf(anchor), anchor.position]);
+        anchorsIn(session).set(update.cursorId, place);
+        if (known) return known !== place && `the cursor ${quote(update.cursorId)} moves`;
+        const isReported = idOf(anchor) === undefined || idsIn(session).has(idOf(anchor)) || session.reopened;
+        return !isReported && `the anchor ${quote(idOf(anchor))} was never reported`;
+      });
+    },
+  },
+];
