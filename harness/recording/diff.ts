@@ -13,7 +13,7 @@ export interface Compared {
   /** Normalised, so that both sides spell ids and folders alike and hold racing frames in the same places. */
   recording: Recording;
   /** How each turn ended, from the classifier. */
-  turns?: readonly { outcome: string; cause?: string | null; resetAt?: string | null }[];
+  turns?: readonly { outcome: string; cause?: string; resetAt?: string; turn?: number }[];
 }
 
 /** One thing that is not the same in two conversations. */
@@ -28,6 +28,8 @@ export interface Difference {
   path: string;
   before?: Json | undefined;
   after?: Json | undefined;
+  /** It concerns an update whose timing varies, such as a title or usage. */
+  racing?: true | undefined;
   /** Lines of the normalised recordings. */
   beforeLine?: number | undefined;
   afterLine?: number | undefined;
@@ -45,12 +47,13 @@ export interface Diff {
 const MOST_OF_A_RANK = 1000;
 
 /** What changed, by meaning: request ids, key order, waits and the cuts between chunks of text do not count. */
-export function diffRecordings(before: Compared, after: Compared): Diff {
+export function diffRecordings(before: Compared, after: Compared, counted?: (found: Difference) => boolean): Diff {
   const counts = Object.fromEntries(RANKS.map((rank) => [rank, 0])) as Record<Rank, number>;
   const differences: Difference[] = [];
   let total = 0;
   for (const found of [outcomeChanges(before, after), messageChanges(before, after)]) {
     for (const difference of found) {
+      if (counted?.(difference) === false) continue;
       total++;
       if (++counts[difference.rank] <= MOST_OF_A_RANK) differences.push(difference);
     }
@@ -59,15 +62,22 @@ export function diffRecordings(before: Compared, after: Compared): Diff {
 }
 
 function* outcomeChanges(...sides: [Compared, Compared]): Generator<Difference> {
-  const [old = [], now = []] = sides.map(({ turns }) =>
-    turns?.map(({ outcome, cause, resetAt }) => [outcome, cause, resetAt && `resets ${resetAt}`].filter(Boolean)),
-  );
-  for (let index = 0; index < Math.max(old.length, now.length); index++) {
-    const [before, after] = [old[index]?.join(", "), now[index]?.join(", ")];
+  const [old, now] = [outcomesOf(sides[0]), outcomesOf(sides[1])];
+  for (const turn of new Set([...old.keys(), ...now.keys()])) {
+    const [before, after] = [old.get(turn), now.get(turn)];
     if (before === after) continue;
-    const change = changeOf(before, after);
-    yield { rank: "outcomes", change, subject: "outcome", turn: index + 1, path: "", before, after };
+    yield { rank: "outcomes", change: changeOf(before, after), subject: "outcome", turn, path: "", before, after };
   }
+}
+
+/** By turn, counted from 1. A failure outside any turn has no number. */
+function outcomesOf({ turns = [] }: Compared): Map<number | undefined, string> {
+  return new Map(
+    turns.map(({ turn, outcome, cause, resetAt }) => [
+      turn === undefined ? undefined : turn + 1,
+      [outcome, cause, resetAt && `resets ${resetAt}`].filter(Boolean).join(", "),
+    ]),
+  );
 }
 
 function* messageChanges(before: Compared, after: Compared): Generator<Difference> {
@@ -75,7 +85,13 @@ function* messageChanges(before: Compared, after: Compared): Generator<Differenc
   for (const pair of align(itemsOf(before.recording), itemsOf(after.recording))) {
     const { before: old, after: now } = pair;
     const item = (now ?? old) as Item;
-    const place = { subject: item.subject, turn: item.turn, beforeLine: old?.line, afterLine: now?.line };
+    const place = {
+      subject: item.subject,
+      turn: item.turn,
+      racing: item.racing,
+      beforeLine: old?.line,
+      afterLine: now?.line,
+    };
     if (pair.moved) yield { rank: "messages", change: "moved", path: "", ...place };
     const changes = fieldChanges(old?.value, now?.value, (a, b) => ids.agree(a, b));
     for (const { path, before, after } of changes) {

@@ -1,3 +1,4 @@
+import { type Alignable, align } from "../recording/diff/align.ts";
 import type { Diff, Difference } from "../recording/diff.ts";
 import { stringifyExact } from "../wire/exact-json.ts";
 import { clip, clipBoth, grouped } from "./clip.ts";
@@ -11,6 +12,8 @@ export interface DiffStyle {
 }
 
 const WIDTH = 110;
+const LINE_WIDTH = 160;
+const MOST_LINES = 20;
 
 /** Differences as text, rank by rank. It is empty when there are none. */
 export function diffText({ differences, counts }: Diff, { limit = 20, plain = false }: DiffStyle = {}): string {
@@ -46,4 +49,23 @@ function changeLines({ change, path, before, after }: Difference, colour: typeof
   if (field.length + old.length + now.length <= WIDTH)
     return [`${field}${colour("red", old)} → ${colour("green", now)}`];
   return [...(field ? [field.trimEnd()] : []), colour("red", `  - ${old}`), colour("green", `  + ${now}`)];
+}
+
+/** Where two lists of JSON lines differ, without colour. It is empty when they are the same. */
+export function linesDiffText(before: readonly string[], after: readonly string[]): string {
+  if (before.length === after.length && before.every((line, index) => line === after[index])) return "";
+  // Lines that start alike, as far as an event's type or a step's method, are shown as each other's changed form.
+  const items = (lines: readonly string[]): Alignable[] =>
+    lines.map((line) => ({ fingerprint: line, subject: line.slice(0, 60).split(",")[0] as string }));
+  const changed = align(items(before), items(after)).filter(
+    (pair) => pair.moved || pair.before?.fingerprint !== pair.after?.fingerprint,
+  );
+  const lines = changed.slice(0, MOST_LINES).flatMap((pair) => {
+    const [old, now] = [pair.before?.fingerprint ?? "", pair.after?.fingerprint ?? ""];
+    if (old === now) return `moved ${clip(now, LINE_WIDTH)}`;
+    const [minus, plus] = clipBoth(old, now, LINE_WIDTH);
+    return [...(old ? [`- ${minus}`] : []), ...(now ? [`+ ${plus}`] : [])];
+  });
+  if (changed.length > MOST_LINES) lines.push(`… and ${grouped(changed.length - MOST_LINES)} more`);
+  return lines.join("\n");
 }

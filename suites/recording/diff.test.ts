@@ -36,13 +36,13 @@ describe("diffRecordings", () => {
   test("ranks outcomes, capabilities, modes, errors, messages and wording", () => {
     const failure = (data) => ({ result: undefined, error: { code: -32603, message: "No", data } });
     const found = diff(
-      { end: failure({ kind: "a" }), turns: [{ outcome: "break", cause: "api" }] },
+      { end: failure({ kind: "a" }), turns: [{ turn: 0, outcome: "break", cause: "api" }] },
       {
         capabilities: { loadSession: true },
         modes: ["plan", "ask"],
         work: [say("Hullo."), tool(1, "ls")],
         end: failure({ kind: "b" }),
-        turns: [{ outcome: "break", cause: "auth" }],
+        turns: [{ turn: 0, outcome: "break", cause: "auth" }],
       },
     );
     expect(diffText(found).split("\n")).toEqual([

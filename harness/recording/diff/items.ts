@@ -1,6 +1,7 @@
 import { Connection, type Frame } from "../../protocol/connection.ts";
 import { asObject, isObject, type JsonObject } from "../../wire/json.ts";
 import type { Recording, Step } from "../format.ts";
+import { racingKindOf } from "../racing.ts";
 import type { Alignable } from "./align.ts";
 import { unnumbered } from "./ids.ts";
 
@@ -11,6 +12,7 @@ export interface Item extends Alignable {
   value: JsonObject;
   turn: number | undefined;
   line: number;
+  racing?: true | undefined;
 }
 
 export function itemsOf({ steps }: Recording): Item[] {
@@ -29,6 +31,7 @@ export function itemsOf({ steps }: Recording): Item[] {
     }
     const frame = "host" in step ? connection.observe("host", step.host) : connection.observe("agent", step.agent);
     const item = messageItem(frame, line);
+    if (racingKindOf(frame)) item.racing = true;
     const text = frame.updateKind?.endsWith("_chunk") ? asObject(frame.update?.content).text : undefined;
     if (typeof text !== "string") run = undefined;
     else {

@@ -1,0 +1,39 @@
+import { fileSource } from "../files/read.ts";
+import { readConversation, readHeader } from "../recording/conversation.ts";
+import { secretsIn } from "../recording/redact.ts";
+import { conversationLines } from "../report/conversation.ts";
+import { printable } from "../report/printable.ts";
+import { arrange } from "../report/timeline.ts";
+import { command, UsageError } from "./support/command.ts";
+import { DIALECT_OPTION, dialectFlag, dialectOfConversation } from "./support/dialect-flag.ts";
+import { writeReport } from "./support/write-report.ts";
+
+export default command({
+  usage: ["show FILE [--all] [--json]", "show FILE --html FILE"],
+  about: "Shows a recording or a capture as a conversation, with its outcomes and lint findings in place.",
+  examples: ["show tool.acp.jsonl", "show tool.acp.jsonl --html tool.html"],
+  options: {
+    html: { value: "FILE", help: "Write one self-contained page instead" },
+    all: { help: "Also print routine updates, and all of each tool's output" },
+    dialect: DIALECT_OPTION,
+    json: { help: "Print the rows as JSON" },
+  },
+  async run({ options, operands, argv }): Promise<number> {
+    const [file, ...others] = [...operands, ...argv];
+    if (file === undefined || others.length > 0) throw new UsageError("show takes one file.");
+    const given = await dialectFlag(options.dialect);
+    const source = fileSource(file);
+    // A capture has no placeholders to keep readable, so its numbers can keep their spelling.
+    const conversation = readConversation(source, { exact: !readHeader(source) });
+    const { dialect } = given ?? dialectOfConversation(conversation);
+    const arranged = arrange(conversation, dialect, secretsIn(process.env));
+    if (options.html !== undefined) {
+      const { showHtml } = await import("../report/html.ts");
+      writeReport(options.html, showHtml(arranged), [file]);
+    }
+    if (options.json) console.log(JSON.stringify(arranged.timeline));
+    else if (options.html !== undefined) console.log(`Wrote ${printable(options.html)}.`);
+    else console.log([...conversationLines(arranged.timeline, options.all === true)].join("\n").trimEnd());
+    return 0;
+  },
+});

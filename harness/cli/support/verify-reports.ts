@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { junitXml } from "../../report/junit.ts";
+import { markdown } from "../../report/markdown.ts";
+import { junitCases } from "../../report/verify.ts";
+import { baselineText, budgetRows, goldenChanges } from "../../verify/baseline.ts";
+import type { Baseline } from "../../verify/budget-files.ts";
+import { type Ceiling, ceilingsByFile } from "../../verify/ceilings.ts";
+import type { FileResult } from "../../verify/result.ts";
+import type { Values } from "./command.ts";
+import { writeReport } from "./write-report.ts";
+
+/** The flags of `verify` that concern budgets and reports. */
+export const REPORT_OPTIONS = {
+  ceilings: { value: "FILE", help: "Enforce the limits on bytes and frames in this JSON file" },
+  baseline: { value: "FILE", help: "Compare sizes and goldens with this file. It is written if it is missing" },
+  markdown: { value: "FILE", help: "Write the report for a pull request" },
+  junit: { value: "FILE", help: "Write a JUnit XML report" },
+} as const;
+
+type Flags = Values<typeof REPORT_OPTIONS> & { update?: boolean };
+
+export interface Budgets {
+  ceilings: Map<string, Ceiling> | undefined;
+  baseline: Baseline | undefined;
+}
+
+/** Reads both files before anything runs, so that a fault in one costs no time. */
+export async function readBudgets({ ceilings, baseline }: Flags, files: readonly string[]): Promise<Budgets> {
+  if (ceilings === undefined && baseline === undefined) return { ceilings, baseline };
+  const { readBaseline, readCeilings } = await import("../../verify/budget-files.ts");
+  return {
+    ceilings: ceilings === undefined ? undefined : ceilingsByFile(readCeilings(ceilings), ceilings, files),
+    baseline: baseline !== undefined && existsSync(baseline) ? readBaseline(baseline) : undefined,
+  };
+}
+
+/** Writes what the flags ask for, and returns the baseline's path if that was written too. */
+export async function writeReports(
+  flags: Flags,
+  results: readonly FileResult[],
+  { baseline, ceilings }: Budgets,
+): Promise<string | undefined> {
+  const inputs = [...results.map(({ file }) => file), flags.ceilings ?? ""];
+  const isStale = flags.update ? baselineText(results, baseline) !== baselineText([], baseline) : false;
+  const written = !baseline || isStale ? flags.baseline : undefined;
+  if (written !== undefined) writeReport(written, baselineText(results, baseline), inputs);
+  inputs.push(flags.baseline ?? "");
+  if (flags.markdown !== undefined) {
+    const report = markdown({
+      results,
+      rows: budgetRows(results, baseline, ceilings),
+      goldens: goldenChanges(results, baseline),
+      baseline: flags.baseline === undefined ? undefined : { file: flags.baseline, existed: baseline !== undefined },
+    });
+    writeReport(flags.markdown, report, inputs);
+  }
+  if (flags.junit !== undefined)
+    writeReport(flags.junit, await junitXml("acp-replay verify", junitCases(results)), inputs);
+  return written;
+}

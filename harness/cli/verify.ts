@@ -1,0 +1,97 @@
+import { existsSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import { split } from "shlex";
+import { MATCH_LEVELS } from "../recording/format.ts";
+import { secretsIn } from "../recording/redact.ts";
+import { printable } from "../report/printable.ts";
+import { resultText, summaryText } from "../report/verify.ts";
+import { ADAPTERS } from "../vendors/adapters.ts";
+import { AGENTS } from "../vendors/agents.ts";
+import { DIALECT_NAMES } from "../vendors/dialects.ts";
+import { type VerifyOptions, verifyFile } from "../verify/file.ts";
+import { findRecordings } from "../verify/find.ts";
+import type { FileResult } from "../verify/result.ts";
+import { builtIn } from "./support/built-ins.ts";
+import { command, numberFlag, UsageError } from "./support/command.ts";
+import { DIALECT_OPTION, dialectFlag, dialectOfConversation } from "./support/dialect-flag.ts";
+import { REPORT_OPTIONS, readBudgets, writeReports } from "./support/verify-reports.ts";
+
+export default command({
+  usage: ["verify [PATH…] [--update] [--host CMD] [--agent CMD] [--match exact|intent|method]"],
+  about:
+    "Checks that each recording parses, holds no secret, is canonical, names the current pin and agrees with its golden.\n" +
+    "A PATH is a folder (default: this one), a file or a built-in script's name.",
+  examples: ["verify recordings --host 'my-host --agent {agent} {prompt}' --markdown report.md"],
+  options: {
+    update: { help: "Write goldens, canonical forms and the baseline, and list what changed" },
+    host: { value: "CMD", help: "Also play each recording to this host; {agent} is the agent's path" },
+    agent: { value: "CMD", help: "Also play each recording to this agent, and compare" },
+    match: { choices: MATCH_LEVELS, help: "How closely a live program must follow (default: intent)" },
+    timeout: { value: "SECONDS", help: "Give up on a program that gets no further this long (default: 60)" },
+    jobs: { value: "N", help: "How many live programs run at once (default: one for each core)" },
+    strict: { help: "Fail on warnings, and on a recording with no golden" },
+    dialect: DIALECT_OPTION,
+    ...REPORT_OPTIONS,
+    json: { help: "Print the results as JSON" },
+  },
+  async run({ options: flags, operands, argv }): Promise<number> {
+    if (argv.length > 0) throw new UsageError("verify takes a command in quotes, after --host or --agent.");
+    const paths = operands.length > 0 ? operands : ["."];
+    const scripts = new Map(paths.filter((path) => !existsSync(path)).map((name) => [name, builtIn(name)]));
+    const all = [...findRecordings(paths.filter((path) => !scripts.has(path))), ...scripts.keys()];
+    const budgets = await readBudgets(flags, all);
+    const given = await dialectFlag(flags.dialect);
+    const options: VerifyOptions = {
+      readingOf: (conversation) =>
+        given ? { ...given, own: !DIALECT_NAMES.includes(given.name) } : dialectOfConversation(conversation),
+      agents: AGENTS,
+      pins: ADAPTERS.flatMap(({ pin }) => pin ?? []),
+      secrets: secretsIn(process.env),
+      host: words("host", flags.host),
+      agent: words("agent", flags.agent),
+      match: flags.match ?? "intent",
+      timeoutMs: numberFlag("timeout", flags.timeout, 60) * 1000,
+      ceilings: budgets.ceilings,
+      update: flags.update === true,
+      strict: flags.strict === true,
+    };
+
+    const limit = pLimit(Math.floor(numberFlag("jobs", flags.jobs, availableParallelism(), 1)));
+    const runs = all.map((file) =>
+      limit(() => verifyFile(file, scripts.get(file), options)).catch((error: Error) => {
+        limit.clearQueue();
+        return error;
+      }),
+    );
+    const results: FileResult[] = [];
+    for (const run of runs) {
+      const result = await run;
+      if (result instanceof Error) throw result;
+      results.push(result);
+      if (!flags.json) console.log(resultText(result));
+    }
+
+    const baseline = await writeReports(flags, results, budgets);
+    if (flags.json) console.log(JSON.stringify({ recordings: results, baselineWritten: baseline }));
+    else console.log(`\n${summaryText(results, baseline, budgets.baseline !== undefined)}`);
+    const unreadable = results.flatMap(({ checks }) =>
+      checks.filter(({ id, status }) => id === "parses" && status === "fail"),
+    );
+    for (const { message = "" } of unreadable) console.error(`acp-replay: ${printable(message)}`);
+    if (unreadable.length > 0) return 2;
+    return results.some(({ status }) => status === "fail") ? 1 : 0;
+  },
+});
+
+function words(flag: string, line: string | undefined): string[] | undefined {
+  if (line === undefined) return undefined;
+  let argv: string[];
+  try {
+    argv = split(line);
+  } catch (error) {
+    throw new UsageError(`--${flag} cannot be split into words: ${(error as Error).message}. Check its quotes.`);
+  }
+  if (argv.length === 0) throw new UsageError(`--${flag} takes a command.`);
+  return argv;
+}

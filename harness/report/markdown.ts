@@ -1,0 +1,94 @@
+import type { BudgetRow, GoldenChange } from "../verify/baseline.ts";
+import type { FileResult } from "../verify/result.ts";
+import { clip, counted, grouped } from "./clip.ts";
+import { printable } from "./printable.ts";
+import { tallyOf } from "./verify.ts";
+
+export interface PullRequestReport {
+  results: readonly FileResult[];
+  rows: readonly BudgetRow[];
+  goldens: readonly GoldenChange[];
+  /** The baseline's path if one was named, and whether it was there before this run. */
+  baseline: { file: string; existed: boolean } | undefined;
+}
+
+// GitHub shows a job summary only up to 1 MiB.
+const MOST_ROWS = 1500;
+const MOST_ITEMS = 50;
+const FEW_ROWS = 45;
+
+/** The report for a pull request: wire budgets, then the goldens that changed, then the other failures. */
+export function markdown({ results, rows, goldens, baseline }: PullRequestReport): string {
+  const matters = (row: BudgetRow): boolean =>
+    rows.length <= FEW_ROWS || isOver(row) || (baseline?.existed === true && row.baseline !== row.value);
+  const shown = rows.filter(matters).sort((a, b) => Number(isOver(b)) - Number(isOver(a)));
+  const folded = rows.filter((row) => !matters(row));
+  const failures = results.flatMap(({ file, checks }) =>
+    checks
+      .filter(({ id, status, details }) => status === "fail" && !(id === "golden" && details))
+      .map(({ id, line, message, details }) => item(line ? `${file}:${line}` : file, id, [message, details])),
+  );
+  const blocks = [
+    "## acp-replay verify",
+    `${tallyOf(results)}.`,
+    "### Wire budgets",
+    !baseline && "There is no baseline. `--baseline FILE` keeps one.",
+    baseline?.existed === false && `There was no baseline, so this run wrote ${code(baseline.file)}.`,
+    baseline?.existed && shown.length === 0 && "No figure has changed.",
+    shown.length > 0 && table(shown),
+    folded.length > 0 && `<details><summary>${counted(folded.length, "other figure")}</summary>`,
+    folded.length > 0 && `${table(folded)}\n\n</details>`,
+    "### Goldens that changed",
+    goldens.length === 0 ? "None." : some(goldens.map(({ file, how, details }) => item(file, how, [details]))),
+    failures.length > 0 && `### Failures\n\n${some(failures)}`,
+  ];
+  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}
+
+function table(rows: readonly BudgetRow[]): string {
+  const lines = rows.slice(0, MOST_ROWS).map((row) => {
+    const { file, name, baseline, value, ceiling } = row;
+    const limit = isOver(row) ? `**${figure(ceiling)}, exceeded**` : figure(ceiling);
+    return `| ${[code(file), name, figure(baseline), grouped(value), impactOf(row), limit].join(" | ")} |`;
+  });
+  const head = "| Recording | Measure | Baseline | This change | Impact | Ceiling |\n|---|---|--:|--:|--:|--:|";
+  const rest = rows.length > MOST_ROWS ? `\n\n… and ${grouped(rows.length - MOST_ROWS)} more.` : "";
+  return `${head}\n${lines.join("\n")}${rest}`;
+}
+
+function isOver({ value, ceiling }: BudgetRow): boolean {
+  return ceiling !== undefined && value > ceiling;
+}
+
+function figure(value: number | undefined): string {
+  return value === undefined ? "–" : grouped(value);
+}
+
+function impactOf({ baseline, value }: BudgetRow): string {
+  if (baseline === undefined) return "new";
+  if (baseline === value) return "0";
+  const [sign, change] = [value > baseline ? "+" : "-", Math.abs(value - baseline)];
+  return `${sign}${grouped(change)}${baseline > 0 ? ` (${sign}${((100 * change) / baseline).toFixed(1)}%)` : ""}`;
+}
+
+function some(items: string[]): string {
+  const rest = items.length > MOST_ITEMS ? [`… and ${grouped(items.length - MOST_ITEMS)} more.`] : [];
+  return [...items.slice(0, MOST_ITEMS), ...rest].join("\n\n");
+}
+
+function item(file: string, what: string, parts: (string | undefined)[]): string {
+  const text = printable(parts.filter(Boolean).join("\n").slice(0, 5000));
+  const fence = fenceFor(text, 3);
+  return `${code(file)}: ${what}${text && `\n\n${fence}diff\n${text}\n${fence}`}`;
+}
+
+/** Foreign text as a code span, where no markup, link or mention has any effect. A bar would end a table's cell. */
+function code(text: string): string {
+  const line = clip(text, 200).replaceAll("|", "\\u007c");
+  const fence = fenceFor(line, 1);
+  return fence.length > 1 ? `${fence} ${line} ${fence}` : `\`${line}\``;
+}
+
+function fenceFor(text: string, least: number): string {
+  return "`".repeat(Math.max(least, ...(text.match(/`+/g) ?? []).map((run) => run.length + 1)));
+}

@@ -1,0 +1,83 @@
+import { classify } from "../dialect/classify.ts";
+import { describeResult } from "../dialect/describe.ts";
+import type { AcpDialect } from "../dialect/dialect.ts";
+import type { TurnResult } from "../dialect/result.ts";
+import { lint } from "../protocol/lint.ts";
+import type { Conversation } from "../recording/conversation.ts";
+import { Redactor } from "../recording/redact/redactor.ts";
+import { Scrubber } from "../recording/redact/scrubber.ts";
+import type { Entry } from "../wire/entry.ts";
+import { nameOf } from "./timeline/describe.ts";
+import type { Row, Timeline } from "./timeline/row.ts";
+import { RowBuilder } from "./timeline/rows.ts";
+
+/** A timeline, with the entries that it shows. */
+export interface Arranged {
+  timeline: Timeline;
+  entries: Entry[];
+}
+
+/** Arranges a conversation for reading. It is redacted first, because what is shown ends up in bug reports. */
+export function arrange(conversation: Conversation, dialect: AcpDialect, secrets: readonly string[]): Arranged {
+  const entries: Entry[] = [];
+  const scrubber = new Scrubber(new Redactor(secrets), (entry) => entries.push(entry));
+  for (const entry of conversation.entries) scrubber.push(entry);
+  scrubber.end();
+
+  const builder = new RowBuilder();
+  const rowAt = new Map(entries.map((entry) => [entry.line, builder.push(entry)]));
+  for (const { line, ...finding } of lint(entries, { racing: !conversation.header })) {
+    const row = rowAt.get(line) ?? builder.rows.at(-1);
+    if (row) row.findings = [...(row.findings ?? []), finding];
+  }
+  const { host, agent, version } = builder.connection;
+  const timeline = {
+    file: conversation.file,
+    host: nameOf(host),
+    agent: nameOf(agent),
+    protocol: version,
+    frames: entries.filter(({ kind }) => kind === "message").length,
+    rows: withOutcomes(builder.rows, classify(entries, { dialect })),
+  };
+  return { timeline, entries };
+}
+
+/** Puts each outcome after the last row of its turn, or after its evidence if that comes later. */
+function withOutcomes(rows: Row[], results: TurnResult[]): Row[] {
+  const lastOfTurn = new Map(rows.map(({ turn, lines }) => [turn, lines[0] as number]));
+  const pending = results
+    .map((result) => {
+      const end = result.turn === undefined ? 0 : (lastOfTurn.get(result.turn + 1) ?? 0);
+      return { result, after: Math.max(end, result.evidence.line) };
+    })
+    .sort((a, b) => a.after - b.after)
+    .reverse();
+  const merged: Row[] = [];
+  const settle = (line: number): void => {
+    for (let next = pending.at(-1); next && next.after < line; next = pending.at(-1)) {
+      merged.push(outcomeRow(next.result));
+      pending.pop();
+    }
+  };
+  const places = rows.map((row) => {
+    settle(row.lines[0] as number);
+    return merged.push(row) - 1;
+  });
+  settle(Number.POSITIVE_INFINITY);
+  for (const row of rows) if (row.pair !== undefined) row.pair = places[row.pair];
+  return merged;
+}
+
+function outcomeRow(result: TurnResult): Row {
+  const { turn, outcome, message, evidence } = result;
+  return {
+    from: "agent",
+    kind: "outcome",
+    label: describeResult(result),
+    summary: `line ${evidence.line}, ${evidence.source.replaceAll("_", " ")}: ${evidence.rule}`,
+    text: message,
+    failed: outcome === "break" || undefined,
+    turn: turn === undefined ? undefined : turn + 1,
+    lines: [evidence.line],
+  };
+}

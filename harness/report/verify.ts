@@ -1,0 +1,68 @@
+import type { Check, FileResult } from "../verify/result.ts";
+import { clip, counted } from "./clip.ts";
+import type { JunitCase } from "./junit.ts";
+import { paint } from "./paint.ts";
+import { printable } from "./printable.ts";
+
+const MARKS = { pass: ["green", "ok  "], warn: ["yellow", "warn"], fail: ["red", "FAIL"] } as const;
+
+/** One file's result for a terminal: a line, and more for whatever needs attention or was written. */
+export function resultText({ file, status, checks, updated }: FileResult): string {
+  const [colour, mark] = MARKS[status];
+  const lines = [`${paint(colour, mark)}  ${clip(file, 500)}`];
+  for (const check of checks) {
+    const isLive = check.id === "host" || check.id === "agent";
+    if (check.status === "skip" ? !isLive : check.status === "pass" && !check.details) continue;
+    // What is wrong with an unreadable file goes to stderr, as for every other command.
+    if (check.id === "parses") return `${lines[0]} (unreadable)`;
+    const label = check.status === "skip" ? `${check.id} skipped` : check.id;
+    lines.push(
+      ...indented(`${label}: ${messageOf(file, check)}`, 6),
+      ...indented(check.details ?? "", 8).map(coloured),
+    );
+  }
+  return [...lines, ...updated.map((path) => `      ${paint("cyan", "updated")} ${clip(path, 500)}`)].join("\n");
+}
+
+/** The lines that end a run. `baseline` is its path, if this run wrote it. */
+export function summaryText(results: readonly FileResult[], baseline: string | undefined, hadOne: boolean): string {
+  const updated = results.flatMap((result) => result.updated).length;
+  const bare = results.filter(({ checks }) => checks.some(({ id, status }) => id === "golden" && status === "skip"));
+  return [
+    `${tallyOf(results)}${updated > 0 ? `; ${counted(updated, "file")} updated` : ""}.`,
+    ...(bare.length > 0 ? [`No golden yet for ${counted(bare.length, "recording")}: make them with --update.`] : []),
+    ...(baseline
+      ? [`${hadOne ? "Updated the baseline" : "There was no baseline. Wrote"} ${printable(baseline)}.`]
+      : []),
+  ].join("\n");
+}
+
+/** Such as "12 recordings: 11 passed, 1 failed". */
+export function tallyOf(results: readonly FileResult[]): string {
+  const count = (wanted: string): number => results.filter(({ status }) => status === wanted).length;
+  const warned = count("warn") > 0 ? `, ${count("warn")} passed with a warning` : "";
+  return `${counted(results.length, "recording")}: ${count("pass")} passed${warned}, ${count("fail")} failed`;
+}
+
+/** A suite for each file, and a case for each check. */
+export function junitCases(results: readonly FileResult[]): JunitCase[] {
+  return results.flatMap(({ file, checks }) =>
+    checks.map((check) => {
+      const { id, status, details } = check;
+      return { suite: file, name: id, status, message: messageOf(file, check), details };
+    }),
+  );
+}
+
+function messageOf(file: string, { line, message = "" }: Check): string {
+  return line ? `${file}:${line}: ${message}` : message;
+}
+
+function indented(text: string, width: number): string[] {
+  return text ? printable(text).replace(/^/gm, " ".repeat(width)).split("\n") : [];
+}
+
+function coloured(line: string): string {
+  const sign = /^ {8}([+-]) /.exec(line)?.[1];
+  return sign ? paint(sign === "+" ? "green" : "red", line) : line;
+}

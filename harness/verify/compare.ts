@@ -1,0 +1,23 @@
+import { classify } from "../dialect/classify.ts";
+import type { AcpDialect } from "../dialect/dialect.ts";
+import { readConversation } from "../recording/conversation.ts";
+import type { Compared } from "../recording/diff.ts";
+import { type NormaliseOptions, normalise } from "../recording/normalise.ts";
+import { type Source, textSource } from "../recording/source.ts";
+import { formatRecording } from "../recording/steps.ts";
+import type { Entry } from "../wire/entry.ts";
+
+/**
+ * One side of a comparison, with its normalised text. A stored recording is normalised again too, so that the revision
+ * which wrote it makes no difference. Outcomes are read from that text, where no clock is left to tell two runs apart.
+ */
+export function comparable(
+  entries: Iterable<Entry>,
+  file: string,
+  dialect: AcpDialect,
+  options: NormaliseOptions,
+): Compared & { source: Source } {
+  const recording = normalise(entries, options);
+  const source = textSource(formatRecording(recording), file);
+  return { recording, source, turns: classify(readConversation(source).entries, { dialect }) };
+}

@@ -1,0 +1,71 @@
+import { createHash } from "node:crypto";
+import { classify } from "../dialect/classify.ts";
+import type { AcpDialect } from "../dialect/dialect.ts";
+import { Connection } from "../protocol/connection.ts";
+import { EventReader, type SessionEvent } from "../protocol/events.ts";
+import { lint } from "../protocol/lint.ts";
+import type { Conversation } from "../recording/conversation.ts";
+import type { Entry } from "../wire/entry.ts";
+
+const LONGEST_TEXT = 4000;
+
+/**
+ * What a conversation means, as lines of JSON: events, then outcomes, then findings. They hold no line numbers and
+ * none of our own wording, and the classifier is given no clock, so only the conversation decides them.
+ */
+export function goldenLines({ header, entries }: Conversation, dialect: AcpDialect): string[] {
+  const outcomes = classify(entries, { dialect }).map(({ turn, message: _, evidence, ...result }) => ({
+    type: "outcome",
+    turn: turn === undefined ? undefined : turn + 1,
+    ...result,
+    shownBy: evidence.source,
+  }));
+  const findings = new Map<string, { type: string; id: string; level: string; blames: string; count: number }>();
+  for (const { id, level, blames } of lint(entries, { racing: !header })) {
+    const count = (findings.get(`${id} ${blames}`)?.count ?? 0) + 1;
+    findings.set(`${id} ${blames}`, { type: "finding", id, level, blames, count });
+  }
+  const sorted = [...findings.keys()].sort().map((key) => findings.get(key));
+  return [...Array.from(joinedEvents(entries), lineOf), ...[...outcomes, ...sorted].map(lineOf)];
+}
+
+/** A short name for a content. */
+export function digestOf(...parts: Iterable<string>[]): string {
+  const hash = createHash("sha256");
+  for (const lines of parts) for (const line of lines) hash.update(line).update("\n");
+  return hash.digest("hex").slice(0, 16);
+}
+
+function* joinedEvents(entries: Iterable<Entry>): Generator<SessionEvent> {
+  const connection = new Connection();
+  const reader = new EventReader(connection);
+  let last: SessionEvent | undefined;
+  for (const entry of entries) {
+    if (entry.kind === "restart") connection.restart();
+    if (entry.kind !== "message") continue;
+    for (const event of reader.read(connection.observe(entry.from, entry.message, entry.line))) {
+      if (last && "text" in last && "text" in event && continues(last, event)) last.text += event.text;
+      else {
+        if (last) yield last;
+        last = event;
+      }
+    }
+  }
+  if (last) yield last;
+}
+
+function continues(last: SessionEvent, next: SessionEvent): boolean {
+  if (last.type === "history" && next.type === "history") return last.speaker === next.speaker;
+  if ((last.type !== "text" && last.type !== "thought") || next.type !== last.type) return false;
+  return last.messageId === next.messageId && !next.replaces;
+}
+
+function lineOf(value: unknown): string {
+  const line = JSON.stringify(value);
+  return line.length <= LONGEST_TEXT ? line : JSON.stringify(value, shortened);
+}
+
+function shortened(_key: string, value: unknown): unknown {
+  if (typeof value !== "string" || value.length <= LONGEST_TEXT) return value;
+  return `${value.slice(0, 200)}… (${value.length} characters, ${digestOf([value])})`;
+}

@@ -1,0 +1,109 @@
+import { homedir } from "node:os";
+import { classify } from "../dialect/classify.ts";
+import { describeResult } from "../dialect/describe.ts";
+import type { AcpDialect } from "../dialect/dialect.ts";
+import { INFO_KEYS } from "../protocol/versions.ts";
+import { readConversation } from "../recording/conversation.ts";
+import { type Difference, diffRecordings } from "../recording/diff.ts";
+import type { MatchLevel } from "../recording/format.ts";
+import { redactText } from "../recording/redact.ts";
+import type { Source } from "../recording/source.ts";
+import type { AgentFacts } from "../recording/volatile.ts";
+import { runAgent } from "../replay/run-agent.ts";
+import { type HostRun, runHost } from "../replay/run-host.ts";
+import { counted } from "../report/clip.ts";
+import { diffText } from "../report/diff.ts";
+import { comparable } from "./compare.ts";
+import type { Check } from "./result.ts";
+import { measure, type Sizes } from "./sizes.ts";
+
+export interface LiveOptions {
+  match: MatchLevel;
+  timeoutMs: number;
+  agents: readonly AgentFacts[];
+  /** Values that a live program may have been given, and that no report may show. */
+  secrets: readonly string[];
+}
+
+/** `sizes` is absent where the run broke off, since a part of a conversation says nothing of its cost. */
+export interface LiveResult {
+  check: Check;
+  sizes?: Sizes;
+}
+
+const STDERR_LINES = 10;
+
+/** Which differences between a recording and a live agent count, at each level. */
+const COUNTS: Record<MatchLevel, (difference: Difference) => boolean> = {
+  exact: () => true,
+  // An agent may name another version of itself, and a racing update may be too late for the end of the run.
+  intent: ({ rank, subject, path, racing }) =>
+    !(racing && !path && rank !== "modes") &&
+    !(subject === "agent initialize response" && INFO_KEYS.includes(path.split(".")[1] ?? "")),
+  method: ({ rank, path, racing }) => rank === "outcomes" || (!path && !racing),
+};
+
+/** Plays the agent's side of a recording to a host. */
+export async function replayToHost(
+  template: readonly string[],
+  source: Source,
+  dialect: AcpDialect,
+  options: LiveOptions,
+): Promise<LiveResult> {
+  const run = await runHost(template, source, options);
+  if (run.verdict.status !== "consumed") return { check: failed("host", run.verdict.message, run.stderr, options) };
+  const sizes = measure(run.entries, "host");
+  if (run.timedOut) {
+    return { check: failed("host", "the host sent every message, but did not exit.", run.stderr, options), sizes };
+  }
+  return { check: judgeExit(run, dialect, options), sizes };
+}
+
+/** A host that crashes on the last reply has sent every message too, and only its exit code tells. */
+function judgeExit({ entries, exitCode, stderr }: HostRun, dialect: AcpDialect, options: LiveOptions): Check {
+  const turns = classify(entries, { dialect });
+  const last = turns.at(-1);
+  if (exitCode === 0 && last && last.outcome !== "completed") {
+    const message = `the host exited 0, but the last turn ended as ${describeResult(last)}.`;
+    return { id: "host", status: "warn", message };
+  }
+  if (exitCode === 0 || !last || turns.some(({ outcome }) => outcome !== "completed")) {
+    return { id: "host", status: "pass" };
+  }
+  const check = failed("host", `the host exited ${exitCode}, although every turn completed.`, stderr, options);
+  // Some hosts use their exit code to say that they refused something.
+  const asked = entries.some(
+    (entry) => entry.kind === "message" && entry.message.method === "session/request_permission",
+  );
+  return asked ? { ...check, status: "warn" } : check;
+}
+
+/** Plays the host's side of a recording to an agent, and compares what it says with what was recorded. */
+export async function replayToAgent(
+  argv: readonly string[],
+  source: Source,
+  dialect: AcpDialect,
+  options: LiveOptions,
+): Promise<LiveResult> {
+  const run = await runAgent(argv, source, options);
+  if (run.verdict.status !== "consumed") return { check: failed("agent", run.verdict.message, run.stderr, options) };
+  const { header, entries } = readConversation(source, { exact: true });
+  const { agents, secrets } = options;
+  const home = homedir();
+  const diff = diffRecordings(
+    comparable(entries, source.file, dialect, { agents, secrets, header, home: header ? undefined : home }),
+    comparable(run.entries, source.file, dialect, { agents, secrets, header, home }),
+    COUNTS[options.match],
+  );
+  const sizes = measure(run.entries, "agent");
+  if (diff.total === 0) return { check: { id: "agent", status: "pass" }, sizes };
+  const message = `${counted(diff.total, "difference")} from the recording. If that is intended, record again.`;
+  return { check: { id: "agent", status: "fail", message, details: diffText(diff, { plain: true }) }, sizes };
+}
+
+function failed(id: "host" | "agent", report: string, stderr: string, { secrets }: LiveOptions): Check {
+  const [message, ...rest] = redactText(report, secrets).split("\n");
+  const logged = redactText(stderr, secrets).trimEnd().slice(-2000).split("\n").slice(-STDERR_LINES);
+  const tail = stderr.trim() ? [`The end of the ${id}'s stderr:`, ...logged.map((line) => `  ${line}`)] : [];
+  return { id, status: "fail", message, details: [...rest, ...tail].join("\n") || undefined };
+}

@@ -1,0 +1,79 @@
+import { Connection } from "../protocol/connection.ts";
+import type { Entry } from "../wire/entry.ts";
+import { stringifyExact } from "../wire/exact-json.ts";
+import { MAX_WIRE_LINE_BYTES } from "../wire/limits.ts";
+import { OVERSIZE } from "../wire/lines.ts";
+
+const SENDERS = ["recording", "host", "agent"] as const;
+const MEASURES = ["bytes", "frames", "largestFrame"] as const;
+
+type Measure = (typeof MEASURES)[number];
+
+/** A frame's bytes are those of its line, without the newline. */
+type Size = Record<Measure, number>;
+
+export interface Sizes extends Size {
+  turns: Size[];
+}
+
+/** What was measured: one live side, or both sides of the file itself. */
+export type Sender = (typeof SENDERS)[number];
+
+/** Adds up what `sender` put on the wire. An entry from a live run knows its true size. */
+export function measure(entries: Iterable<Entry & { bytes?: number }>, sender: Sender): Sizes {
+  const connection = new Connection();
+  const sizes: Sizes = { ...noSize(), turns: [] };
+  for (const entry of entries) {
+    if (entry.kind === "restart") connection.restart();
+    if (entry.kind !== "message" && entry.kind !== "noise") continue;
+    const turn = entry.kind === "message" ? connection.observe(entry.from, entry.message).turn : undefined;
+    if (turn) sizes.turns[turn.index] ??= noSize();
+    if (sender !== "recording" && sender !== entry.from) continue;
+    const bytes = entry.bytes ?? bytesOf(entry);
+    addFrame(sizes, bytes);
+    if (turn) addFrame(sizes.turns[turn.index] as Size, bytes);
+  }
+  return sizes;
+}
+
+function noSize(): Size {
+  return { bytes: 0, frames: 0, largestFrame: 0 };
+}
+
+function addFrame(sum: Size, bytes: number): void {
+  sum.bytes += bytes;
+  sum.frames++;
+  sum.largestFrame = Math.max(sum.largestFrame, bytes);
+}
+
+function bytesOf(entry: Entry & { kind: "message" | "noise" }): number {
+  const content = entry.kind === "message" ? stringifyExact(entry.message) : entry.content;
+  return content === OVERSIZE ? MAX_WIRE_LINE_BYTES : Buffer.byteLength(content);
+}
+
+/** One number of a measurement. */
+export interface Figure {
+  /** Such as `bytes` or `host, turn 2, largest frame`. */
+  name: string;
+  /** Counted from 1; absent for the total. */
+  turn: number | undefined;
+  measure: Measure;
+  value: number;
+}
+
+/** A file's measurements as a flat list: for each sender the totals, then each turn. */
+export function figuresOf(bySender: Partial<Record<Sender, Sizes | undefined>>): Figure[] {
+  return SENDERS.flatMap((sender) => {
+    const sizes = bySender[sender];
+    return (sizes ? [sizes, ...sizes.turns] : []).flatMap((size, turn) =>
+      MEASURES.map((measure) => {
+        const parts = [
+          sender !== "recording" && sender,
+          turn > 0 && `turn ${turn}`,
+          measure.replace("Frame", " frame"),
+        ];
+        return { name: parts.filter(Boolean).join(", "), turn: turn || undefined, measure, value: size[measure] };
+      }),
+    );
+  });
+}

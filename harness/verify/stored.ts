@@ -1,0 +1,73 @@
+import type { Pin } from "../adapters/install.ts";
+import type { Conversation } from "../recording/conversation.ts";
+import { type Header, REDACTED } from "../recording/format.ts";
+import { NORMALISER_REVISION, writeNormalised } from "../recording/normalise.ts";
+import { findSecrets, redactText } from "../recording/redact.ts";
+import { contentLines, type Source } from "../recording/source.ts";
+import type { AgentFacts } from "../recording/volatile.ts";
+import { linesDiffText } from "../report/diff.ts";
+import type { Check, Mendable } from "./result.ts";
+
+// What can be asked of a file without running anything.
+
+const MOST_SECRETS = 10;
+
+/** Names the lines that hold secrets, and never their values. */
+export function checkSecrets({ header, entries }: Conversation): Check {
+  const found = findSecrets(entries);
+  const headerText = JSON.stringify(header ?? {});
+  if (redactText(headerText) !== headerText) found.unshift({ line: 1, kind: "in the header" });
+  if (found.length === 0) return { id: "secrets", status: "pass" };
+  const places = found.slice(0, MOST_SECRETS).map(({ line, kind }) => `line ${line}: ${kind}`);
+  if (found.length > MOST_SECRETS) places.push(`and ${found.length - MOST_SECRETS} more lines`);
+  const message = `it holds a secret. Put ${REDACTED} in its place, and revoke it if the file was shared.`;
+  return { id: "secrets", status: "fail", line: found[0]?.line, message, details: places.join("\n") };
+}
+
+/** A file that this revision of the normaliser wrote must come through it unchanged. */
+export function checkCanonical(
+  source: Source,
+  { header, entries }: Conversation,
+  agents: readonly AgentFacts[],
+): Mendable {
+  const skip = (message: string): Mendable => ({ id: "canonical", status: "skip", message });
+  if (header?.normaliser === undefined || header.source === "script") return skip("no normaliser wrote it.");
+  if (header.normaliser !== NORMALISER_REVISION)
+    return skip(`revision ${header.normaliser} of the normaliser wrote it.`);
+  const [first, ...steps] = contentLines(source);
+  const stored = steps.map(({ text }) => text);
+  let text = "";
+  writeNormalised(entries, { agents, header }, (part) => {
+    text += part;
+  });
+  const canonical = text.split("\n").slice(1, -1);
+  const details = linesDiffText(stored, canonical);
+  if (!details) return { id: "canonical", status: "pass" };
+  if (stored.some(isComposed)) return skip("it has steps that only a script has.");
+  return {
+    id: "canonical",
+    status: "fail",
+    line: steps.find((step, index) => step.text !== canonical[index])?.line,
+    message:
+      'it is not in canonical form. --update rewrites it; to keep your edits, set "source":"script" in its header.',
+    details,
+    mend: () => ({ file: source.file, text: `${[first?.text, ...canonical].join("\n")}\n` }),
+  };
+}
+
+/** Normalising would drop a wildcard, a wait or a step's options, which someone put there on purpose. */
+function isComposed(step: string): boolean {
+  const keys = Object.keys(JSON.parse(step));
+  return step.includes("{{any}}") || keys.includes("wait") || keys.filter((key) => key !== "from").length > 1;
+}
+
+/** A vendor recording must have been made with the version that is pinned now. */
+export function checkPin(header: Header | undefined, pins: readonly Pin[]): Check[] {
+  if (header?.pin === undefined) return [];
+  const pin = String(header.pin);
+  const current = pins.filter((row) => pin.startsWith(`${row.package}@`)).map((row) => `${row.package}@${row.version}`);
+  if (current.includes(pin)) return [{ id: "pin", status: "pass" }];
+  if (current.length === 0) return [{ id: "pin", status: "skip", message: `no catalogue row pins ${pin}.` }];
+  const message = `it is stale: it was recorded with ${pin}, and the pin is ${current[0]}. Run vendor record.`;
+  return [{ id: "pin", status: "fail", line: 1, message }];
+}

@@ -1,0 +1,20 @@
+// Bundles the viewer into two strings, which `show --html` and `diff --html` put inside each page.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { build } from "esbuild";
+
+const folder = "harness/report/viewer";
+const { outputFiles } = await build({
+  entryPoints: [`${folder}/main.tsx`, `${folder}/theme.css`, `${folder}/timeline.css`],
+  outdir: folder,
+  bundle: true,
+  minify: true,
+  write: false,
+});
+const joined = (extension) =>
+  JSON.stringify(outputFiles.flatMap(({ path, text }) => (path.endsWith(extension) ? text : [])).join(""));
+
+mkdirSync("harness/report/generated", { recursive: true });
+writeFileSync(
+  "harness/report/generated/viewer.ts",
+  `export const SCRIPT: string = ${joined(".js")};\nexport const STYLE: string = ${joined(".css")};\n`,
+);
