@@ -8,7 +8,7 @@ export const OPENAI_FAULTS: ModelApi["faults"] = {
   rate_limit: openaiError(429, {
     type: "requests",
     code: "rate_limit_exceeded",
-    message: "Rate limit reached for requests per min (RPM): Limit 3, Used 3, Requested 1. Please try again in 1ms.",
+    message: "Rate limit reached for requests per min (RPM): Limit 3, Used 3, Requested 1. Please try again in 20s.",
   }),
   usage_limit: openaiError(
     429,

@@ -44,6 +44,7 @@ export const codexAdapter: AdapterRow = {
     },
   ],
   askingMode: "read-only",
+  lateCommands: true,
   otherMode: "read-only",
   v2: true,
 };

@@ -38,6 +38,10 @@ export const piAdapter: AdapterRow = {
     { does: "read", name: "read", input: { path: "{read}" } },
     { does: "write", name: "write", input: { path: "{write}", content: "{content}" } },
   ],
+  lateCommands: true,
   otherMode: "high",
-  scenarios: { "tool-denied": { cannot: "it never asks for permission" } },
+  scenarios: {
+    resume: { cannot: "it can only load a session" },
+    "tool-denied": { cannot: "it never asks for permission" },
+  },
 };

@@ -34,5 +34,7 @@ export const qwenAdapter: AdapterRow = {
   },
   apis: [openaiChat],
   tools: geminiAdapter.tools,
+  lateCommands: true,
   otherMode: "plan",
+  scenarios: { "server-error": { slow: "it tries seven times, over about 70 s" } },
 };

@@ -1,0 +1,67 @@
+import { setMaxListeners } from "node:events";
+import { join } from "node:path";
+import pLimit from "p-limit";
+import { RECORDING_SUFFIX } from "../recording/format.ts";
+import { formatRecording } from "../recording/steps.ts";
+import { install, installNode, type Progress } from "./install.ts";
+import { type RecordSettings, recordScenario } from "./record.ts";
+import type { AdapterRow } from "./row.ts";
+import { noteOn, SCENARIOS } from "./scenarios.ts";
+
+/** One scenario of one adapter. */
+export interface Job {
+  row: AdapterRow;
+  name: string;
+  /** Where its recording belongs. */
+  file: string;
+  /** Why it does not run. */
+  skipped?: string | undefined;
+}
+
+export interface Selection {
+  /** Run the slow scenarios too. */
+  all?: boolean | undefined;
+  /** Run these alone, slow or not. */
+  only?: string[] | undefined;
+}
+
+export interface SurveySettings extends RecordSettings {
+  jobs: number;
+  installing: Progress;
+  recorded(done: number, total: number): void;
+}
+
+/** An adapter's scenarios, whose recordings lie in `folder/NAME/`. */
+export function jobsFor(row: AdapterRow, folder: string, { all, only }: Selection): Job[] {
+  return Object.keys(SCENARIOS)
+    .filter((name) => only?.includes(name) ?? true)
+    .map((name) => {
+      const { cannot, slow } = noteOn(row, name);
+      const skipped = cannot ?? (slow && !all && !only ? `slow, so it needs --all: ${slow}` : undefined);
+      return { row, name, file: join(folder, row.name, name + RECORDING_SUFFIX), skipped };
+    });
+}
+
+/** Records the jobs side by side, and gives the text of each one's file. The first error stops them all. */
+export async function survey(jobs: readonly Job[], settings: SurveySettings): Promise<Map<Job, string>> {
+  const due = jobs.filter(({ skipped }) => skipped === undefined);
+  const pins = [...new Set(due.flatMap(({ row }) => row.pin ?? []))];
+  const installs = pins.map((pin) => install(pin, settings.installing));
+  await Promise.all(pins.length > 0 ? [...installs, installNode(settings.installing)] : []);
+
+  const failed = new AbortController();
+  const signal = AbortSignal.any([settings.signal ?? [], failed.signal].flat());
+  setMaxListeners(0, signal);
+  const texts = new Map<Job, string>();
+  const limit = pLimit(settings.jobs);
+  const run = async (job: Job): Promise<void> => {
+    signal.throwIfAborted();
+    texts.set(job, formatRecording(await recordScenario(job.row, job.name, { ...settings, signal })));
+    settings.recorded(texts.size, due.length);
+  };
+  // A slow scenario only waits, so it starts at once and takes no other's place.
+  const start = (job: Job): Promise<void> => (noteOn(job.row, job.name).slow ? run(job) : limit(run, job));
+  await Promise.all(due.map((job) => start(job).catch((error) => failed.abort(error))));
+  signal.throwIfAborted();
+  return texts;
+}

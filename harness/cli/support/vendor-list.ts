@@ -1,0 +1,29 @@
+import { pinName } from "../../adapters/install.ts";
+import type { AdapterRow } from "../../adapters/row.ts";
+import { noteOn, SCENARIOS } from "../../adapters/scenarios.ts";
+import { chooseRuntime } from "../../host/dispatch/runtime.ts";
+import type { VendorListing } from "../../report/vendor.ts";
+import { LAUNCHES } from "../../vendors/launches.ts";
+
+/** A vendor's pin, runtimes and gaps. One that cannot be installed has no `row`. */
+export function listingOf(name: string, row?: AdapterRow): VendorListing {
+  const launch = Object.hasOwn(LAUNCHES, name) ? LAUNCHES[name] : undefined;
+  const kinds = launch ? [...(launch.acp?.authKinds ?? []), ...Object.keys(launch.legacyOnly)] : ["*"];
+  const runtimeOf = (kind: string): string => chooseRuntime({ provider: name, auth_kind: kind }, launch, {}).runtime;
+  const notes = (key: "cannot" | "slow"): Record<string, string> =>
+    Object.fromEntries(
+      Object.keys(SCENARIOS)
+        .map((scenario) => [scenario, row && noteOn(row, scenario)[key]])
+        .filter(([, reason]) => reason),
+    );
+  return {
+    name,
+    pin: row?.pin && pinName(row.pin),
+    protocols: row ? [1, ...(row.v2 ? [2] : [])] : [],
+    apis: row?.apis.map((api) => api.name) ?? [],
+    runtimes: Object.fromEntries(kinds.map((kind) => [kind, runtimeOf(kind)])),
+    gaps: (launch?.routes ?? []).flatMap(({ to, item, how }) => (to === "legacy_only" ? { item, reason: how } : [])),
+    cannot: notes("cannot"),
+    slow: notes("slow"),
+  };
+}

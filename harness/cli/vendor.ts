@@ -1,0 +1,119 @@
+import { existsSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { mergeDifferences } from "../adapters/differences.ts";
+import { pinName } from "../adapters/install.ts";
+import type { AdapterRow } from "../adapters/row.ts";
+import { SCENARIOS } from "../adapters/scenarios.ts";
+import { type Job, jobsFor, survey } from "../adapters/survey.ts";
+import { packagePath } from "../files/package-path.ts";
+import { printable } from "../report/printable.ts";
+import { listingText, type VendorResult, vendorText } from "../report/vendor.ts";
+import { ADAPTERS } from "../vendors/adapters.ts";
+import { AGENTS } from "../vendors/agents.ts";
+import { DIALECT_NAMES, dialectFor } from "../vendors/dialects.ts";
+import { checkScenario, checkStored, storeScenario } from "../verify/vendor.ts";
+import { stringifyExact } from "../wire/exact-json.ts";
+import { adapterFlag } from "./support/adapter-flag.ts";
+import { command, numberFlag, UsageError, type Values } from "./support/command.ts";
+import { DIALECT_OPTION, dialectFlag } from "./support/dialect-flag.ts";
+import { listingOf } from "./support/vendor-list.ts";
+
+const OWN_FOLDER = "recordings";
+const INTERRUPTED = 130;
+
+const OPTIONS = {
+  scenario: { value: "NAME", multiple: true, help: "Run only this scenario" },
+  all: { help: "Run the slow scenarios too" },
+  dir: { value: "DIR", help: "Where the recordings are (default: ./recordings; for check, else the shipped ones)" },
+  jobs: { value: "N", help: "How many scenarios run at once (default: one more than the cores, up to 8)" },
+  captures: { value: "DIR", help: "Keep each run's capture here, with the adapter's log" },
+  limit: { value: "N", help: "How many differences of each rank to list (default: 10)" },
+  dialect: { ...DIALECT_OPTION, help: "Read outcomes with this dialect (default: the vendor's)" },
+  json: { help: "Print the result as JSON" },
+} as const;
+
+export default command({
+  usage: ["vendor list [NAME…]", "vendor record|check [NAME[@VERSION]…] [--scenario NAME] [--all] [--dir DIR]"],
+  about:
+    "Runs real adapters against the scripted model, with no key and no network but loopback.\n" +
+    "check records again and reports what changed; record also writes the files. With no NAME, every adapter runs.\n" +
+    "NAME may be a JSON file with a row of your own.",
+  examples: ADAPTERS.slice(0, 1).flatMap(({ name }) => [`vendor check ${name}`, `vendor check ${name}@latest`]),
+  options: OPTIONS,
+  async run({ options, operands: [action, ...names] }) {
+    if (action !== "list" && action !== "record" && action !== "check") {
+      throw new UsageError(`say list, record or check${action ? `, not ${JSON.stringify(action)}` : ""}.`);
+    }
+    const rows = names.length > 0 ? await Promise.all([...new Set(names)].map(adapterFlag)) : [...ADAPTERS];
+    if (action !== "list") return recordRows(rows, action === "record", options);
+    const others = names.length > 0 ? [] : AGENTS.filter(({ name }) => !rows.some((row) => row.name === name));
+    const vendors = [...rows.map((row) => listingOf(row.name, row)), ...others.map(({ name }) => listingOf(name))];
+    console.log(options.json ? JSON.stringify({ vendors }) : vendors.map(listingText).join("\n\n"));
+    return 0;
+  },
+});
+
+async function recordRows(rows: AdapterRow[], writes: boolean, options: Values<typeof OPTIONS>): Promise<number> {
+  const limit = numberFlag("limit", options.limit, 10);
+  const chosen = await dialectFlag(options.dialect);
+  const jobs = plan(rows, writes, options);
+  const texts = await surveyed(jobs, options);
+  if (!texts) return INTERRUPTED;
+  const vendors = rows.map((row): VendorResult => {
+    const dialect = chosen?.dialect ?? dialectFor(DIALECT_NAMES.includes(row.name) ? row.name : "generic");
+    const reading = { dialect, own: chosen && !DIALECT_NAMES.includes(chosen.name) };
+    const scenarios = jobs
+      .filter((job) => job.row === row)
+      .map((job) => {
+        const text = texts.get(job);
+        const result = checkScenario(job, text, AGENTS, reading);
+        return writes && text !== undefined ? { ...result, written: storeScenario(job, text, reading) } : result;
+      });
+    return { name: row.name, pin: row.pin && pinName(row.pin), differences: mergeDifferences(scenarios), scenarios };
+  });
+  console.log(options.json ? stringifyExact({ vendors }) : vendors.map((one) => vendorText(one, limit)).join("\n"));
+  const statuses = vendors.flatMap(({ scenarios }) => scenarios.map(({ status }) => status));
+  return writes || statuses.every((status) => status === "same" || status === "skipped") ? 0 : 1;
+}
+
+/** The jobs to run. Whatever can be refused is refused here, before minutes are spent. */
+function plan(rows: AdapterRow[], writes: boolean, { scenario: only, all, dir }: Values<typeof OPTIONS>): Job[] {
+  const unknown = only?.find((name) => !Object.hasOwn(SCENARIOS, name));
+  if (unknown !== undefined) {
+    throw new UsageError(`--scenario takes ${Object.keys(SCENARIOS).join(", ")}; not ${JSON.stringify(unknown)}.`);
+  }
+  if (writes && new Set(rows.map(({ name }) => name)).size < rows.length) {
+    throw new UsageError("two of these adapters have one name, and so the same files. Record each with its own --dir.");
+  }
+  const isShipped = (row: AdapterRow): boolean =>
+    !writes && !existsSync(join(OWN_FOLDER, row.name)) && ADAPTERS.some(({ name }) => name === row.name);
+  const folderOf = (row: AdapterRow): string => dir ?? (isShipped(row) ? packagePath("recordings") : OWN_FOLDER);
+  const jobs = rows.flatMap((row) => jobsFor(row, folderOf(row), { all, only }));
+  const due = jobs.filter(({ skipped }) => skipped === undefined);
+  if (due.length === 0) throw new UsageError(`there is nothing to run: ${jobs[0]?.skipped}.`);
+  due.forEach(checkStored);
+  return jobs;
+}
+
+/** The new recordings, or nothing after an interrupt. */
+async function surveyed(jobs: Job[], options: Values<typeof OPTIONS>): Promise<Map<Job, string> | undefined> {
+  const interrupt = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
+  const show = (text: string): unknown => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
+  try {
+    return await survey(jobs, {
+      agents: AGENTS,
+      captures: options.captures,
+      signal: interrupt.signal,
+      jobs: Math.floor(numberFlag("jobs", options.jobs, Math.min(availableParallelism() + 1, 8), 1)),
+      installing: (message) => console.error(printable(message)),
+      recorded: (done, total) => show(`Recorded ${done} of ${total}`),
+    });
+  } catch (error) {
+    if (!interrupt.signal.aborted) throw error;
+    return undefined;
+  } finally {
+    show("");
+  }
+}

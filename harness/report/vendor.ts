@@ -1,0 +1,92 @@
+import type { SharedDifference } from "../adapters/differences.ts";
+import { type Diff, RANKS } from "../recording/diff.ts";
+import type { ScenarioResult } from "../verify/vendor.ts";
+import { counted } from "./clip.ts";
+import { diffText } from "./diff.ts";
+import { paint } from "./paint.ts";
+import { printable } from "./printable.ts";
+
+/** What `vendor record` or `vendor check` found for one adapter. */
+export interface VendorResult {
+  name: string;
+  /** The package and version that ran. */
+  pin: string | undefined;
+  differences: SharedDifference[];
+  scenarios: ScenarioResult[];
+}
+
+/** What `vendor list` says of one vendor. */
+export interface VendorListing {
+  name: string;
+  pin: string | undefined;
+  protocols: number[];
+  apis: string[];
+  /** The runtime that `dispatch` picks for each kind of account. `*` stands for all. */
+  runtimes: Record<string, string>;
+  /** Features that only the vendor's plain command has. */
+  gaps: { item: string; reason: string }[];
+  cannot: Record<string, string>;
+  slow: Record<string, string>;
+}
+
+export function vendorText({ name, pin, differences, scenarios }: VendorResult, limit: number): string {
+  const having = (status: ScenarioResult["status"]): ScenarioResult[] =>
+    scenarios.filter((one) => one.status === status);
+  const written = scenarios.flatMap((scenario) => scenario.written ?? []);
+  const stored = [...new Set(scenarios.flatMap(({ storedPin }) => (storedPin && storedPin !== pin ? storedPin : [])))];
+  const tally = (["same", "changed", "missing", "skipped"] as const)
+    .filter((status) => having(status).length > 0)
+    .map((status) => `${having(status).length} ${status === "missing" && written.length > 0 ? "new" : status}`);
+  const pins = pin ? ` (${[...stored, pin].join(" → ")})` : "";
+  const missing = having("missing").filter((scenario) => !scenario.written);
+  const skipped = Object.fromEntries(having("skipped").map((scenario) => [scenario.name, scenario.reason ?? ""]));
+  return [
+    `${paint("bold", printable(name + pins))}: ${tally.join(", ")}`,
+    diffText(asDiff(differences, scenarios.length - having("skipped").length), { limit }).replace(/^(?=.)/gm, "  "),
+    ...[
+      ...missing.map(({ file }) => `no recording at ${file}: run vendor record`),
+      ...byReason(skipped).map((line) => `skipped ${line}`),
+      ...written.map((file) => `wrote ${file}`),
+    ].map((line) => `  ${printable(line)}`),
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+export function listingText({ name, pin, protocols, apis, runtimes, gaps, cannot, slow }: VendorListing): string {
+  const rows: [string, string[]][] = [
+    ["speaks", protocols.length > 0 ? [`ACP v${protocols.join(" and v")}, to ${apis.join(", ")}`] : []],
+    [
+      "runtime",
+      [
+        Object.entries(runtimes)
+          .map((pair) => pair.join(": ").replace("*: ", ""))
+          .join(", "),
+      ],
+    ],
+    ["gaps", gaps.map(({ item, reason }) => `${item}: ${reason}`)],
+    ["cannot", byReason(cannot)],
+    ["slow", byReason(slow)],
+  ];
+  const lines = rows.flatMap(([label, values]) => values.map((text, at) => `  ${(at ? "" : label).padEnd(9)}${text}`));
+  const source = pin ?? (protocols.length > 0 ? "not pinned" : "cannot be installed; its scripts are in agent --list");
+  return `${paint("bold", printable(name))}  ${printable([source, ...lines].join("\n"))}`;
+}
+
+function asDiff(shared: SharedDifference[], ran: number): Diff {
+  const where = (names: string[]): string => {
+    if (names.length <= 3) return names.join(", ");
+    return names.length === ran
+      ? "every scenario"
+      : `${names[0]}, ${names[1]} and ${counted(names.length - 2, "other")}`;
+  };
+  const differences = shared.map((one) => ({ ...one, subject: `${one.subject}, in ${where(one.scenarios)}` }));
+  const counts = RANKS.map((rank) => [rank, shared.filter((one) => one.rank === rank).length]);
+  return { differences, counts: Object.fromEntries(counts), total: shared.length };
+}
+
+/** One line for each reason, with the scenarios that share it. */
+function byReason(reasons: Record<string, string>): string[] {
+  const sharing = (reason: string): string[] => Object.keys(reasons).filter((name) => reasons[name] === reason);
+  return [...new Set(Object.values(reasons))].map((reason) => `${sharing(reason).join(", ")}: ${reason}`);
+}
