@@ -1,3 +1,4 @@
+import type { Level } from "../protocol/finding.ts";
 import type { Entry } from "../wire/entry.ts";
 import type { Side } from "../wire/message.ts";
 
@@ -6,7 +7,7 @@ export interface CheckInfo {
   /** A lasting word id, `suite/name`. */
   id: string;
   /** A broken MUST fails. A broken SHOULD, or a disputed point, warns. */
-  level: "MUST" | "SHOULD";
+  level: Level;
   /** What the program has to do, in one sentence. */
   requires: string;
   /** Links to the parts of the specification that it tests. */
@@ -47,8 +48,10 @@ export interface Subject {
 export interface Target<S extends Subject = Subject> {
   side: Side;
   checks: readonly Check<S>[];
-  /** Runs the program once before any check and returns what it did. Throws `InputError` if it cannot start. */
-  probe(): Promise<Entry[]>;
+  /** What the program did in a run before any check. Throws `InputError` if it cannot start. */
+  probe?(): Promise<Entry[]>;
+  /** In place of a probe: a check that runs first. If it fails, it is always reported, and the rest are skipped. */
+  gate?: Check<S>;
   open(check: Check<S>): S | Promise<S>;
 }
 

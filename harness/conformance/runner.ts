@@ -1,43 +1,120 @@
+import { mkdtempSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import pLimit from "p-limit";
+import { writeText } from "../files/write.ts";
+import type { Finding } from "../protocol/finding.ts";
+import { RECORDING_SUFFIX } from "../recording/format.ts";
+import { type NormaliseOptions, writeNormalised } from "../recording/normalise.ts";
 import type { Entry } from "../wire/entry.ts";
-import { type Check, type CheckInfo, type Status, type Subject, type Target, Verdict } from "./check.ts";
+import { InputError } from "../wire/input-error.ts";
+import { type Attempt, attempt, findingsOf, isSame } from "./attempt.ts";
+import { type Check, type Subject, type Target, Verdict } from "./check.ts";
+import { type CheckResult, type Judging, resultOf } from "./result.ts";
 
-/** How one check ended. */
-export interface CheckResult extends Pick<CheckInfo, "id" | "level" | "requires" | "spec"> {
-  status: Status;
-  /** What went wrong, or why it was skipped. */
-  message?: string;
-  ms: number;
+export interface RunOptions extends Judging, Pick<NormaliseOptions, "agents" | "home"> {
+  /** The most checks at once. By default, two for each core are at work, and any number may wait. */
+  jobs?: number | undefined;
+  /** The folder for the recordings of failures. By default it is a new temporary one. */
+  saveTo?: string | undefined;
+  /** The command line that runs one check alone. */
+  rerun?(id: string): string;
+  onResult?(result: CheckResult): void;
 }
 
-export interface RunOptions {
-  jobs?: number;
+/** What the program's first run showed. */
+interface Opening {
+  /** Findings that every run is likely to have. */
+  common: Finding[];
+  gate?: Attempt;
 }
 
-/** Runs checks against a program, each in a fresh process. The results keep the order of `checks`. */
-export async function runChecks<S extends Subject>(
-  target: Target<S>,
-  checks: readonly Check<S>[],
-  { jobs = 2 }: RunOptions = {},
-): Promise<CheckResult[]> {
-  await target.probe();
-  const limit = pLimit(jobs);
-  return Promise.all(checks.map((check) => limit(() => runCheck(target, check))));
-}
+/** Runs checks against one program, each in a fresh process. */
+export class Runner<S extends Subject> {
+  readonly #target: Target<S>;
+  readonly #options: RunOptions;
+  #opening: Promise<Opening> | undefined;
+  #folder: string | undefined;
 
-async function runCheck<S extends Subject>(target: Target<S>, check: Check<S>): Promise<CheckResult> {
-  const { id, level, requires, spec } = check;
-  const started = Date.now();
-  let subject: (S & { entries: Entry[] }) | undefined;
-  try {
-    subject = await target.open(check);
-    await check.run(subject);
-    return { id, level, requires, spec, status: "pass", ms: Date.now() - started };
-  } catch (error) {
-    if (!(error instanceof Verdict)) throw error;
-    const status = error.status === "fail" && level === "SHOULD" ? "warn" : error.status;
-    return { id, level, requires, spec, status, message: error.message, ms: Date.now() - started };
-  } finally {
-    await subject?.close();
+  constructor(target: Target<S>, options: RunOptions = {}) {
+    this.#target = target;
+    this.#options = options;
+    this.#folder = options.saveTo;
   }
+
+  /** Runs checks side by side. The results keep their order, after a gate that has failed. */
+  async runAll(chosen: readonly Check<S>[]): Promise<CheckResult[]> {
+    const { jobs } = this.#options;
+    const { gate } = this.#target;
+    const opened = (await this.#open()).gate;
+    const checks = gate && opened?.verdict && !chosen.includes(gate) ? [gate, ...chosen] : chosen;
+    const limit = pLimit(jobs ?? 2 * availableParallelism());
+    // A check that takes far longer than the gate did is waiting, for a hung program perhaps, and needs no core.
+    const working = jobs === undefined && opened ? 1000 + 4 * opened.ms : undefined;
+    let broken = false;
+    const schedule = async (check: Check<S>): Promise<CheckResult | undefined> => {
+      if (check.idle && jobs === undefined) return this.run(check);
+      let result: Promise<CheckResult> | undefined;
+      await limit(() => {
+        result = broken ? undefined : this.run(check);
+        const ended = result?.catch(() => (broken = true));
+        return working ? Promise.race([ended, delay(working, undefined, { ref: false })]) : ended;
+      });
+      return result;
+    };
+    const scheduled = checks.map(schedule);
+    // Every started check cleans up before an error is let out.
+    await Promise.allSettled(scheduled);
+    return (await Promise.all(scheduled)) as CheckResult[];
+  }
+
+  /** Runs one check. */
+  async run(check: Check<S>): Promise<CheckResult> {
+    const tried = await this.#attempt(check);
+    const result = resultOf(check, tried, this.#options);
+    if (result.status === "fail" && tried.entries.length > 0) result.recording = this.#save(check.id, tried.entries);
+    if (result.status === "fail" || result.status === "warn") {
+      const rerun = this.#options.rerun?.(check.id);
+      if (rerun) result.rerun = rerun;
+    }
+    this.#options.onResult?.(result);
+    return result;
+  }
+
+  async #attempt(check: Check<S>): Promise<Attempt> {
+    const target = this.#target;
+    const { common, gate } = await this.#open();
+    if (gate && check === target.gate) return gate;
+    if (gate?.verdict) {
+      const verdict = new Verdict("skip", `It builds on ${target.gate?.id}, which failed.`);
+      return { verdict, findings: [], entries: [], output: "", ms: 0 };
+    }
+    const tried = await attempt(target, check);
+    const isNew = (finding: Finding): boolean => !common.some((known) => isSame(known, finding));
+    return check.basic ? tried : { ...tried, findings: tried.findings.filter(isNew) };
+  }
+
+  #open(): Promise<Opening> {
+    this.#opening ??= open(this.#target);
+    return this.#opening;
+  }
+
+  #save(id: string, entries: Entry[]): string {
+    const { agents, home, secrets } = this.#options;
+    this.#folder ??= mkdtempSync(join(tmpdir(), "acp-replay-failures-"));
+    const file = join(this.#folder, id + RECORDING_SUFFIX);
+    const header = { description: `check ${this.#target.side} ${id}` };
+    const parts: string[] = [];
+    writeNormalised(entries, { agents, home, secrets, header }, (text) => parts.push(text));
+    writeText(file, parts.join(""));
+    return file;
+  }
+}
+
+async function open<S extends Subject>(target: Target<S>): Promise<Opening> {
+  if (!target.gate) return { common: findingsOf((await target.probe?.()) ?? [], target.side) };
+  const gate = await attempt(target, target.gate);
+  if (gate.verdict?.status === "skip") throw new InputError(`no check can run. ${gate.verdict.message}`);
+  return { common: gate.findings, gate };
 }

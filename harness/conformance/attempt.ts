@@ -1,0 +1,54 @@
+import type { Finding } from "../protocol/finding.ts";
+import { lint } from "../protocol/lint.ts";
+import type { Entry } from "../wire/entry.ts";
+import type { Side } from "../wire/message.ts";
+import { type Check, type Subject, type Target, Verdict } from "./check.ts";
+
+/** What one run of a check showed. */
+export interface Attempt {
+  /** The check's own, unless it passed. */
+  verdict: Verdict | undefined;
+  /** What the rules hold against the program. */
+  findings: Finding[];
+  entries: Entry[];
+  output: string;
+  ms: number;
+}
+
+/** Runs one check against a fresh copy of the program, and leaves nothing behind. */
+export async function attempt<S extends Subject>(
+  target: Pick<Target<S>, "side" | "open">,
+  check: Check<S>,
+): Promise<Attempt> {
+  const started = performance.now();
+  let subject: S | undefined;
+  let verdict: Verdict | undefined;
+  try {
+    try {
+      subject = await target.open(check);
+      await check.run(subject);
+    } catch (error) {
+      if (!(error instanceof Verdict)) throw error;
+      verdict = error;
+    }
+    const entries = [...(subject?.entries ?? [])];
+    const findings = findingsOf(entries, target.side, check.waives);
+    return { verdict, findings, entries, output: subject?.output() ?? "", ms: Math.round(performance.now() - started) };
+  } finally {
+    await subject?.close();
+  }
+}
+
+/** The first finding of each kind that blames `side`. */
+export function findingsOf(entries: Entry[], side: Side, waived: readonly string[] = []): Finding[] {
+  // It is we who end a run, so what is open then is nobody's fault.
+  const all = lint(entries, { racing: true, ignore: ["request.open-at-end", ...waived] });
+  const blamed = all.filter(({ blames }) => blames === side);
+  return blamed.filter((finding, index) => blamed.findIndex((other) => isSame(finding, other)) === index);
+}
+
+/** Whether two findings, perhaps of different runs, show one flaw. Lines and ids differ between runs. */
+export function isSame(a: Finding, b: Finding): boolean {
+  const gist = ({ message }: Finding): string => message.replace(/[\w-]*\d[\w-]*/g, "");
+  return a.id === b.id && gist(a) === gist(b);
+}

@@ -1,0 +1,152 @@
+import type { Frame } from "../../protocol/connection.ts";
+import type { Entry } from "../../wire/entry.ts";
+import { fail, skip, Verdict } from "../check.ts";
+import { Peer } from "../peer.ts";
+import { answerPlainly } from "./handshake.ts";
+import type { Setup } from "./host.ts";
+import { Turn } from "./turn.ts";
+
+/** The process that the host started as its agent. Each order is carried out after the one before. */
+export interface AgentProcess {
+  pid: number;
+  write(bytes: Buffer): void;
+  log(text: string): void;
+  exit(code: number): void;
+  /** Exits once its input has ended, as it does by itself unless the setup says otherwise. */
+  leave(): void;
+}
+
+/** Each new process or prompt gives the host more time, up to this many: a host that retries for ever must fail. */
+const MAX_TRIES = 16;
+
+/** The agent of one check, over however many processes the host starts. It answers all but prompts by itself. */
+export class ScriptedAgent {
+  /** One for each process, in order. */
+  readonly peers: Peer[] = [];
+  readonly processes: AgentProcess[] = [];
+  readonly turns: Turn[] = [];
+  readonly #setup: Setup;
+  readonly #entries: Entry[];
+  readonly #patience: () => number;
+  readonly #waiters = new Set<(progress: boolean) => void>();
+  #taken = 0;
+  #answerEach: ((turn: Turn) => void) | undefined;
+  #hostGone: string | undefined;
+
+  constructor(setup: Setup, entries: Entry[], patience: () => number) {
+    this.#setup = setup;
+    this.#entries = entries;
+    this.#patience = patience;
+  }
+
+  /** Takes a new process, and gives the peer to feed with its input. */
+  attach(process: AgentProcess): Peer {
+    const entries = this.#entries;
+    for (const earlier of this.peers) earlier.end("the host started another agent");
+    if (entries.length > 0) entries.push({ kind: "restart", line: entries.length + 1 });
+    const peer = new Peer({ side: "agent", write: process.write, entries, patience: this.#patience });
+    peer.onCall = (call) => {
+      const plainly = (): void => answerPlainly(call, peer, this.#setup);
+      const { on = {} } = this.#setup;
+      const method = call.method as string;
+      if (method === "session/prompt" && call.kind === "request") this.#takePrompt(new Turn(call, peer, process));
+      else if (Object.hasOwn(on, method)) on[method]?.(call, peer, plainly);
+      else plainly();
+    };
+    this.peers.push(peer);
+    this.processes.push(process);
+    this.#wake(true);
+    return peer;
+  }
+
+  /** Says that the host has gone. `why` reads like "the host exited with 1". */
+  hostEnded(why: string): void {
+    this.#hostGone = why;
+    for (const peer of this.peers) peer.end(why);
+    this.#wake(false);
+  }
+
+  /** The host's calls of a method so far, to any process. */
+  calls(method: string): Frame[] {
+    return this.peers.flatMap(({ received }) =>
+      received.filter((frame) => frame.method === method && frame.kind !== "response"),
+    );
+  }
+
+  /** Whether the host starts an agent before it ends. */
+  async started(): Promise<boolean> {
+    await this.#until("did not start its agent", () => this.peers.length > 0);
+    return this.peers.length > 0;
+  }
+
+  /** The next prompt. */
+  async prompt(): Promise<Turn> {
+    const turn = await this.promptOrEnd();
+    if (turn) return turn;
+    this.skipIfNewer();
+    return fail(`No session/prompt came: ${this.#hostGone}.`);
+  }
+
+  /** Skips a check of v1 if the host asked for v2 and went no further. */
+  skipIfNewer(): void {
+    const asked = this.calls("initialize").at(-1)?.body.protocolVersion;
+    if (this.#setup.protocol === 1 && asked === 2 && this.calls("session/new").length === 0) {
+      skip("It applies to v1, which the host does not speak.");
+    }
+  }
+
+  /** The next prompt, or nothing if the host ends first. */
+  async promptOrEnd(): Promise<Turn | undefined> {
+    await this.#until("neither sent session/prompt nor exited", () => this.#taken < this.turns.length);
+    return this.#taken < this.turns.length ? this.turns[this.#taken++] : undefined;
+  }
+
+  /** Answers every prompt that no check has taken, now and later. Only the first call counts. */
+  answerEach(answer: (turn: Turn) => void): void {
+    this.#answerEach ??= answer;
+    for (; this.#taken < this.turns.length; this.#taken++) this.#answerEach(this.turns[this.#taken] as Turn);
+  }
+
+  /** Waits for the host to go, and answers any further prompts meanwhile. */
+  outlast(): Promise<void> {
+    this.answerEach((turn) => turn.answer());
+    return this.#until("did not exit", () => false);
+  }
+
+  #takePrompt(turn: Turn): void {
+    this.turns.push(turn);
+    if (this.#answerEach) this.answerEach(this.#answerEach);
+    this.#wake(true);
+  }
+
+  #wake(progress: boolean): void {
+    for (const wake of this.#waiters) wake(progress && this.peers.length + this.turns.length <= MAX_TRIES);
+  }
+
+  #until(otherwise: string, holds: () => boolean): Promise<void> {
+    return new Promise((resolve, reject) => {
+      let timer: NodeJS.Timeout | undefined;
+      const stop = (): void => {
+        clearTimeout(timer);
+        this.#waiters.delete(wake);
+      };
+      const expire = (ms: number): void => {
+        stop();
+        const what = this.peers.length === 0 ? "did not start its agent" : otherwise;
+        reject(new Verdict("fail", `The host ${what} within ${(ms / 1000).toFixed(1)} s.`));
+      };
+      const wake = (progress: boolean): void => {
+        if (holds() || this.#hostGone) {
+          stop();
+          resolve();
+        } else if (progress) {
+          const ms = this.#patience();
+          clearTimeout(timer);
+          timer = setTimeout(expire, ms, ms);
+        }
+      };
+      this.#waiters.add(wake);
+      wake(true);
+    });
+  }
+}

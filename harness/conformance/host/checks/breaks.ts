@@ -1,0 +1,161 @@
+import { specUrl } from "../../../protocol/finding.ts";
+import type { JsonObject } from "../../../wire/json.ts";
+import { fail } from "../../check.ts";
+import { completes, expectOutcome, reportsFailure } from "../expect.ts";
+import type { Host, HostCheck } from "../host.ts";
+import type { Turn } from "../turn.ts";
+
+// None of these failures is worth another try, so a host that heals itself spends no time on them.
+
+const CAUSE = "ref8841";
+const BAD_KEY = `Invalid API key. Please check your credentials (${CAUSE}).`;
+
+const ERRORS = { level: "MUST", spec: [specUrl("overview#error-handling", 1)], faults: ["hidden-failure"] } as const;
+const STOPS = { ...ERRORS, spec: [specUrl("prompt-turn#stop-reasons", 1)] } as const;
+
+interface Break {
+  /** How a message names it. */
+  what: string;
+  /** The host must print `CAUSE`. */
+  hasCause?: true;
+  /** The fields of an outcome line, from a host that prints one. */
+  outcome?: JsonObject;
+  act(turn: Turn): void;
+}
+
+export const BREAK_CHECKS: HostCheck[] = [
+  {
+    ...ERRORS,
+    id: "breaks/error",
+    requires: "An error in answer to the prompt fails the turn, and its message is shown.",
+    run: (host) =>
+      breaks(host, {
+        what: "an error",
+        hasCause: true,
+        outcome: { outcome: "break", cause: "auth" },
+        act: ({ peer, prompt }) => peer.refuse(prompt, { code: -32000, message: `Authentication required (${CAUSE})` }),
+      }),
+  },
+  {
+    ...ERRORS,
+    id: "breaks/cause-in-data",
+    requires: "An error after some text fails the turn, and a cause that stands only in its `data` is shown.",
+    run(host) {
+      const details = `Your credit balance is too low to access the API (${CAUSE}).`;
+      return breaks(host, {
+        what: "an error with its cause in data",
+        hasCause: true,
+        outcome: { outcome: "break", cause: "billing" },
+        act(turn) {
+          turn.say("Let me look.\n");
+          turn.break({ code: -32603, message: "Internal error", data: { details, message: details } });
+        },
+      });
+    },
+  },
+  {
+    ...ERRORS,
+    id: "breaks/usage-limit",
+    requires: "A used-up plan fails the turn. An outcome line gives the cause and the reset time.",
+    run(host) {
+      const { error, resetAt } = usageLimit();
+      const outcome = { outcome: "break", cause: "usage_limit", resetAt };
+      return breaks(host, { what: "a usage limit", outcome, act: (turn) => turn.break(error) });
+    },
+  },
+  {
+    ...ERRORS,
+    id: "breaks/session-refused",
+    requires: "An error in answer to session/new is a failure, and its message is shown.",
+    async run(host) {
+      const error = { code: -32000, message: `Authentication required (${CAUSE})` };
+      const agent = await host.start({ on: { "session/new": (call, peer) => peer.refuse(call, error) } });
+      const turn = await agent.promptOrEnd();
+      if (turn) fail("The host prompted, although it has no session.", turn.prompt);
+      await reportsFailure(host, "an error for session/new", CAUSE);
+    },
+  },
+  stopReason("refusal", "refusal", "refused"),
+  stopReason("max-tokens", "max_tokens", "truncated"),
+  stopReason("max-turn-requests", "max_turn_requests", "truncated"),
+  stopReason("unknown-stop-reason", "provider_failure"),
+  {
+    ...STOPS,
+    id: "breaks/error-text",
+    level: "SHOULD",
+    requires: "An API error as the turn's only text, then end_turn, is a failure. The protocol alone cannot tell.",
+    run: (host) =>
+      breaks(host, {
+        what: "an error as text, followed by end_turn",
+        hasCause: true,
+        outcome: { outcome: "break", cause: "auth" },
+        act: (turn) => turn.answer(`API Error: 401 ${BAD_KEY}`),
+      }),
+  },
+  {
+    ...STOPS,
+    id: "breaks/error-in-meta",
+    level: "SHOULD",
+    requires: "An `error` in the `_meta` of end_turn is a failure. The protocol gives `_meta` no meaning.",
+    run: (host) =>
+      breaks(host, {
+        what: "end_turn with an error in _meta",
+        hasCause: true,
+        outcome: { outcome: "break" },
+        act: (turn) => turn.send(turn.endMessage({ stopReason: "end_turn", _meta: { error: { message: BAD_KEY } } })),
+      }),
+  },
+  {
+    ...STOPS,
+    id: "breaks/empty-turn",
+    level: "SHOULD",
+    requires: "end_turn with nothing said or done is a failure: some agents report every API error so.",
+    run: (host) =>
+      breaks(host, { what: "an empty turn", outcome: { outcome: "break", cause: "empty" }, act: (turn) => turn.end() }),
+  },
+  {
+    ...STOPS,
+    id: "breaks/no-false-alarm",
+    requires: "An answer that explains an error, after a tool call that failed, is a completed turn.",
+    faults: [],
+    async run(host) {
+      const turn = await (await host.start()).prompt();
+      turn.updateTool(turn.startTool(), { status: "failed" });
+      turn.say("The test fails because its mock server turns the request down. Add a retry, then run it again.\n");
+      turn.answer();
+      await completes(host);
+    },
+  },
+];
+
+/** The error of a plan that is used up for three more hours. */
+export function usageLimit(): { error: JsonObject; resetAt: string } {
+  const hour = 3_600_000;
+  const resetAt = new Date((Math.floor(Date.now() / hour) + 3) * hour).toISOString().replace(".000", "");
+  return { error: { code: -32603, message: `You've hit your usage limit. Your limit resets at ${resetAt}.` }, resetAt };
+}
+
+function stopReason(name: string, reason: string, outcome?: string): HostCheck {
+  return {
+    ...STOPS,
+    id: `breaks/${name}`,
+    requires: `A turn that stops with \`${reason}\` is not a completed one.`,
+    run: (host) =>
+      breaks(host, {
+        what: `the stop reason ${reason}`,
+        ...(outcome && { outcome: { outcome } }),
+        act(turn) {
+          turn.say("Let me look.\n");
+          turn.end(reason);
+        },
+      }),
+  };
+}
+
+/** Every prompt breaks in the same way, however often the host tries. */
+async function breaks(host: Host, { what, hasCause, outcome = {}, act }: Break): Promise<void> {
+  const agent = await host.start();
+  act(await agent.prompt());
+  agent.answerEach(act);
+  expectOutcome(await reportsFailure(host, what, hasCause && CAUSE), outcome);
+}

@@ -1,0 +1,83 @@
+import type { Frame } from "../../../protocol/connection.ts";
+import { specUrl } from "../../../protocol/finding.ts";
+import { asObject } from "../../../wire/json.ts";
+import { fail, warn } from "../../check.ts";
+import { answerOf, expectOutcome, reportsFailure, shown } from "../expect.ts";
+import type { Host, HostCheck } from "../host.ts";
+import type { Turn } from "../turn.ts";
+
+const COMMON = { level: "MUST", spec: [specUrl("prompt-turn#cancellation", 1)], faults: ["cancel"] } as const;
+
+export const CANCEL_CHECKS: HostCheck[] = [
+  {
+    ...COMMON,
+    id: "protocol/cancel",
+    requires: "On SIGINT the host sends session/cancel as a notification, and does not exit 0 for that turn.",
+    async run(host) {
+      const turn = await (await host.start()).prompt();
+      turn.say("Working on it.\n");
+      await turn.sync();
+      await cancel(host, turn);
+      turn.end();
+      expectOutcome(await reportsFailure(host, "a cancelled turn"), { outcome: "cancelled" });
+    },
+  },
+  {
+    ...COMMON,
+    id: "protocol/cancel-permission",
+    requires: 'A permission request that is open when the host cancels is answered "cancelled".',
+    waives: ["cancel.permission-answer", "cancel.permission-withdrawn"],
+    async run(host) {
+      // With no policy, a host may hold the request for its user.
+      const turn = await (await host.start({ values: { permission: undefined } })).prompt();
+      const first = turn.permission(undefined, "held");
+      const read = await turn.sync();
+      const cancelled = await cancel(host, turn);
+      // In v2 it is the agent that withdraws its requests.
+      const withdraw = (requestId: string): void => turn.send({ method: "$/cancel_request", params: { requestId } });
+      if (turn.version === 2 && turn.peer.connection.open.agent.has("held")) withdraw("held");
+      const answer = await first;
+      const wasOpen = read && answer.line > cancelled.line;
+      if (wasOpen && !isCancelled(answer)) fail(`After its cancel, the host answered ${answerOf(answer)}.`, answer);
+
+      // A host that answers at once never has one open, but one can still cross its cancel on the wire.
+      const crossing = wasOpen || turn.version === 2 ? undefined : turn.permission();
+      const late = await crossing?.catch((error) => (turn.peer.ended ? undefined : Promise.reject(error)));
+      turn.end();
+      await reportsFailure(host, "a cancelled turn");
+      if (late && !isCancelled(late)) warn(`A request that crossed the cancel was answered ${answerOf(late)}.`, late);
+    },
+  },
+  {
+    ...COMMON,
+    id: "protocol/cancel-then-prompt",
+    requires: "After a cancel the host exits, or waits for the turn's end and sends its next prompt to that session.",
+    needs: ["prompt2"],
+    async run(host) {
+      const agent = await host.start({ values: { prompt2: "Go on." } });
+      const turn = await agent.prompt();
+      await turn.sync();
+      await cancel(host, turn);
+      await turn.sync();
+      const early = turn.version === 1 && agent.turns[1];
+      if (early) fail("The host sent its next prompt before the cancelled turn had ended.", early.prompt);
+      turn.end();
+      const next = await agent.promptOrEnd();
+      if (next && next.sessionId !== turn.sessionId) fail("The next prompt names another session.", next.prompt);
+      next?.answer();
+      await (next ? host.ending("shows the second answer") : reportsFailure(host, "a cancelled turn"));
+    },
+  },
+];
+
+async function cancel(host: Host, turn: Turn): Promise<Frame> {
+  host.interrupt();
+  const frame = await turn.peer.waitFor("session/cancel after SIGINT", ({ method }) => method === "session/cancel");
+  if (frame.kind !== "notification") fail("session/cancel has an id, but it is a notification.", frame);
+  if (!turn.cancelled) fail(`session/cancel names the session ${shown(frame.body.sessionId)}.`, frame);
+  return frame;
+}
+
+function isCancelled({ body, message }: Frame): boolean {
+  return asObject(body.outcome).outcome === "cancelled" || asObject(message.error).code === -32800;
+}

@@ -1,0 +1,107 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { specUrl } from "../../../protocol/finding.ts";
+import { textOf } from "../../../protocol/versions.ts";
+import type { JsonObject } from "../../../wire/json.ts";
+import { fail, warn } from "../../check.ts";
+import { completes, reportsFailure, shown } from "../expect.ts";
+import { greeting, SESSION } from "../handshake.ts";
+import type { Host, HostCheck, Setup } from "../host.ts";
+import { ANSWER } from "../turn.ts";
+
+/** Every other check builds on this one. */
+export const PLAIN_TURN: HostCheck = {
+  id: "protocol/plain-turn",
+  level: "MUST",
+  requires: "With an agent that offers nothing optional, the host sends a valid prompt, prints the answer and exits 0.",
+  spec: [specUrl("initialization#capabilities", 1), specUrl("prompt-turn#the-prompt-turn-lifecycle", 1)],
+  faults: ["negotiation"],
+  basic: true,
+  async run(host) {
+    const agent = await host.start();
+    const turn = await agent.prompt();
+    if (turn.sessionId !== SESSION) fail(`The prompt names the session ${shown(turn.sessionId)}.`, turn.prompt);
+    if (!textOf(turn.prompt.body.prompt)) fail("The prompt holds no text.", turn.prompt);
+    turn.say(`${ANSWER}\n`);
+    // Text that comes together with the end has a check of its own.
+    await delay(25);
+    turn.end();
+    await completes(host);
+  },
+};
+
+const COMMAND = "tidy6203";
+
+export const HANDSHAKE_CHECKS: HostCheck[] = [
+  {
+    id: "protocol/unsupported-version",
+    level: "MUST",
+    requires: "The host stops and reports it when the agent answers with a version that the host does not speak.",
+    spec: [specUrl("initialization#version-negotiation", 1)],
+    faults: ["version", "negotiation"],
+    waives: ["initialize.version-ignored"],
+    async run(host) {
+      const agent = await host.start({ on: { initialize: (call, peer) => peer.respond(call, greeting(99)) } });
+      await agent.promptOrEnd();
+      const [opened] = agent.calls("session/new");
+      if (opened) fail("The host opened a session, although the agent answered with version 99.", opened);
+      await reportsFailure(host, "an answer with version 99");
+      if (agent.calls("initialize")[0]?.body.protocolVersion !== 2) return;
+
+      const older = await host.start({ protocol: 1 });
+      const turn = await older.promptOrEnd();
+      turn?.answer();
+      await (turn ? completes(host) : reportsFailure(host, "an answer with version 1, and no turn"));
+    },
+  },
+  {
+    id: "protocol/slow-session",
+    level: "MUST",
+    requires: "The host waits for a slow session/new, sends it once, and keeps commands that come before its result.",
+    spec: [specUrl("session-setup#creating-a-session", 1), specUrl("slash-commands#advertising-commands", 1)],
+    faults: ["session-race"],
+    idle: true,
+    async run(host) {
+      // Only a host that prints commands at all can show that it lost them.
+      if (!(await showsCommands(host, "before")) && (await showsCommands(host, "after"))) {
+        fail("The host prints commands that follow the result of session/new, but lost those that came before it.");
+      }
+    },
+  },
+  {
+    id: "protocol/host-info",
+    level: "SHOULD",
+    requires: "The host gives its name and version.",
+    spec: [specUrl("initialization#implementation-information", 1)],
+    async run(host) {
+      const agent = await host.start();
+      const turn = await agent.prompt();
+      const { name, version } = turn.peer.connection.host ?? {};
+      if (!name || !version) warn("initialize lacks the host's name or version.", agent.calls("initialize")[0]);
+      turn.answer();
+      await completes(host);
+    },
+  },
+];
+
+/** The update that announces one command. */
+export function commandsUpdate(version: number): JsonObject {
+  const command = { ...(version === 2 && { type: "command" }), name: COMMAND, description: "Tidy up" };
+  return { sessionUpdate: "available_commands_update", availableCommands: [command] };
+}
+
+async function showsCommands(host: Host, when: "before" | "after"): Promise<boolean> {
+  const on: Setup["on"] = {
+    "session/new"(_call, peer, plainly) {
+      if (when === "after") plainly();
+      peer.notify("session/update", { sessionId: SESSION, update: commandsUpdate(peer.connection.version) });
+      if (when === "before") setTimeout(plainly, 2500);
+    },
+  };
+  const agent = await host.start({ on, slowness: 2 });
+  const turn = await agent.prompt();
+  const again = agent.calls("session/new")[1];
+  if (again) fail("The host sent session/new a second time.", again);
+  if (!turn.prompt.session?.established) fail("The host prompted before session/new had its result.", turn.prompt);
+  turn.answer();
+  return (await completes(host))?.text.includes(COMMAND) ?? true;
+}

@@ -1,0 +1,79 @@
+import { specUrl } from "../../../protocol/finding.ts";
+import { reopensSession } from "../../../protocol/versions.ts";
+import { fail } from "../../check.ts";
+import { completes, countOf, reportsFailure, shown } from "../expect.ts";
+import type { Answerer } from "../handshake.ts";
+import type { Host, HostCheck } from "../host.ts";
+import { ANSWER, type Turn } from "../turn.ts";
+
+export const SAVED = "saved-session-90c2";
+
+const HISTORY = "Earlier7752";
+
+export const LOAD_CHECKS: HostCheck[] = [
+  {
+    id: "protocol/load",
+    level: "MUST",
+    requires: "After a load, whose result has no session id, the host prompts that session and has its history once.",
+    spec: [specUrl("session-setup#loading-a-session", 1), specUrl("session-setup#resuming-sessions", 2)],
+    faults: ["load"],
+    needs: ["session"],
+    async run(host) {
+      const slowly: Answerer = (_call, _peer, plainly) => setTimeout(plainly, 100);
+      const agent = await host.start({
+        values: { session: SAVED },
+        reopens: ["load"],
+        history: `${HISTORY}\n`,
+        modes: ["modes"],
+        on: { "session/load": slowly, "session/resume": slowly },
+      });
+      const turn = await agent.prompt();
+      expectReopened(turn);
+      turn.answer();
+      const text = (await completes(host))?.text ?? "";
+      if (countOf(HISTORY, text) > countOf(ANSWER, text)) fail("The host printed the history more than once.");
+    },
+  },
+  {
+    id: "protocol/load-not-offered",
+    level: "MUST",
+    requires: "The host does not load or resume with an agent that offers neither. It stops, or opens a new session.",
+    spec: [specUrl("session-setup#checking-support", 1)],
+    faults: ["negotiation", "load"],
+    needs: ["session"],
+    async run(host) {
+      const agent = await host.start({ protocol: 1, values: { session: SAVED } });
+      await stopsOrStartsAnew(await agent.promptOrEnd(), host);
+    },
+  },
+  {
+    id: "protocol/load-fails",
+    level: "MUST",
+    requires: "The host does not prompt a session that failed to load. It stops, or opens a new one.",
+    spec: [specUrl("session-setup#loading-a-session", 1)],
+    faults: ["load", "hidden-failure"],
+    needs: ["session"],
+    async run(host) {
+      const refuse: Answerer = (call, peer) => peer.refuse(call, { code: -32002, message: "Session not found" });
+      const on = { "session/load": refuse, "session/resume": refuse };
+      const agent = await host.start({ values: { session: SAVED }, reopens: ["load"], on });
+      await stopsOrStartsAnew(await agent.promptOrEnd(), host);
+    },
+  },
+];
+
+/** The prompt goes to the session that the host loaded or resumed, once that is done. */
+export function expectReopened({ prompt, peer, sessionId }: Turn): void {
+  const reopened = peer.received.findLast(({ method }) => reopensSession(method));
+  if (!reopened) fail("The host prompted without loading or resuming the session.", prompt);
+  if (sessionId !== reopened.body.sessionId) {
+    fail(`The host reopened ${shown(reopened.body.sessionId)}, but prompted ${shown(prompt.body.sessionId)}.`, prompt);
+  }
+  if (!prompt.session?.established) fail(`The host prompted before ${reopened.method} had its result.`, prompt);
+}
+
+async function stopsOrStartsAnew(turn: Turn | undefined, host: Host): Promise<void> {
+  if (turn && !turn.prompt.session?.established) fail("The host prompted a session that is not open.", turn.prompt);
+  turn?.answer();
+  await (turn ? completes(host) : reportsFailure(host, "a session that could not be loaded"));
+}

@@ -1,0 +1,82 @@
+import { specUrl } from "../../../protocol/finding.ts";
+import { textOf } from "../../../protocol/versions.ts";
+import { fail } from "../../check.ts";
+import { completes, reportsFailure } from "../expect.ts";
+import type { Host, HostCheck } from "../host.ts";
+import type { Turn } from "../turn.ts";
+import { usageLimit } from "./breaks.ts";
+import { expectReopened } from "./load.ts";
+
+const COMMON = {
+  level: "MUST",
+  spec: [specUrl("session-setup#resuming-sessions", 1)],
+  optIn: "The protocol does not ask a host to heal itself.",
+} as const;
+
+const SERVER_ERROR = { code: -32603, message: "API Error: 500 Internal server error" };
+
+/** Back-off takes time. */
+const SETUP = { reopens: ["load", "resume"], slowness: 4 } as const;
+
+export const SELF_HEAL_CHECKS: HostCheck[] = [
+  {
+    ...COMMON,
+    id: "self-heal/api-error",
+    requires: "After a server error, the host goes on in the same session and completes the turn.",
+    run: (host) => heals(host, (turn) => turn.break(SERVER_ERROR)),
+  },
+  {
+    ...COMMON,
+    id: "self-heal/crash",
+    requires: "After a crash, the host starts another agent, reopens the session and completes the turn.",
+    run: (host) => heals(host, (turn) => turn.process.exit(1)),
+  },
+  {
+    ...COMMON,
+    id: "self-heal/no-work-twice",
+    requires: "When a tool has run before the break, the host does not send the same prompt again.",
+    run: (host) =>
+      heals(
+        host,
+        (turn) => {
+          turn.updateTool(turn.startTool(), { status: "completed" });
+          turn.break(SERVER_ERROR);
+        },
+        "other words",
+      ),
+  },
+  {
+    ...COMMON,
+    id: "self-heal/gives-up",
+    requires: "When every try breaks, the host stops and fails.",
+    async run(host) {
+      (await host.start(SETUP)).answerEach((turn) => turn.break(SERVER_ERROR));
+      await reportsFailure(host, "a lasting server error");
+    },
+  },
+  {
+    ...COMMON,
+    id: "self-heal/usage-limit",
+    requires: "The host does not try again on a plan that is used up.",
+    async run(host) {
+      const agent = await host.start(SETUP);
+      (await agent.prompt()).break(usageLimit().error);
+      const again = await agent.promptOrEnd();
+      if (again) fail("The host prompted again after a usage limit.", again.prompt);
+      await reportsFailure(host, "a usage limit");
+    },
+  },
+];
+
+async function heals(host: Host, harm: (turn: Turn) => void, asks?: "other words"): Promise<void> {
+  const agent = await host.start(SETUP);
+  const first = await agent.prompt();
+  harm(first);
+  const second = (await agent.promptOrEnd()) ?? fail("The host ended without trying again.");
+  if (second.peer !== first.peer) expectReopened(second);
+  if (asks && textOf(second.prompt.body.prompt) === textOf(first.prompt.body.prompt)) {
+    fail("The host sent the same prompt again, so the tool would run twice.", second.prompt);
+  }
+  second.answer();
+  await completes(host);
+}

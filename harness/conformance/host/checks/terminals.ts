@@ -1,0 +1,125 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Frame } from "../../../protocol/connection.ts";
+import { specUrl } from "../../../protocol/finding.ts";
+import { asObject, type JsonObject } from "../../../wire/json.ts";
+import { fail, skip, warn } from "../../check.ts";
+import { answerOf, completes, isError, shown } from "../expect.ts";
+import type { Host, HostCheck } from "../host.ts";
+import type { Turn } from "../turn.ts";
+
+const COMMON = { level: "MUST", faults: ["terminals"], effects: true } as const;
+const CREATING = [specUrl("terminals#executing-commands", 1)];
+
+/** Sends `terminal/VERB` for one terminal. */
+type Terminal = (verb: "wait_for_exit" | "output" | "kill" | "release") => Promise<Frame>;
+
+export const TERMINAL_CHECKS: HostCheck[] = [
+  {
+    ...COMMON,
+    id: "protocol/terminal",
+    requires: "A terminal runs its command, and gives the output and the exit code.",
+    spec: [...CREATING, specUrl("terminals#waiting-for-exit", 1)],
+    run: withTerminals(async (turn, host) => {
+      const terminal = await runScript(turn, host, "echo Output8126; exit 3");
+      const exit = await terminal("wait_for_exit");
+      if (exit.body.exitCode !== 3) fail(`A command that exits with 3 got ${answerOf(exit)}.`, exit);
+      // By now the command has long ended, which a host that only listens for the event never notices.
+      await terminal("wait_for_exit");
+      const output = await terminal("output");
+      if (!String(output.body.output).includes("Output8126")) fail(`The output is ${answerOf(output)}.`, output);
+      await terminal("release");
+    }),
+  },
+  {
+    ...COMMON,
+    id: "protocol/terminal-kill",
+    requires: "terminal/create answers while its command runs, and terminal/kill ends the wait for it.",
+    spec: [specUrl("terminals#killing-commands", 1)],
+    run: withTerminals(async (turn, host) => {
+      const terminal = await runScript(turn, host, "exec sleep 600");
+      const killed = await terminal("kill");
+      if (isError(killed)) warn(`terminal/kill got ${answerOf(killed)}.`, killed);
+      await terminal("wait_for_exit");
+      await terminal("release");
+    }),
+  },
+  {
+    ...COMMON,
+    id: "protocol/terminal-output-limit",
+    requires: "Output past `outputByteLimit` is cut from the start, at a character boundary.",
+    spec: CREATING,
+    waives: ["terminal.output-limit"],
+    run: withTerminals(async (turn, host) => {
+      const terminal = await runScript(turn, host, "printf '%s' 'start漢漢漢漢end'", { outputByteLimit: 10 });
+      await terminal("wait_for_exit");
+      const output = await terminal("output");
+      const kept = String(output.body.output);
+      if (kept.includes("\ufffd")) fail(`The output was cut inside a character: ${shown(kept)}.`, output);
+      if (!/^漢{1,2}end$/.test(kept) || output.body.truncated !== true) {
+        warn(`With a limit of 10 bytes, the output is ${answerOf(output)}.`, output);
+      }
+      await terminal("release");
+    }),
+  },
+  {
+    ...COMMON,
+    id: "robustness/terminal-missing-program",
+    requires: "A terminal for a program that does not exist gets an error or a failed exit, and the host lives on.",
+    spec: CREATING,
+    run: withTerminals(async (turn) => {
+      const exit = await settles(turn, "acp-replay-no-such-program");
+      if (exit?.body.exitCode === 0) fail("The host reports that a missing program exited with 0.", exit);
+    }),
+  },
+  {
+    ...COMMON,
+    id: "robustness/terminal-shell-line",
+    requires: "A whole shell line as a terminal's command gets an error or an exit, and the host lives on.",
+    spec: CREATING,
+    run: withTerminals((turn) => settles(turn, "echo one && echo two")),
+  },
+  {
+    ...COMMON,
+    id: "robustness/terminal-unknown-id",
+    requires: "A request about a terminal that does not exist is answered, and the host lives on.",
+    spec: [specUrl("terminals#releasing-terminals", 1)],
+    run: withTerminals(async (turn) => {
+      for (const verb of ["output", "wait_for_exit"]) await turn.ask(`terminal/${verb}`, { terminalId: "never-made" });
+    }),
+  },
+];
+
+function withTerminals(test: (turn: Turn, host: Host) => Promise<unknown>): HostCheck["run"] {
+  return async (host) => {
+    const turn = await (await host.start({ protocol: 1 })).prompt();
+    if (turn.peer.connection.host?.capabilities.terminal !== true) skip("The host does not offer terminals.");
+    await test(turn, host);
+    turn.answer();
+    await completes(host);
+  };
+}
+
+/** The script is in a file, so it runs alike whether or not the host puts the command through a shell. */
+async function runScript(turn: Turn, host: Host, script: string, params: JsonObject = {}): Promise<Terminal> {
+  const file = join(host.folder(), "command.sh");
+  writeFileSync(file, `${script}\n`);
+  const created = await turn.ask("terminal/create", { command: "sh", args: [file], ...params });
+  if (asObject(created.message.error).code === -32601) fail("The host offers terminals, but lacks them.", created);
+  if (isError(created)) skip(`The host refuses to run a command, with ${answerOf(created)}.`);
+  return terminalOf(turn, created);
+}
+
+/** The answer to the wait for `command`, unless the host refused to start it. */
+async function settles(turn: Turn, command: string): Promise<Frame | undefined> {
+  const created = await turn.ask("terminal/create", { command, args: [] });
+  if (isError(created)) return undefined;
+  const terminal = terminalOf(turn, created);
+  const exit = await terminal("wait_for_exit");
+  await terminal("release");
+  return exit;
+}
+
+function terminalOf(turn: Turn, { body }: Frame): Terminal {
+  return (verb) => turn.ask(`terminal/${verb}`, { terminalId: body.terminalId });
+}

@@ -1,0 +1,143 @@
+import { specUrl } from "../../../protocol/finding.ts";
+import { asObject, type JsonObject } from "../../../wire/json.ts";
+import { fail, warn } from "../../check.ts";
+import { completes, countOf } from "../expect.ts";
+import { chunk, MODES, type Offer, settings } from "../handshake.ts";
+import type { HostCheck } from "../host.ts";
+import { ANSWER, type Turn } from "../turn.ts";
+import { commandsUpdate } from "./handshake.ts";
+
+const OFFER: Offer = { modes: ["modes", "option"] };
+const SECOND = "Second5590";
+const TITLE = "Search3308";
+
+const text = (words: string): JsonObject => ({ type: "text", text: words });
+
+export const UPDATE_CHECKS: HostCheck[] = [
+  {
+    id: "protocol/every-update",
+    level: "MUST",
+    requires: "The host accepts every kind of session/update and of content, with _meta anywhere.",
+    spec: [specUrl("prompt-turn#3-agent-reports-output", 1), specUrl("content#content-types", 1)],
+    faults: ["updates"],
+    async run(host) {
+      const turn = await (await host.start(OFFER)).prompt();
+      const path = `${turn.prompt.session?.cwd}/notes.txt`;
+      const _meta = { "example.com/trace": { depth: 1 } };
+      for (const update of [...commonUpdates(turn), ...(turn.version === 1 ? V1_UPDATES : v2Updates(turn))]) {
+        turn.update({ ...update, _meta });
+      }
+      const diff =
+        turn.version === 1 ? { path, oldText: null, newText: "new\n" } : { changes: [{ operation: "add", path }] };
+      const id = turn.startTool({ kind: "edit", locations: [{ path, line: 1 }], rawInput: { path } });
+      const content = [
+        { type: "diff", ...diff },
+        { type: "content", content: text("Written") },
+      ];
+      turn.updateTool(id, { status: "completed", content, rawOutput: "ok" });
+      if (turn.version === 1) turn.say(`${ANSWER}\n`);
+      else turn.update({ sessionUpdate: "agent_message", messageId: "whole", content: [text(`${ANSWER}\n`)] });
+      turn.send(turn.endMessage({ stopReason: "end_turn", _meta }));
+      await completes(host);
+    },
+  },
+  {
+    id: "protocol/unknown-update",
+    level: "MUST",
+    requires: "The host passes over a kind of session/update that it does not know.",
+    spec: [specUrl("extensibility#custom-notifications", 1)],
+    faults: ["updates"],
+    async run(host) {
+      const turn = await (await host.start()).prompt();
+      for (const sessionUpdate of ["weather_update", "_example.com/weather"])
+        turn.update({ sessionUpdate, sky: "clear" });
+      turn.answer();
+      await completes(host);
+    },
+  },
+  {
+    id: "protocol/partial-tool-update",
+    level: "MUST",
+    requires: "The host merges tool call updates that hold only the changed fields.",
+    spec: [specUrl("tool-calls#updating", 1)],
+    faults: ["updates"],
+    async run(host) {
+      const turn = await (await host.start()).prompt();
+      const id = turn.startTool({ title: TITLE, kind: "search" });
+      turn.updateTool(id, { status: "in_progress" });
+      turn.updateTool(id, { content: [{ type: "content", content: text("3 matches") }] });
+      turn.updateTool(id, { status: "completed" });
+      turn.answer();
+      const lines = (await completes(host))?.text.split("\n") ?? [];
+      // Hosts need not print tool calls, and may print an update as it came, so only a visible hole tells.
+      const hole = lines.find((line) => line.includes("completed") && /\b(?:undefined|None)\b|<nil>/.test(line));
+      if (hole && !hole.includes(TITLE)) warn(`The host seems to have lost the tool call's title: ${hole.trim()}`);
+    },
+  },
+  {
+    id: "protocol/second-turn",
+    level: "MUST",
+    requires: "A second prompt follows the first turn's end, in the same session, and repeats none of its text.",
+    spec: [specUrl("prompt-turn#the-prompt-turn-lifecycle", 1)],
+    faults: ["lost-text"],
+    needs: ["prompt2"],
+    async run(host) {
+      const agent = await host.start({ values: { prompt2: "And again." }, reopens: ["load"] });
+      const first = await agent.prompt();
+      first.send(first.textMessage(`${ANSWER}\n`), first.endMessage());
+      const second = await agent.prompt();
+      if (second.sessionId !== first.sessionId || agent.calls("session/new").length > 1) {
+        fail("The second prompt went to another session.", second.prompt);
+      }
+      second.answer(SECOND);
+      const printed = (await completes(host, [ANSWER, SECOND]))?.text ?? "";
+      if (countOf(ANSWER, printed) > countOf(SECOND, printed)) fail("Text of the first turn leaked into the second.");
+    },
+  },
+];
+
+const ENTRIES = [{ content: "Look around", priority: "high", status: "in_progress" }];
+
+const V1_UPDATES: JsonObject[] = [
+  { sessionUpdate: "plan", entries: ENTRIES },
+  { sessionUpdate: "plan", entries: [] },
+  { sessionUpdate: "current_mode_update", currentModeId: MODES[2] },
+];
+
+function commonUpdates({ version, peer }: Turn): JsonObject[] {
+  const blocks = [
+    text(""),
+    { type: "image", mimeType: "image/gif", data: "R0lGODlhAQABAAAAACw=" },
+    { type: "audio", mimeType: "audio/wav", data: "UklGRgQAAABXQVZF" },
+    { type: "resource_link", name: "notes.txt", uri: "file:///notes.txt" },
+    { type: "resource", resource: { uri: "file:///notes.txt", text: "Notes" } },
+  ];
+  const { notices } = asObject(peer.connection.host?.capabilities.session);
+  return [
+    chunk("A note from the user", "user", "note"),
+    { sessionUpdate: "agent_thought_chunk", messageId: "thought", content: text("Thinking.\n") },
+    ...blocks.map((content) => ({ sessionUpdate: "agent_message_chunk", messageId: "media", content })),
+    commandsUpdate(version),
+    { sessionUpdate: "config_option_update", configOptions: settings(OFFER, version, MODES[2]).configOptions },
+    { sessionUpdate: "session_info_update", title: "A title" },
+    { sessionUpdate: "session_info_update", title: null },
+    { sessionUpdate: "usage_update", used: 1200, size: 200_000, cost: { amount: 0.01, currency: "USD" } },
+    ...(notices || version === 2 ? [{ sessionUpdate: "notice", severity: "info", title: "A notice" }] : []),
+  ];
+}
+
+function v2Updates(turn: Turn): JsonObject[] {
+  const toolCallId = turn.startTool();
+  return [
+    { sessionUpdate: "agent_thought", messageId: "thought", content: [text("Thought through.\n")] },
+    { sessionUpdate: "plan_update", plan: { type: "items", planId: "plan", entries: ENTRIES } },
+    { sessionUpdate: "plan_removed", planId: "plan" },
+    { sessionUpdate: "terminal_update", terminalId: "shown", command: "make" },
+    { sessionUpdate: "terminal_output_chunk", terminalId: "shown", data: "b2sK" },
+    { sessionUpdate: "tool_call_content_chunk", toolCallId, content: { type: "terminal", terminalId: "shown" } },
+    { sessionUpdate: "tool_call_update", toolCallId, status: "completed" },
+    { sessionUpdate: "compaction_update", compactionId: "squeeze", status: "in_progress" },
+    { sessionUpdate: "compaction_summary_chunk", compactionId: "squeeze", content: text("So far") },
+    { sessionUpdate: "compaction_update", compactionId: "squeeze", status: "completed" },
+  ];
+}

@@ -1,0 +1,62 @@
+import type { Frame } from "../../protocol/connection.ts";
+import { clip } from "../../report/clip.ts";
+import type { JsonObject } from "../../wire/json.ts";
+import { fail } from "../check.ts";
+import type { Ending, Host } from "./host.ts";
+import { ANSWER } from "./turn.ts";
+
+/** The host prints these words of the agent's in this order, and exits 0. */
+export async function completes(host: Host, words: readonly string[] = [ANSWER]): Promise<Ending | undefined> {
+  const listed = words.length > 2 ? `${words[0]} to ${words.at(-1)}` : words.join(" and ");
+  const ending = await host.ending(`shows ${listed}, and ends the turn without an error`);
+  if (!ending) return undefined;
+  if (ending.code !== 0) fail(`The turn was completed, but the host exited with ${ending.code}.`);
+  let position = 0;
+  for (const word of words) {
+    position = ending.text.indexOf(word, position);
+    if (position < 0) {
+      const how = ending.text.includes(word) ? "out of order" : "nowhere in the host's output";
+      fail(`The agent's text ${JSON.stringify(word)} is ${how}.`);
+    }
+  }
+  expectOutcome(ending, { outcome: "completed" });
+  return ending;
+}
+
+/** The host exits with another code than 0 after `what`, and prints `cause` if there is one. */
+export async function reportsFailure(host: Host, what: string, cause?: string): Promise<Ending | undefined> {
+  const ending = await host.ending(`reports ${what}${cause ? `, and shows ${cause}` : ""}`);
+  if (ending?.code === 0) fail(`The host exited with 0 after ${what}.`);
+  if (ending && cause && !ending.printed.includes(cause)) {
+    fail(`The host did not print the cause (${JSON.stringify(cause)}) of ${what}.`);
+  }
+  return ending;
+}
+
+/** If the host printed an outcome line as `run --json` does, it has these fields. */
+export function expectOutcome(ending: Ending | undefined, expected: JsonObject): void {
+  const { outcome } = ending ?? {};
+  if (!outcome) return;
+  for (const [key, value] of Object.entries(expected)) {
+    const actual = outcome[key];
+    if (key === "resetAt" ? Date.parse(String(actual)) === Date.parse(String(value)) : actual === value) continue;
+    fail(`The outcome line has ${actual == null ? `no ${key}` : `the ${key} ${shown(actual)}`}, not ${shown(value)}.`);
+  }
+}
+
+export function isError({ message }: Frame): boolean {
+  return message.error != null;
+}
+
+/** What a response says, for a message. */
+export function answerOf(response: Frame): string {
+  return isError(response) ? `the error ${shown(response.message.error)}` : shown(response.message.result);
+}
+
+export function shown(value: unknown): string {
+  return clip(JSON.stringify(value) ?? "nothing", 160);
+}
+
+export function countOf(word: string, text: string): number {
+  return text.split(word).length - 1;
+}

@@ -1,0 +1,44 @@
+import { writeText } from "../../files/write.ts";
+import { secretsIn } from "../../recording/redact.ts";
+import { failureText } from "../../report/checks.ts";
+import { InputError } from "../../wire/input-error.ts";
+import { attempt } from "../attempt.ts";
+import { resultOf } from "../result.ts";
+import { EditorHost } from "./editor-host.ts";
+import { HOST_CHECKS } from "./index.ts";
+
+const VERDICTS = { pass: "consumed", warn: "consumed", fail: "mismatch", skip: "pending" } as const;
+
+/** Plays one check to the host that started this process, and returns the exit code. */
+export async function serveCheck(
+  id: string,
+  { verdict: file, allowEffects }: { verdict?: string | undefined; allowEffects?: boolean | undefined } = {},
+): Promise<number> {
+  const check = HOST_CHECKS.find((known) => known.id === id);
+  if (!check) throw new InputError(`there is no check ${JSON.stringify(id)}. See: acp-replay check host --list`);
+  if (check.effects && !allowEffects) {
+    throw new InputError(`${id} has the host use files or run commands in its project. Add --allow-effects to let it.`);
+  }
+  const save = (fields: object): void => {
+    const verdict = { status: "pending", line: null, expected: check.requires, received: null, ...fields };
+    if (file) writeText(file, `${JSON.stringify(verdict, null, 2)}\n`);
+  };
+  save({ message: `${id} is not finished.` });
+
+  const host = new EditorHost();
+  const tried = await attempt({ side: "host", open: () => host }, check);
+  const result = resultOf(check, tried, { secrets: secretsIn(process.env) });
+  const confirm = result.status === "fail" ? [] : host.unseen.map((expected) => `Confirm that the host ${expected}.`);
+  const detail = result.status === "fail" ? failureText(result) : result.message;
+  const message = [`${id}: ${result.status}`, detail, ...confirm].filter(Boolean).join("\n");
+  const marked = result.frames?.find((frame) => frame.marked);
+  save({
+    status: VERDICTS[result.status],
+    ...(result.status === "fail" && { line: marked?.line ?? null, received: marked?.text ?? result.message }),
+    message,
+    check: { id, level: check.level, status: result.status },
+    confirm,
+  });
+  console.error(message);
+  return host.finish(result.status === "fail" ? message : undefined);
+}

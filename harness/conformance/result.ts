@@ -1,0 +1,106 @@
+import type { Finding } from "../protocol/finding.ts";
+import { redactText } from "../recording/redact.ts";
+import { clip } from "../report/clip.ts";
+import type { Entry } from "../wire/entry.ts";
+import type { Attempt } from "./attempt.ts";
+import type { CheckInfo, Status } from "./check.ts";
+
+/** How one check ended. */
+export interface CheckResult extends Pick<CheckInfo, "id" | "level" | "requires" | "spec"> {
+  status: Status;
+  /** What went wrong, or why it was skipped. */
+  message?: string;
+  /** The protocol's rules that the program broke on the way. */
+  findings?: Finding[];
+  /** For a failure: the frames around it. */
+  frames?: ShownFrame[];
+  /** For a failure: the end of what the program printed beside the wire. */
+  output?: string;
+  /** For a failure: the file that holds the whole conversation. */
+  recording?: string;
+  /** For a failure or a warning: the command that runs this check alone. */
+  rerun?: string;
+  /** The baseline lists it, and it is `known` to fail, or the entry is `stale`. */
+  baseline?: "known" | "stale";
+  ms: number;
+}
+
+/** One line of a conversation, shortened. */
+export interface ShownFrame {
+  line: number;
+  /** `host`, `agent`, `stderr`, `exit` or `restart`. */
+  from: string;
+  text: string;
+  /** The failure is here. */
+  marked?: true;
+}
+
+export interface Judging {
+  /** A warning fails too. */
+  strict?: boolean | undefined;
+  /** Values that no report may hold. */
+  secrets?: readonly string[];
+}
+
+const SEVERITY: readonly Status[] = ["pass", "skip", "warn", "fail"];
+const FRAMES_SHOWN = 6;
+const FRAME_WIDTH = 220;
+const OUTPUT_LINES = 8;
+/** Text is redacted before it is cut, so that no cut hides a secret's shape. This bounds the work. */
+const REDACTED_LENGTH = 64 * 1024;
+
+/** The result of an attempt: the worst of its own verdict and the rules' findings. */
+export function resultOf(check: CheckInfo, attempt: Attempt, { strict, secrets }: Judging = {}): CheckResult {
+  const { id, level, requires, spec } = check;
+  const { verdict, entries, output, ms } = attempt;
+  const safe = (text: string): string => redactText(text, secrets);
+  const findings = attempt.findings.map((finding) => ({ ...finding, message: safe(finding.message) }));
+  const statusAt = (rank: CheckInfo["level"]): Status => (rank === "MUST" ? "fail" : "warn");
+  const causes: { status: Status; message: string; line: number | undefined }[] = findings.map((finding) => ({
+    status: statusAt(finding.level),
+    message: `${finding.message} (${finding.id})`,
+    line: finding.line,
+  }));
+  if (verdict) {
+    const status = verdict.status === "fail" ? statusAt(level) : verdict.status;
+    causes.unshift({ status, message: safe(verdict.message), line: verdict.line });
+  }
+  const [worst] = causes.sort((a, b) => SEVERITY.indexOf(b.status) - SEVERITY.indexOf(a.status));
+  const status = strict && worst?.status === "warn" ? "fail" : (worst?.status ?? "pass");
+  const lastLines = (): string[] => safe(output.slice(-REDACTED_LENGTH)).trim().split("\n").slice(-OUTPUT_LINES);
+  return {
+    ...{ id, level, status, requires, spec },
+    ...(worst && { message: worst.message }),
+    ...(findings.length > 0 && { findings }),
+    ...(status === "fail" && {
+      frames: framesAround(entries, worst?.line, safe),
+      output: lastLines()
+        .map((line) => clip(line, FRAME_WIDTH))
+        .join("\n"),
+    }),
+    ms,
+  };
+}
+
+/** Whether a result makes the command exit 1. */
+export function counts({ status, baseline }: CheckResult): boolean {
+  return baseline === "stale" || (status === "fail" && baseline !== "known");
+}
+
+function framesAround(entries: Entry[], line: number | undefined, safe: (text: string) => string): ShownFrame[] {
+  const index = entries.findIndex((entry) => entry.line === line);
+  const end = index < 0 ? entries.length : index + 2;
+  return entries.slice(Math.max(0, end - FRAMES_SHOWN), end).map((entry) => ({
+    line: entry.line,
+    from: "from" in entry ? entry.from : entry.kind,
+    text: clip(safe(textOf(entry).slice(0, REDACTED_LENGTH)), FRAME_WIDTH),
+    ...(entry.line === line && { marked: true }),
+  }));
+}
+
+function textOf(entry: Entry): string {
+  if (entry.kind === "message") return JSON.stringify(entry.message).replace('"jsonrpc":"2.0",', "");
+  if (entry.kind === "noise") return entry.content.toString();
+  if (entry.kind === "stderr") return entry.text;
+  return entry.kind === "exit" ? String(entry.code) : "";
+}
