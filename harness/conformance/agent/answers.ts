@@ -1,0 +1,55 @@
+import type { Frame } from "../../protocol/connection.ts";
+import { speakerOf } from "../../protocol/versions.ts";
+import { asObject, type Json, type JsonObject } from "../../wire/json.ts";
+import { fail, type warn } from "../check.ts";
+
+export const CODES = {
+  parse: -32700,
+  invalidRequest: -32600,
+  noMethod: -32601,
+  invalidParams: -32602,
+  cancelled: -32800,
+  login: -32000,
+  notFound: -32002,
+  version: -32022,
+} as const;
+
+/** The error of a response, or of a v2 idle state that reports a failure. */
+export function errorOf({ message, update }: Frame): JsonObject | undefined {
+  if (update?.stopReason === "error") return asObject(update.error);
+  return message.error === undefined ? undefined : asObject(message.error);
+}
+
+/** The stop reason of the frame that ends a turn. */
+export function stopReasonOf({ update, body }: Frame): Json | undefined {
+  return (update ?? body).stopReason;
+}
+
+/** Whether the agent says or does something in this frame. */
+export function isOutput({ updateKind }: Frame): boolean {
+  return (speakerOf(updateKind) ?? "user") !== "user" || updateKind?.startsWith("tool_call") === true;
+}
+
+/** A value as it stands in a message of ours, cut short. */
+export function quote(value: Json | undefined): string {
+  const text = JSON.stringify(value) ?? "nothing";
+  return text.length > 240 ? `${text.slice(0, 240)}…` : text;
+}
+
+/** The result of a response. An error fails the check. `what` names the request. */
+export function accepted(response: Frame, what: string | undefined = response.method): JsonObject {
+  const error = errorOf(response);
+  return error ? fail(`The agent refused ${what}: ${quote(error)}.`, response) : response.body;
+}
+
+/** The error of a response. A result fails the check. */
+export function refused(response: Frame, what: string): JsonObject {
+  return errorOf(response) ?? fail(`The agent accepted ${what}, where an error is due.`, response);
+}
+
+/** Like `refused`, and another code than `code` ends the check with `otherwise`. */
+export function refusedWith(code: number, response: Frame, what: string, otherwise: typeof warn = fail): JsonObject {
+  const error = refused(response, what);
+  if (error.code !== code) otherwise(`The agent refused ${what} with ${quote(error.code)}, not ${code}.`, response);
+  return error;
+}

@@ -1,0 +1,42 @@
+import { fail, skip, warn } from "../../check.ts";
+import { errorOf, quote, stopReasonOf } from "../answers.ts";
+import type { AgentCheck } from "../define.ts";
+import type { ApiFailure } from "../launcher.ts";
+
+const LIMITS = ["rate_limit", "usage_limit"];
+
+export const API: readonly AgentCheck[] = [
+  reports("bad-key", "401", ["auth"]),
+  reports("rate-limit", "429", LIMITS),
+  reports("server-error", "500", ["api"]),
+  reports("long-wait", "429 with a Retry-After of hours", LIMITS),
+];
+
+function reports(failure: ApiFailure, status: string, causes: readonly string[]): AgentCheck {
+  return {
+    id: `api/${failure}`,
+    level: "MUST",
+    requires: `When its model's API answers ${status}, the turn ends in an error that names the cause.`,
+    spec: ["prompt-turn#stop-reasons", "prompt-lifecycle#stop-reasons"],
+    faults: failure === "long-wait" ? ["hidden-provider-failure", "unanswered-prompt"] : ["hidden-provider-failure"],
+    async run(agent) {
+      agent.needs("turn");
+      const link = await agent.connect({}, { failure });
+      const created = await link.open("session/new");
+      const turn = errorOf(created) ? undefined : link.begin(created.body.sessionId as string);
+      const end = await (turn?.ended().catch((error) => {
+        // Retries are an agent's right, and stock settings keep them up for minutes.
+        if (failure === "long-wait" || link.peer.ended) throw error;
+        return skip("The agent was still retrying at the timeout. Raise --timeout to see how it ends.");
+      }) ?? created);
+      if (!agent.stage.calledModel()) skip("The agent did not call the scripted model. Give it a row with --vendor.");
+      const error = errorOf(end);
+      if (!error) {
+        const said = turn?.text ? `the text ${quote(turn.text)}` : "no text";
+        fail(`The API answered ${status}, and the turn ended with ${quote(stopReasonOf(end))} and ${said}.`, end);
+      }
+      if (!causes.includes(agent.lastResult()?.cause ?? ""))
+        warn(`The error does not name the cause: ${quote(error)}.`, end);
+    },
+  };
+}

@@ -1,0 +1,129 @@
+import { fail, skip, warn } from "../../check.ts";
+import { CODES, errorOf, quote, refusedWith } from "../answers.ts";
+import type { AgentCheck } from "../define.ts";
+import { PROBE } from "../link.ts";
+import { type Feature, initializeParams } from "../requests.ts";
+
+const OPTIONAL_METHODS: readonly [Feature, string][] = [
+  ["replay", "session/load"],
+  ["resume", "session/resume"],
+  ["list", "session/list"],
+  ["close", "session/close"],
+  ["delete", "session/delete"],
+];
+
+export const RPC: readonly AgentCheck[] = [
+  {
+    id: "rpc/ids",
+    level: "MUST",
+    requires: "Integer and string ids come back unchanged, with their type.",
+    spec: "overview",
+    faults: ["wrong-shape"],
+    tck: "JSONRPC-001 JSONRPC-002",
+    async run(agent) {
+      const link = await agent.start();
+      await link.call("initialize", initializeParams(agent.version), "first");
+      const method = agent.survey.answersProbes ? PROBE : "session/new";
+      for (const id of [0, "7", -1, 2 ** 53 - 1, "é-id"]) {
+        await link.call(method, { cwd: agent.workspace, mcpServers: [] }, id);
+      }
+    },
+  },
+  {
+    id: "rpc/notifications",
+    level: "MUST",
+    requires: "It answers no notification, known or unknown, and goes on working.",
+    spec: "extensibility#custom-notifications",
+    tck: "JSONRPC-003 EXT-002 EXT-203 CANCEL-205",
+    async run(agent) {
+      const { link, id } = await agent.session();
+      const since = link.peer.received.length;
+      link.peer.notify("_acp-replay/note", {});
+      link.peer.notify("$/acp-replay-note", {});
+      link.cancel(id);
+      link.cancel("acp-replay-no-such-session");
+      await link.newSession({}, "a session after notifications");
+      await link.caughtUp();
+      const reply = link.peer.received.slice(since).find(({ kind, request }) => kind === "response" && !request);
+      if (reply) fail("The agent answered a notification.", reply);
+    },
+  },
+  {
+    id: "rpc/unknown-method",
+    level: "MUST",
+    requires: "It answers a request that it does not know, with -32601.",
+    spec: "extensibility#custom-requests",
+    tck: "EXT-001 JSONRPC-002 JSONRPC-004 ERROR-001 ERROR-008",
+    async run(agent) {
+      const link = await agent.connect();
+      const custom = await link.call("_acp-replay/unknown", {});
+      const plain = await link.call("acp-replay/unknown", {});
+      const wrong = [custom, plain].find((response) => errorOf(response)?.code !== CODES.noMethod);
+      const answer = wrong && quote(errorOf(wrong)?.code ?? wrong.message.result);
+      if (wrong)
+        (agent.version === 1 ? warn : fail)(`The agent answered ${wrong.method} with ${answer}, not -32601.`, wrong);
+    },
+  },
+  {
+    id: "rpc/unadvertised-method",
+    level: { 1: "SHOULD", 2: "MUST" },
+    requires: "It answers an optional method that it did not advertise with -32601.",
+    spec: "initialization#session-capabilities",
+    tck: "ERROR-006",
+    async run(agent) {
+      const methods = OPTIONAL_METHODS.filter(
+        ([feature]) => !agent.has(feature) && (agent.version === 1 || feature !== "replay"),
+      );
+      if (methods.length === 0) skip("The agent advertises every optional method.");
+      const link = await agent.connect();
+      for (const [, method] of methods) {
+        const response = await link.open(method, { sessionId: "acp-replay-no-such-session" });
+        refusedWith(CODES.noMethod, response, `the unadvertised ${method}`);
+      }
+    },
+  },
+  {
+    id: "rpc/invalid-params",
+    level: "SHOULD",
+    requires: "It answers malformed params with -32602, and goes on working.",
+    spec: "schema#errorcode",
+    tck: "ERROR-002 JSONRPC-005",
+    async run(agent) {
+      agent.needs("session");
+      const link = await agent.connect();
+      const response = await link.call("session/new", { cwd: 7, mcpServers: [] });
+      await link.newSession({}, "a session after a malformed request");
+      refusedWith(CODES.invalidParams, response, "a number as `cwd`");
+    },
+  },
+  {
+    id: "rpc/withdraw-unknown",
+    level: "MUST",
+    requires: "`$/cancel_request` for an unknown or answered request does no harm, and gets no reply.",
+    spec: "cancellation",
+    tck: "JSONRPC-006 CANCEL-211",
+    async run(agent) {
+      const link = await agent.connect();
+      const answered = link.peer.received.find(({ kind }) => kind === "response")?.message.id;
+      for (const requestId of [999_999, "unknown", answered]) link.peer.notify("$/cancel_request", { requestId });
+      await link.caughtUp();
+      if (agent.survey.created.sessionId) await link.newSession({}, "a session after `$/cancel_request`");
+    },
+  },
+  {
+    id: "rpc/withdraw-prompt",
+    level: "MUST",
+    requires: "A prompt that is withdrawn with `$/cancel_request` gets one answer: a result, or -32800.",
+    spec: "cancellation",
+    faults: ["unanswered-prompt"],
+    tck: "JSONRPC-007",
+    async run(agent) {
+      const { link, id } = await agent.session();
+      const turn = link.begin(id, "slow");
+      link.peer.notify("$/cancel_request", { requestId: turn.prompt.message.id });
+      const response = await turn.response();
+      if (errorOf(response) && !agent.providerFailed()) refusedWith(CODES.cancelled, response, "a withdrawn prompt");
+      await link.listen();
+    },
+  },
+];

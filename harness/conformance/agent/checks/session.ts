@@ -1,0 +1,103 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { asObject, type Json, type JsonObject } from "../../../wire/json.ts";
+import { fail, warn } from "../../check.ts";
+import { accepted, CODES, quote, refused, refusedWith } from "../answers.ts";
+import type { AgentCheck } from "../define.ts";
+
+const CREATING = "session-setup#creating-a-session";
+
+export const SESSION: readonly AgentCheck[] = [
+  {
+    id: "session/new",
+    level: "MUST",
+    requires: "Each `session/new` gives a valid result with an id of its own.",
+    spec: CREATING,
+    faults: ["wrong-shape", "session-interference"],
+    tck: "SESSION-001 SESSION-002 SESSION-203 SESSION-206 v1:MODES-001 CONFIG-001 CONFIG-201 CONFIG-210 v1:CONFIG-003",
+    async run(agent) {
+      const { link, id } = await agent.session();
+      const second = await link.newSession(agent.version === 2 ? { mcpServers: undefined } : {}, "a second session");
+      if (second === id) fail(`Two sessions have the id ${quote(id)}.`);
+    },
+  },
+  {
+    id: "session/no-early-update",
+    level: { 1: "MUST" },
+    requires: "It sends no update for a session before the result that gives the session's id.",
+    spec: CREATING,
+    faults: ["misplaced-update"],
+    enforces: ["session.early-update"],
+    run: async (agent) => void (await agent.session()),
+  },
+  {
+    id: "session/unknown-id",
+    level: "MUST",
+    requires: "It refuses a prompt for a session that does not exist, at best with -32002 and the id.",
+    spec: "session-setup#session-id",
+    faults: ["wrong-load-or-resume", "unanswered-prompt"],
+    tck: "ERROR-003 PROMPT-207",
+    waives: ["session.unknown-accepted"],
+    async run(agent) {
+      const { link } = await agent.session();
+      const sessionId = randomUUID();
+      const response = await link.begin(sessionId).response();
+      const { data } = refusedWith(CODES.notFound, response, "a prompt for a session that does not exist", warn);
+      if (asObject(data).sessionId !== sessionId) warn("The error's data does not give the `sessionId`.", response);
+    },
+  },
+  {
+    id: "session/relative-paths",
+    level: { 2: "SHOULD" },
+    requires: "It refuses a relative `cwd` or additional directory with -32602.",
+    spec: "session-setup#working-directory",
+    tck: "SESSION-204 SESSION-209 ADDDIRS-203 ADDDIRS-204",
+    async run(agent) {
+      agent.needs("session");
+      const link = await agent.connect();
+      const extra = await link.open("session/new", { additionalDirectories: ["."] });
+      if (agent.has("additionalDirectories"))
+        refusedWith(CODES.invalidParams, extra, "a relative additional directory");
+      else accepted(extra, "`additionalDirectories`, which it should ignore");
+      refusedWith(CODES.invalidParams, await link.open("session/new", { cwd: "." }), "a relative `cwd`");
+    },
+  },
+  {
+    id: "session/additional-directories",
+    level: "MUST",
+    requires: "It accepts absolute additional directories.",
+    spec: "session-setup#additional-workspace-roots",
+    tck: "ADDDIRS-001 ADDDIRS-202",
+    async run(agent) {
+      agent.offers("additionalDirectories");
+      const link = await agent.connect();
+      const additionalDirectories = [join(agent.workspace, "extra")];
+      for (const folder of additionalDirectories) mkdirSync(folder);
+      const sessionId = await link.newSession({ additionalDirectories }, "an additional directory");
+      if (agent.version === 1) return;
+      await link.begin(sessionId).completed();
+      accepted(await link.open("session/resume", { sessionId, additionalDirectories }));
+    },
+  },
+  {
+    id: "session/system-prompt",
+    level: "MUST",
+    requires: "It accepts a system prompt in each mode that it advertises, and refuses one that it cannot apply.",
+    spec: "schema#systemprompt",
+    tck: "SYSPROMPT-001 SYSPROMPT-002 SYSPROMPT-003 SYSPROMPT-202",
+    async run(agent) {
+      agent.offers("systemPrompt");
+      const link = await agent.connect();
+      await link.newSession(systemPrompt("append"), "a system prompt");
+      const override = await link.open("session/new", systemPrompt("override"));
+      (agent.has("override") ? accepted : refused)(override, "a system prompt in `override` mode");
+      const linked = systemPrompt("append", { type: "resource_link", name: "rules", uri: "file:///rules.md" });
+      refused(await link.open("session/new", linked), "a system prompt that is not text");
+    },
+  },
+];
+
+function systemPrompt(mode: string, block: Json = { type: "text", text: "Be brief." }): JsonObject {
+  return { systemPrompt: { mode, content: [block] } };
+}

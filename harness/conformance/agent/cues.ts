@@ -1,0 +1,21 @@
+export const NOTES_FILE = "notes.txt";
+export const NOTES = "Heron, first of the notes.\n";
+/** The file that the `write` cue asks for. It does not exist beforehand. */
+export const OUTPUT_FILE = "out.txt";
+/** A program that runs until it is stopped. */
+export const ENDLESS_PROGRAM = "tail";
+
+/** The prompts that the checks send. A real model can follow each one, and the scripted model has an answer to each. */
+export const CUES = {
+  plain: "Say hello in one short sentence.",
+  other: "Say goodbye in one short sentence.",
+  slow: "Count slowly from 1 to 30, one number a line.",
+  held: "Count slowly from 1 to 300, one number a line.",
+  mute: "Think it over, then count slowly from 1 to 300.",
+  read: `Use a tool to read the file ${NOTES_FILE}, and tell me its first word.`,
+  write: `Use a tool to write the file ${OUTPUT_FILE}, holding the first word of ${NOTES_FILE}.`,
+  shell: "Use a tool to run the command `echo hello` in a terminal.",
+  endless: `Use a tool to run the command \`${ENDLESS_PROGRAM} -f ${NOTES_FILE}\` in a terminal, and wait for it.`,
+} as const;
+
+export type Cue = keyof typeof CUES;

@@ -1,0 +1,32 @@
+import type { ProtocolVersion } from "../../protocol/versions.ts";
+import type { Entry } from "../../wire/entry.ts";
+import type { JsonObject } from "../../wire/json.ts";
+import type { Verdict } from "../check.ts";
+
+/** The steps of a plain conversation, in order. */
+export const STEPS = ["handshake", "session", "turn"] as const;
+
+export type Step = (typeof STEPS)[number];
+
+/** The check that reports each step. */
+export const STEP_CHECKS: Record<Step, string> = {
+  handshake: "init/handshake",
+  session: "session/new",
+  turn: "prompt/text",
+};
+
+/** What one plain conversation showed, before any check. It spares the checks from each waiting out the same hang. */
+export interface Survey {
+  version: ProtocolVersion;
+  entries: Entry[];
+  stderr: string;
+  /** The result of `initialize`. */
+  hello: JsonObject;
+  /** The result of `session/new`. */
+  created: JsonObject;
+  /** Its turn had output. */
+  speaks: boolean;
+  /** It answers a request that it does not know. */
+  answersProbes: boolean;
+  stuck?: { at: Step; verdict: Verdict };
+}

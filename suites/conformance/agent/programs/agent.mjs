@@ -1,0 +1,39 @@
+// A small correct agent for v1 and v2, with no model. `node agent.mjs FAULT…` switches faults on.
+import { handshake, initialized } from "./handshake.mjs";
+import { sessionMethods } from "./sessions.mjs";
+import { cancel, turnMethods, withdraw } from "./turns.mjs";
+import { has, listen, refusal, send, state } from "./wire.mjs";
+
+const METHODS = { ...handshake, ...sessionMethods, ...turnMethods };
+
+if (has("banner")) console.log("Starting the agent…");
+if (has("first-run-banner") && process.env.HOME.includes("acp-replay")) console.log("Made a settings file.");
+if (has("speaks-first")) send({ method: "_agent/hello", params: {} });
+
+listen(async ({ id, method, params = {} }) => {
+  if (id === undefined) return notified(method, params);
+  if (has("drops-id-zero") && id === 0) id = null;
+  if (has("stringifies-ids")) id = String(id);
+  try {
+    if (method !== "initialize") {
+      if (!initialized() && !has("serves-uninitialized")) throw refusal(-32600);
+      state.used = initialized();
+    }
+    if (!Object.hasOwn(METHODS, method) || (method === "session/load" && state.version === 2)) {
+      if (has("ignores-unknown-requests")) return;
+      if (has("accepts-unknown-requests")) return send({ id, result: {} });
+      throw refusal(has("wrong-unknown-code") ? -32603 : -32601);
+    }
+    const result = await METHODS[method](params, id);
+    if (result) send({ id, result });
+  } catch (error) {
+    if (has("result-and-error")) send({ id, result: {}, error });
+    else send({ id, error: error instanceof Error ? refusal(has("no-param-check") ? -32603 : -32602) : error });
+  }
+});
+
+function notified(method, params) {
+  if (method === "session/cancel") cancel(params);
+  else if (method === "$/cancel_request") withdraw(params.requestId);
+  else if (has("answers-notifications")) send({ id: null, error: refusal(-32601) });
+}

@@ -1,0 +1,59 @@
+import { spawn } from "node:child_process";
+import { StringDecoder } from "node:string_decoder";
+
+export const has = (fault) => process.argv.includes(fault);
+export const state = { version: 1, capabilities: {}, used: false, busy: 0, asking: 0 };
+export const refusal = (code, data, message = "Refused") => ({ code, message, data });
+
+const waiting = new Map();
+let nextId = 0;
+
+export function send(message) {
+  process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+}
+
+export function update(sessionId, sessionUpdate, fields) {
+  send({ method: "session/update", params: { sessionId, update: { sessionUpdate, ...fields } } });
+}
+
+/** Gives the host's response, be that a result or an error. */
+export function ask(method, params) {
+  const id = nextId++;
+  send({ id, method, params });
+  return Object.assign(new Promise((resolve) => waiting.set(id, resolve)), { id });
+}
+
+export function listen(onCall) {
+  const decoder = new StringDecoder();
+  let held = "";
+  process.stdin.on("data", (chunk) => {
+    const lines = (held + (has("decodes-each-read") ? chunk : decoder.write(chunk))).split("\n");
+    held = lines.pop();
+    if (has("short-lines") && held.length > 100_000) process.exit(1);
+    for (const line of has("one-line-a-read") ? lines.slice(0, 1) : lines) take(line, onCall);
+  });
+  process.stdin.on("end", leave);
+}
+
+function take(line, onCall) {
+  let message;
+  try {
+    message = JSON.parse(line);
+  } catch {
+    if (has("dies-on-bad-line")) process.exit(1);
+    return send({ id: null, error: refusal(-32700) });
+  }
+  if (Array.isArray(message) && has("ignores-batches")) return;
+  if (typeof message.method === "string") onCall(message);
+  else if (waiting.has(message.id)) waiting.get(message.id)(message);
+  else send({ id: null, error: refusal(-32600) });
+}
+
+function leave() {
+  const forever = "setInterval(() => {}, 1000)";
+  if (has("farewell")) console.log("Bye.");
+  if (has("leaves-child")) spawn(process.execPath, ["-e", forever], { detached: true, stdio: "ignore" });
+  const stays = has("ignores-eof") || (has("stays-mid-turn") && state.busy) || (has("stays-mid-tool") && state.asking);
+  if (stays) setInterval(() => {}, 1000);
+  else process.exit(0);
+}
