@@ -11,11 +11,19 @@ export const turnMethods = {
     const { prompt, idempotencyKey: key } = params;
     admit(params, session);
     const text = prompt.map((block) => block.text ?? "").join("");
-    const known = key && !has("ignores-keys") && session.history.find((message) => message.key === key);
+    const known =
+      key && !has("ignores-keys") && [...session.turns, ...session.history].find((message) => message.key === key);
     if (known && known.text !== text) throw refusal(-32602);
     if (known) return { messageId: known.messageId };
     if (has("drops-busy-prompt") && session.turns.length > 0) return;
-    const turn = { id, text, session, cancelled: has("sticky-cancel") && session.wasCancelled };
+    const turn = {
+      id,
+      key,
+      messageId: randomUUID(),
+      text,
+      session,
+      cancelled: has("sticky-cancel") && session.wasCancelled,
+    };
     turn.stopped = new Promise((resolve) => {
       turn.stop = () => {
         turn.cancelled = true;
@@ -23,7 +31,7 @@ export const turnMethods = {
       };
     });
     session.turns.push(turn);
-    session.queue = session.queue.then(() => run(turn, key));
+    session.queue = session.queue.then(() => run(turn));
   },
 };
 
@@ -51,10 +59,9 @@ export function withdraw(id) {
   if (state.version === 1) turn?.stop();
 }
 
-async function run(turn, key) {
-  const { id, text, session } = turn;
+async function run(turn) {
+  const { id, key, messageId, text, session } = turn;
   const { sessionId } = session;
-  const messageId = randomUUID();
   state.busy++;
   remember(session, "user", { messageId, text, key });
   if (state.version === 2) {
@@ -78,7 +85,7 @@ async function run(turn, key) {
 
 async function work(turn) {
   const { text, session } = turn;
-  turn.messageId = randomUUID();
+  turn.answerId = randomUUID();
   if (has("unasked-notice")) update(session.sessionId, "notice", { severity: "info", title: "Hello" });
   if (has("bad-plan") && state.capabilities.plan) update(session.sessionId, "plan_update", { plan: 1 });
   if (has("says-nothing")) return;
@@ -95,11 +102,11 @@ async function work(turn) {
     say(turn, word);
     said += word;
   }
-  if (said) remember(session, "agent", { messageId: turn.messageId, text: said });
+  if (said) remember(session, "agent", { messageId: turn.answerId, text: said });
 }
 
 function say(turn, text) {
   const { sessionId } = has("one-current-session") ? state.newest : turn.session;
   turn.spoke = true;
-  update(sessionId, "agent_message_chunk", { messageId: turn.messageId, content: { type: "text", text } });
+  update(sessionId, "agent_message_chunk", { messageId: turn.answerId, content: { type: "text", text } });
 }
