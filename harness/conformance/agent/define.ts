@@ -26,8 +26,8 @@ type Level = CheckInfo["level"];
 export interface AgentCheck extends Pick<Check<AgentUnderTest>, "id" | "requires" | "optIn" | "waives" | "run"> {
   /** One level for both versions, or one for each version in which the check exists. */
   level: Level | Partial<Record<ProtocolVersion, Level>>;
-  /** `page#anchor` in the specification, or one for v1 and one for v2. */
-  spec: string | readonly [v1: string, v2: string];
+  /** `page#anchor` in the specification. */
+  spec: string;
   faults?: readonly AgentFault[];
   /** acp-tck ids without `ACP-`, parted by spaces. Numbers from 200 exist in v2 alone, and `v1:` marks v1's own. */
   tck?: string;
@@ -60,7 +60,7 @@ export function forVersion(check: AgentCheck, version: ProtocolVersion): Check<A
       id: `v${version}/${id}`,
       level,
       requires,
-      spec: [specUrl(typeof spec === "string" ? spec : spec[version === 1 ? 0 : 1], version)],
+      spec: [specUrl(spec, version)],
       faults,
       tck: (tck.match(/\S+/g) ?? []).filter(applies).map((word) => word.replace(/^(v\d:)?/, `v${version}:`)),
       optIn,

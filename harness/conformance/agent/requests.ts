@@ -1,5 +1,13 @@
+import {
+  ADDITIONAL_DIRECTORIES,
+  FOR_BLOCK,
+  FOR_METHOD,
+  FOR_TRANSPORT,
+  SYSTEM_PROMPT,
+  SYSTEM_PROMPT_OVERRIDE,
+} from "../../protocol/capabilities.ts";
 import { configIdOf, type ProtocolVersion } from "../../protocol/versions.ts";
-import { type JsonObject, valueAt } from "../../wire/json.ts";
+import type { JsonObject } from "../../wire/json.ts";
 
 // What the checks ask for, and how v1 and v2 spell it.
 
@@ -32,34 +40,24 @@ export function replayRequest(version: ProtocolVersion): [method: string, params
   return version === 1 ? ["session/load", {}] : ["session/resume", { replayFrom: { type: "start" } }];
 }
 
-/** Where the result of `initialize` advertises each feature, in v1 and in v2. */
-const FEATURES = {
-  sessions: ["", "session"],
-  replay: ["loadSession", "session"],
-  resume: ["sessionCapabilities.resume", "session"],
-  list: ["sessionCapabilities.list", "session"],
-  close: ["sessionCapabilities.close", "session"],
-  delete: ["sessionCapabilities.delete", "session.delete"],
-  additionalDirectories: ["sessionCapabilities.additionalDirectories", "session.additionalDirectories"],
-  systemPrompt: ["sessionCapabilities.systemPrompt", "session.systemPrompt"],
-  override: ["sessionCapabilities.systemPrompt.override", "session.systemPrompt.override"],
-  image: ["promptCapabilities.image", "session.prompt.image"],
-  audio: ["promptCapabilities.audio", "session.prompt.audio"],
-  embeddedContext: ["promptCapabilities.embeddedContext", "session.prompt.embeddedContext"],
-  stdioServers: ["", "session.mcp.stdio"],
-  httpServers: ["mcpCapabilities.http", "session.mcp.http"],
-  authStatus: ["auth.status", "auth.status"],
-  logout: ["auth.logout", ""],
+/** The optional features that checks ask for, and the capability that stands for each. */
+export const FEATURES = {
+  sessions: FOR_METHOD.get("session/new"),
+  replay: { ...FOR_METHOD.get("session/resume"), ...FOR_METHOD.get("session/load") },
+  resume: FOR_METHOD.get("session/resume"),
+  list: FOR_METHOD.get("session/list"),
+  close: FOR_METHOD.get("session/close"),
+  delete: FOR_METHOD.get("session/delete"),
+  authStatus: FOR_METHOD.get("auth/status"),
+  logout: FOR_METHOD.get("logout"),
+  additionalDirectories: ADDITIONAL_DIRECTORIES,
+  systemPrompt: SYSTEM_PROMPT,
+  override: SYSTEM_PROMPT_OVERRIDE,
+  image: FOR_BLOCK.get("image"),
+  audio: FOR_BLOCK.get("audio"),
+  embeddedContext: FOR_BLOCK.get("resource"),
+  stdioServers: FOR_TRANSPORT.get("stdio"),
+  httpServers: FOR_TRANSPORT.get("http"),
 } as const;
 
 export type Feature = keyof typeof FEATURES;
-
-/** The capability that stands for a feature. It is empty where the version needs none. */
-export function capabilityOf(feature: Feature, version: ProtocolVersion): string {
-  return FEATURES[feature][version === 1 ? 0 : 1];
-}
-
-export function advertises(capabilities: JsonObject, feature: Feature, version: ProtocolVersion): boolean {
-  const path = capabilityOf(feature, version);
-  return path === "" || Boolean(valueAt(capabilities, path.split(".")));
-}

@@ -4,6 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { classify } from "../../dialect/classify.ts";
 import type { TurnResult } from "../../dialect/result.ts";
 import { type ProcessTree, spawnTree } from "../../processes/tree.ts";
+import { lacks } from "../../protocol/capabilities.ts";
 import { type ProtocolVersion, peerOf } from "../../protocol/versions.ts";
 import type { Entry } from "../../wire/entry.ts";
 import type { JsonObject } from "../../wire/json.ts";
@@ -13,7 +14,7 @@ import { Peer } from "../peer.ts";
 import { NOTES, NOTES_FILE } from "./cues.ts";
 import type { Launcher, Stage, StageNeeds } from "./launcher.ts";
 import { Link } from "./link.ts";
-import { advertises, capabilityOf, type Feature } from "./requests.ts";
+import { FEATURES, type Feature } from "./requests.ts";
 import { STEP_CHECKS, STEPS, type Step, type Survey } from "./steps.ts";
 
 export interface AgentSettings {
@@ -67,12 +68,12 @@ export class AgentUnderTest implements Subject {
   }
 
   has(feature: Feature): boolean {
-    return advertises(peerOf(this.survey.hello).capabilities, feature, this.version);
+    return this.#lacks(feature) === undefined;
   }
 
   /** Skips the check unless the agent advertises the feature. */
   offers(feature: Feature): void {
-    if (!this.has(feature)) skip(`The agent does not advertise ${capabilityOf(feature, this.version)}.`);
+    if (!this.has(feature)) skip(`The agent does not advertise ${this.#lacks(feature)}.`);
   }
 
   /** Skips the check if the agent could not get through `step` in a plain conversation. */
@@ -146,6 +147,10 @@ export class AgentUnderTest implements Subject {
   async close(): Promise<void> {
     await this.#stop();
     await this.#stage?.close();
+  }
+
+  #lacks(feature: Feature): string | undefined {
+    return lacks(peerOf(this.survey.hello), FEATURES[feature], this.version);
   }
 
   #read(tree: ProcessTree, peer: Peer): void {

@@ -17,7 +17,7 @@ function reports(failure: ApiFailure, status: string, causes: readonly string[])
     id: `api/${failure}`,
     level: "MUST",
     requires: `When its model's API answers ${status}, the turn ends in an error that names the cause.`,
-    spec: ["prompt-turn#stop-reasons", "prompt-lifecycle#stop-reasons"],
+    spec: "prompt-turn#stop-reasons",
     faults: failure === "long-wait" ? ["hidden-provider-failure", "unanswered-prompt"] : ["hidden-provider-failure"],
     async run(agent) {
       agent.needs("turn");

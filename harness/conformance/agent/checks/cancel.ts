@@ -5,7 +5,7 @@ import type { AgentCheck } from "../define.ts";
 import { interrupt, type Moment } from "../interrupt.ts";
 import { permissionAsked, promptRead, toolRunning } from "../moments.ts";
 
-const SPEC = ["prompt-turn#cancellation", "prompt-lifecycle#cancellation"] as const;
+const SPEC = "prompt-turn#cancellation";
 
 export const CANCEL: readonly AgentCheck[] = [
   cancelAt("before-output", "before its first output", "mute", promptRead, "CANCEL-214"),

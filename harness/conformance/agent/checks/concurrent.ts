@@ -58,7 +58,7 @@ export const CONCURRENT: readonly AgentCheck[] = [
     id: "concurrent/two-prompts",
     level: "MUST",
     requires: "Two prompts to one session each get an answer; in v2 the second is not refused.",
-    spec: ["prompt-turn", "prompt-lifecycle"],
+    spec: "prompt-turn",
     faults: ["session-interference", "unanswered-prompt"],
     tck: "PROMPT-209 INFO-CONCURRENT-201",
     async run(agent) {

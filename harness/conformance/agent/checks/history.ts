@@ -9,7 +9,6 @@ import type { Link } from "../link.ts";
 import { replayRequest } from "../requests.ts";
 import type { AgentUnderTest } from "../subject.ts";
 
-const LOADING = ["session-setup#loading-sessions", "session-setup#resuming-sessions"] as const;
 const RESUMING = "session-setup#resuming-sessions";
 const ASKED = ["plain", "other"] as const;
 
@@ -21,7 +20,7 @@ export const HISTORY: readonly AgentCheck[] = [
         id: `replay/${name}`,
         level: "MUST",
         requires: `${where}, it replays the whole conversation before its result, and then takes a prompt.`,
-        spec: LOADING,
+        spec: "session-setup",
         faults: ["wrong-load-or-resume"],
         tck: "v1:LOAD-001 v1:LOAD-002 v1:LOAD-003 RESUME-202 RESUME-204 RESUME-206 RESUME-209 RESUME-216 RESUME-218",
         run: (agent) => reopen(agent, true, restart),

@@ -8,7 +8,7 @@ import { NOTES, NOTES_FILE } from "../cues.ts";
 import type { AgentCheck } from "../define.ts";
 import { type Feature, TRACE } from "../requests.ts";
 
-const TURN = ["prompt-turn", "prompt-lifecycle"] as const;
+const TURN = "prompt-turn";
 const CONTENT = "initialization#agent-capabilities";
 /** One grey pixel, and one sample of silence. */
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg==";
@@ -37,7 +37,7 @@ export const PROMPT: readonly AgentCheck[] = [
     id: "prompt/no-hidden-failure",
     level: "MUST",
     requires: "A turn that ends well holds an answer: it is not empty, and not a provider's error told as text.",
-    spec: ["prompt-turn#stop-reasons", "prompt-lifecycle#stop-reasons"],
+    spec: "prompt-turn#stop-reasons",
     faults: ["hidden-provider-failure"],
     async run(agent) {
       const { link, id } = await agent.session();
