@@ -1,5 +1,6 @@
 // Varied, repeatable content for the benchmark: code, paths, ids and text in several scripts.
 import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { globSync } from "tinyglobby";
 
 /** A small seeded generator, so that every run measures the same input. */
@@ -15,7 +16,7 @@ const FOREIGN = ["naïve café", "日本語のテキスト", "Überprüfung", "�
 
 /** Real source code and prose, from the packages that this one depends on. */
 function material() {
-  const cwd = new URL("..", import.meta.url);
+  const cwd = fileURLToPath(new URL("..", import.meta.url));
   const files = globSync("node_modules/{execa,zod/v4/core,diff/libesm}/**/*.{js,md}", { cwd, absolute: true });
   return files.sort().flatMap((file) => readFileSync(file, "utf8").split("\n"));
 }

@@ -4,13 +4,15 @@ import { UNFINISHED } from "../recording/unfinished.ts";
 
 /**
  * A file that can be read whenever the writer is killed. Settled text is only ever added; after it stands a tail,
- * which the next update replaces.
+ * which the next save replaces.
  */
 export class Output {
   readonly path: string;
   readonly #descriptor: number;
   #settled: number;
   #tail: Buffer = Buffer.alloc(0);
+  #buffer: Buffer = Buffer.alloc(0);
+  #unsaved = 0;
 
   /** Keeps the first `size` bytes of an open file. */
   constructor(path: string, descriptor: number, size: number) {
@@ -43,10 +45,29 @@ export class Output {
     return new Output(path, descriptor, size);
   }
 
-  update(settled: Buffer[], tailText: string): void {
+  /** How many bytes have been added since the last save. */
+  get unsaved(): number {
+    return this.#unsaved;
+  }
+
+  /** Adds settled text, which reaches the file at the next save. */
+  add(text: string): void {
+    // A character takes three bytes at most. Memory that is never touched costs nothing.
+    const needed = this.#unsaved + 3 * text.length;
+    if (needed > this.#buffer.length) {
+      const larger = Buffer.allocUnsafe(Math.max(needed, 2 * this.#buffer.length));
+      this.#buffer.copy(larger, 0, 0, this.#unsaved);
+      this.#buffer = larger;
+    }
+    this.#unsaved += this.#buffer.write(text, this.#unsaved);
+  }
+
+  save(tailText: string): void {
+    const settled = this.#unsaved;
+    this.add(tailText);
+    const content = this.#buffer.subarray(0, this.#unsaved);
+    this.#unsaved = 0;
     const old = this.#tail;
-    const tail = Buffer.from(tailText);
-    const content = Buffer.concat([...settled, tail]);
     const kept = sharedLines(old, content);
     try {
       if (kept === old.length) this.#reveal(content, kept, content.length);
@@ -64,8 +85,8 @@ export class Output {
       this.#cutAt(kept);
       throw error;
     }
-    this.#settled += content.length - tail.length;
-    this.#tail = tail;
+    this.#settled += settled;
+    this.#tail = Buffer.from(content.subarray(settled));
   }
 
   /** A kill can cut a write short at any page. So the first byte, which makes the rest readable, is written last. */

@@ -38,7 +38,7 @@ export async function record({ argv, path, raw, force, append, agents, ...given 
   try {
     if (!output) {
       output = Output.create(path, force);
-      output.update([], raw ? BLANK.capture : BLANK.recording);
+      output.save(raw ? BLANK.capture : BLANK.recording);
     }
     if (output.path !== path) report(`${path} is taken, so this run is recorded in ${output.path}`);
   } catch (error) {

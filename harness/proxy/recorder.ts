@@ -29,8 +29,6 @@ export class Recorder {
   readonly #writer: Normaliser | CaptureWriter;
   readonly #splitters = { host: new LineSplitter(), agent: new LineSplitter(), stderr: new LineSplitter() };
   readonly #restarts = restartDetector();
-  #unwritten: Buffer[] = [];
-  #unwrittenSize = 0;
   #batch = "";
   #count = 0;
 
@@ -50,7 +48,7 @@ export class Recorder {
     const lines = this.#splitters[channel].push(chunk);
     const at = lines.length > 0 ? new Date(time).toISOString() : undefined;
     for (const line of lines) this.#takeLine(channel, line, at, false);
-    if (this.#unwrittenSize > MAX_UNWRITTEN) this.save();
+    if (this.#output.unsaved > MAX_UNWRITTEN) this.save();
   }
 
   /** Brings the file up to date with every whole line so far. */
@@ -88,16 +86,13 @@ export class Recorder {
   }
 
   #encode(): void {
-    this.#unwritten.push(Buffer.from(this.#batch));
-    this.#unwrittenSize += this.#batch.length;
+    this.#output.add(this.#batch);
     this.#batch = "";
   }
 
   #update(tail: string): void {
     this.#encode();
-    this.#output.update(this.#unwritten, tail);
-    this.#unwritten = [];
-    this.#unwrittenSize = 0;
+    this.#output.save(tail);
     if (this.#writer instanceof Normaliser) this.#options.continuation?.remember(this.#writer.numbering.names);
   }
 }

@@ -65,8 +65,7 @@ export type Values = (placeholder: Placeholder) => string | number;
 // A leading `!` marks a user's own braces: `{{!name}}` is the text `{{name}}`.
 const BODY = String.raw`\{\{(!*[A-Za-z][\w.|-]{0,80})\}\}`;
 const IN_TEXT = new RegExp(BODY, "g");
-// The first branch is a placeholder that fills a whole JSON string, where a number loses its quotes.
-const IN_JSON = new RegExp(String.raw`(?<=[:,[]\s{0,8})"${BODY}"(?!\s*:)|${BODY}`, "g");
+const HERE = new RegExp(BODY, "y");
 const PARTS = /^([a-z]+)(?:\.([1-9]\d*))?(?:\|([a-z]+))?$/;
 
 /** The fixed value that stands in for a placeholder which nothing has bound. */
@@ -110,12 +109,28 @@ export function fillText(text: string, values: Values, place?: Place): string {
 
 /** Fills the placeholders of a line of JSON without parsing it. A number that fills a string becomes a number. */
 export function fillJson(json: string, values: Values, place?: Place): string {
-  if (!json.includes("{{")) return json;
-  return json.replace(IN_JSON, (_match, whole: string | undefined, inner: string) => {
-    const piece = readBody(whole ?? inner, place);
+  let result = "";
+  let copied = 0;
+  for (let start = json.indexOf("{{"); start >= 0; start = json.indexOf("{{", Math.max(start + 1, copied))) {
+    HERE.lastIndex = start;
+    if (!HERE.test(json)) continue;
+    const end = HERE.lastIndex;
+    const piece = readBody(json.slice(start + 2, end - 2), place);
     const value = typeof piece === "string" ? piece : spell(piece, values);
-    return whole === undefined ? JSON.stringify(String(value)).slice(1, -1) : JSON.stringify(value);
-  });
+    const quote = typeof value === "number" && fillsValue(json, start, end) ? 1 : 0;
+    result += json.slice(copied, start - quote) + (typeof value === "number" ? value : inQuotes(value));
+    copied = end + quote;
+  }
+  return result + json.slice(copied);
+}
+
+/** Whether a stretch of JSON is all of a string, and that string is not a key. */
+function fillsValue(json: string, start: number, end: number): boolean {
+  return /[:,[]\s*"$/.test(json.slice(Math.max(0, start - 16), start)) && /^"\s*[,\]}]/.test(json.slice(end, end + 16));
+}
+
+function inQuotes(text: string): string {
+  return /[^ !#-[\]-~]/.test(text) ? JSON.stringify(text).slice(1, -1) : text;
 }
 
 function spell(placeholder: Placeholder, values: Values): string | number {
@@ -123,7 +138,11 @@ function spell(placeholder: Placeholder, values: Values): string | number {
   return placeholder.form ? FORMS[placeholder.form](String(value)) : value;
 }
 
+/** Nearly every line names the same session, so the last placeholder is kept. */
+let lastRead: { body: string; placeholder: Placeholder } | undefined;
+
 function readBody(body: string, place: Place | undefined): string | Placeholder {
+  if (lastRead?.body === body) return lastRead.placeholder;
   if (body.startsWith("!")) return `{{${body.slice(1)}}}`;
   const [, kind = "", index, form] = PARTS.exec(body) ?? [];
   if (!Object.hasOwn(KINDS, kind) || (form !== undefined && !Object.hasOwn(FORMS, form))) {
@@ -134,5 +153,9 @@ function readBody(body: string, place: Place | undefined): string | Placeholder 
     );
   }
   const name = index ? `${kind}.${index}` : kind;
-  return { name, kind: kind as Kind, index: Number(index ?? 1), form: form as Form | undefined };
+  lastRead = {
+    body,
+    placeholder: { name, kind: kind as Kind, index: Number(index ?? 1), form: form as Form | undefined },
+  };
+  return lastRead.placeholder;
 }

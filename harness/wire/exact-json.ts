@@ -5,11 +5,13 @@ import type { Json } from "./json.ts";
 const EXACT = "\u0000exact number ";
 const WRITTEN = /"\\u0000exact number (-?\d[\d.eE+-]*)"/g;
 const SUSPECT = /[:,[]\s*(?:-?\d+(?:\d{15}|[eE]|\.\d*(?:0(?!\d)|[eE]|\d{15})|\.0{6})|-0(?![.\d]))/;
+/** Past this length a line is mostly long strings, and skipping those is quicker than a search for suspects. */
+const LONG = 65_536;
 const QUOTE_OR_NUMBER = /"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
 
 /** Like `JSON.parse`, but `stringifyExact` gives every number back as it was written. */
 export function parseExact(text: string): Json {
-  return JSON.parse(SUSPECT.test(text) ? protectNumbers(text) : text);
+  return JSON.parse(text.length > LONG || SUSPECT.test(text) ? protectNumbers(text) : text);
 }
 
 /** Like `JSON.stringify`, for values from `parseExact`. */

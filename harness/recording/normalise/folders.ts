@@ -34,6 +34,11 @@ export class Folders {
     return this.#names.get(path);
   }
 
+  /** The first working folder. */
+  get working(): string | undefined {
+    return this.#names.keys().next().value;
+  }
+
   addHome(path: string): void {
     if (!this.spellings.has(path)) this.#add(path, "home");
   }

@@ -1,4 +1,4 @@
-import { type Form, type Kind, sampleOf } from "../placeholders.ts";
+import { FORMS, type Form, type Kind, sampleOf } from "../placeholders.ts";
 import { type Found, withoutOverlaps } from "../spans.ts";
 import type { CompiledPattern } from "../volatile.ts";
 import { ISO_TIME } from "./fields.ts";
@@ -40,9 +40,8 @@ export class TextValues {
   /** In order, and none inside another. */
   find(text: string): TextValue[] {
     const values: TextValue[] = [];
-    for (const { find, as, form } of this.patterns) {
-      for (const found of find(text))
-        values.push({ ...found, kind: as, form, name: as === "cwd" || as === "home" ? as : undefined });
+    for (const pattern of this.patterns) {
+      for (const found of pattern.find(text)) values.push(this.#patternValue(text, found, pattern));
     }
     const cues = this.#currentCues();
     cues.lastIndex = 0;
@@ -57,6 +56,17 @@ export class TextValues {
     return values.length < 2
       ? values
       : [...withoutOverlaps(values.filter(({ kind }) => kind)), ...values.filter(({ kind }) => !kind)];
+  }
+
+  #patternValue(text: string, found: Found, { as: kind, form }: CompiledPattern): TextValue {
+    if (kind !== "cwd" && kind !== "home") return { ...found, kind, form };
+    // A pattern cannot tell where a folder's name ends if it has a space in it, but the known folder can.
+    const known = FORMS[form ?? "text"](this.#knowledge.folders.working ?? "");
+    const end =
+      kind === "cwd" && text.startsWith(known, found.start)
+        ? Math.max(found.end, found.start + known.length)
+        : found.end;
+    return { ...found, end, kind, form, name: kind };
   }
 
   #currentCues(): RegExp {

@@ -1,5 +1,5 @@
 import { REDACTED } from "../format.ts";
-import { literally } from "../spans.ts";
+import { Cues } from "./cues.ts";
 import type { Secret } from "./shapes.ts";
 
 /** This much of a secret is looked for; the rest is compared. */
@@ -8,10 +8,10 @@ const HEAD = 12;
 /** Secrets whose values are known, from the environment or from the fields that carried them. */
 export class KnownSecrets {
   readonly #byHead = new Map<string, Set<string>>();
-  #heads: RegExp | undefined;
+  #heads: Cues<string> | undefined;
 
   add(value: string): void {
-    if (value.includes(REDACTED) || REDACTED.includes(value)) return;
+    if (value.length < 2 || value.includes(REDACTED) || REDACTED.includes(value)) return;
     const spellings = [
       value,
       JSON.stringify(value).slice(1, -1),
@@ -27,23 +27,18 @@ export class KnownSecrets {
   /** Each whole secret in `text`, and most of one that was cut short. With `unfinished`, any start at its end. */
   find(text: string, unfinished: boolean): Secret[] {
     if (this.#byHead.size === 0) return [];
-    const longestFirst = (): string[] => [...this.#byHead.keys()].sort((a, b) => b.length - a.length);
-    this.#heads ??= new RegExp(longestFirst().map(literally).join("|"), "g");
+    this.#heads ??= new Cues([...this.#byHead.keys()].map((head) => [head, head]));
     const secrets: Secret[] = [];
-    const heads = this.#heads;
-    heads.lastIndex = 0;
-    for (let head = heads.exec(text); head; head = heads.exec(text)) {
-      const start = head.index;
-      for (const value of this.#byHead.get(head[0]) ?? []) {
-        let length = head[0].length;
+    this.#heads.each(text, (head, start) => {
+      for (const value of this.#byHead.get(head) ?? []) {
+        let length = head.length;
         while (length < value.length && text[start + length] === value[length]) length++;
         const end = start + length;
         const isCut = end === text.length || /^(?:…|\.\.\.)/.test(text.slice(end, end + 3));
         if (length === value.length || (isCut && (unfinished || length * 2 > value.length)))
           secrets.push(secret(start, end));
       }
-      heads.lastIndex = start + 1;
-    }
+    });
     if (unfinished) secrets.push(...this.#begun(text));
     return secrets;
   }

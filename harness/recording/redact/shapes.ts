@@ -1,5 +1,6 @@
 import { REDACTED } from "../format.ts";
-import type { Found } from "../spans.ts";
+import { type Found, literally } from "../spans.ts";
+import { Cues } from "./cues.ts";
 import { isSecretName, looksGenerated } from "./names.ts";
 
 /** A secret in text, and what sort it is. */
@@ -9,8 +10,8 @@ export interface Secret extends Found {
 
 interface Shape {
   kind: string;
-  /** What gives the secret away. One pass looks for all cues, so they hold no groups and no look-behind. */
-  cue: string;
+  /** The fixed strings that give the secret away. */
+  cues: string[];
   /** Tried at a cue. The group `secret` is the part to hide; without it, the whole match is. */
   whole: RegExp;
   /** Tried at a cue when the text may go on: a start of the secret that reaches the text's end. */
@@ -26,11 +27,13 @@ const isNotWords = (text: string): boolean =>
 const isLiteral = (text: string): boolean =>
   !/^[$<{%*[(]|^(?:x+|\.+|pass(?:word)?|token|secret|key)$|^YOUR[_-]/i.test(text);
 
-function token(cue: string, body: string, least: number, holds: Shape["holds"] = isNotWords): Shape {
-  const start = `${WORD_START}(?:${cue})${body}`;
+/** A key that starts with one of `prefixes`, which are separated by spaces. */
+function token(prefixes: string, body: string, least: number, holds: Shape["holds"] = isNotWords): Shape {
+  const cues = prefixes.split(" ");
+  const start = `${WORD_START}(?:${cues.map(literally).join("|")})${body}`;
   return {
     kind: "token",
-    cue,
+    cues,
     whole: sticky(`${start}{${least},4096}`),
     begun: sticky(`${start}{1,${least}}$`),
     holds,
@@ -40,34 +43,35 @@ function token(cue: string, body: string, least: number, holds: Shape["holds"] =
 const KEY_BODY = raw`(?:[A-Za-z\d+/=]{16,4096}|[A-Za-z\d+/=]{1,15}(?=$|[\r\n\\"-])|(?:Proc-Type|DEK-Info|Version|Comment): [^\r\n\\]{0,200})`;
 const KEY_GAP = raw`(?:[\s"',+>|→:-]|\\{1,2}[nr]|\d{1,6}(?=[\t:|→]))`;
 const KEY_NAME = raw`[A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----`;
-const NAME_ENDS = "KEY|TOKEN|SECRET|PASSWORD|PASSWD|[Kk]ey|[Tt]oken|[Ss]ecret|[Pp]assword";
-const NAME = raw`(?<=(?<name>[\w-]{0,60}))(?<ending>${NAME_ENDS})`;
+const NAME_ENDS = "KEY Key key TOKEN Token token SECRET Secret secret PASSWORD Password password PASSWD".split(" ");
+const QUERY_ENDS = [...NAME_ENDS, "sig", "signature", "Signature", "Credential"].map((name) => `${name}=`);
+const NAME = raw`(?<=(?<name>[\w-]{0,60}))(?<ending>${NAME_ENDS.join("|")})`;
 const ASSIGNS = raw`\\?["']? ?[:=] ?\\?["']?`;
-const QUERY_NAME = raw`(?<=[?&#](?:[\w-]{0,30}[_-]|api|access|auth)?)(?:${NAME_ENDS}|[Ss]ig(?:nature)?|auth|Credential)=`;
+const QUERY_NAME = raw`(?<=[?&#](?:[\w-]{0,30}[_-]|api|access|auth)?)(?:${QUERY_ENDS.join("|")})`;
 const QUERY_VALUE = raw`[^\s&#"'<>\\)\`]`;
 const ADDRESS = raw`[\w.+%-]{1,64}@[A-Za-z\d-]{1,63}(?:\.[A-Za-z\d-]{1,63}){0,6}\.[A-Za-z]{2,24}`;
 
 export const EMAIL_ADDRESS: RegExp = new RegExp(ADDRESS, "g");
 
 const SHAPES: Shape[] = [
-  token("sk-(?:ant|proj|or|svcacct|admin)-", raw`[\w-]`, 12, () => true),
-  token("sk-|xai-|pplx-|nvapi-", raw`[\w-]`, 20, (text) => looksGenerated(text) || /[A-Za-z\d]{20}/.test(text)),
-  token("[sr]k_(?:live|test)_|whsec_|gh[pousr]_", raw`[A-Za-z\d]`, 16, () => true),
-  token("npm_|hf_|gsk_|shpat_|dop_v1_|lin_api_", raw`[A-Za-z\d]`, 30),
-  token("github_pat_|glpat-|GOCSPX-|pypi-Ag|AIza", raw`[\w-]`, 20, () => true),
-  token("xox[abeprs]-|xapp-", raw`[A-Za-z\d-]`, 10),
-  token(raw`ya29\.|1//0`, raw`(?:[\w-]|\.(?=\w))`, 20),
-  token(raw`SG\.`, raw`(?:[\w-]|\.(?=\w))`, 50),
-  token("AKIA|ASIA", raw`[A-Z\d]`, 16),
+  token("sk-ant- sk-proj- sk-or- sk-svcacct- sk-admin-", raw`[\w-]`, 12, () => true),
+  token("sk- xai- pplx- nvapi-", raw`[\w-]`, 20, (text) => looksGenerated(text) || /[A-Za-z\d]{20}/.test(text)),
+  token("sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_", raw`[A-Za-z\d]`, 16, () => true),
+  token("npm_ hf_ gsk_ shpat_ dop_v1_ lin_api_", raw`[A-Za-z\d]`, 30),
+  token("github_pat_ glpat- GOCSPX- pypi-Ag AIza", raw`[\w-]`, 20, () => true),
+  token("xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp-", raw`[A-Za-z\d-]`, 10),
+  token("ya29. 1//0", raw`(?:[\w-]|\.(?=\w))`, 20),
+  token("SG.", raw`(?:[\w-]|\.(?=\w))`, 50),
+  token("AKIA ASIA", raw`[A-Z\d]`, 16),
   {
     kind: "token",
-    cue: "eyJ",
+    cues: ["eyJ"],
     whole: sticky(raw`${WORD_START}eyJ[\w-]{8,1000}\.[\w-]{8,8192}(?:\.[\w-]{1,2048})?`),
     begun: sticky(raw`${WORD_START}eyJ[\w.-]{1,1010}$`),
   },
   {
     kind: "private key",
-    cue: "-----BEGIN ",
+    cues: ["-----BEGIN "],
     whole: sticky(
       raw`-----BEGIN ${KEY_NAME}(?:${KEY_GAP}{1,40}(?<body>${KEY_BODY})){1,400}(?:${KEY_GAP}{0,40}-----END ${KEY_NAME})?`,
     ),
@@ -76,14 +80,14 @@ const SHAPES: Shape[] = [
   },
   {
     kind: "authorization header",
-    cue: "[Bb]earer |Basic ",
+    cues: ["Bearer ", "Basic "],
     whole: sticky(raw`\w+ (?<secret>[\w~+/-](?:[\w~+/=-]|\.(?=\w)){7,8192})`),
     begun: sticky(raw`[Bb]earer (?<secret>[\w.~+/=-]{1,24})$`),
     holds: looksGenerated,
   },
   {
     kind: "authorization header",
-    cue: "uthorization",
+    cues: ["uthorization"],
     whole: sticky(
       raw`uthorization${ASSIGNS}(?:[Bb]earer|Basic|[Tt]oken) (?<secret>[\w~+/-](?:[\w~+/=-]|\.(?=\w)){7,8192})`,
     ),
@@ -91,67 +95,56 @@ const SHAPES: Shape[] = [
   },
   {
     kind: "password in a URL",
-    cue: "://",
+    cues: ["://"],
     whole: sticky(raw`://[^\s/:@"'<>]{0,200}:(?<secret>[^\s/"<>]{1,500})@(?=[\w[])`),
     begun: sticky(raw`://[^\s/:@"'<>]{0,200}:(?!\d+$)(?<secret>[^\s/"<>]{1,500})$`),
     holds: isLiteral,
   },
   {
     kind: "token in a URL",
-    cue: "://",
+    cues: ["://"],
     whole: sticky(raw`://(?<secret>[\w.~-]{16,500})@(?=\w)`),
     holds: looksGenerated,
   },
   {
     kind: "token in a URL",
-    cue: "hooks.slack.com/",
+    cues: ["hooks.slack.com/"],
     whole: sticky(raw`hooks\.slack\.com/\w+/(?<secret>[\w/]{20,200})`),
   },
   {
     kind: "credential in a URL",
-    cue: `(?:${NAME_ENDS}|[Ss]ig|[Ss]ignature|auth|Credential)=`,
+    cues: QUERY_ENDS,
     whole: sticky(`${QUERY_NAME}(?<secret>${QUERY_VALUE}{6,4096})`),
     begun: sticky(`${QUERY_NAME}(?<secret>${QUERY_VALUE}{1,6})$`),
     holds: (text) => isLiteral(text) && (text.length >= 12 || /\d/.test(text)),
   },
   {
     kind: "assigned secret",
-    cue: `(?:${NAME_ENDS})["'\\\\ :=]`,
+    cues: NAME_ENDS,
     whole: sticky(raw`${NAME}${ASSIGNS}(?<secret>[\w+/=~-](?:[\w+/=~-]|\.(?=\w)){11,4096})(?![\w(])`),
     begun: sticky(raw`${NAME}${ASSIGNS}(?<secret>[\w+/=.~-]{1,40})$`),
     holds: (text, name) => isSecretName(name) && looksGenerated(text),
   },
   {
     kind: "account e-mail address",
-    cue: "(?:ed in|enticated) as|Account:",
-    whole: sticky(raw`(?:Account:|[a-z ]+ as:?)[ *\`]{1,6}(?<secret>${ADDRESS})`),
+    cues: ["gged in as", "gned in as", "Authenticated as", "Account:"],
+    whole: sticky(raw`(?:Account:|[A-Za-z ]+ as:?)[ *\`]{1,6}(?<secret>${ADDRESS})`),
   },
 ];
 
-const CUES = new RegExp([...new Set(SHAPES.map(({ cue }) => cue))].join("|"), "g");
-const SHAPES_AT = new Map<string, Shape[]>();
+const CUES = new Cues(SHAPES.flatMap((shape) => shape.cues.map((cue): [string, Shape] => [cue, shape])));
 
 /** The secrets that can be known by their shape. With `unfinished`, also one that has begun at the text's end. */
 export function findShapes(text: string, unfinished: boolean): Secret[] {
   const secrets: Secret[] = [];
-  CUES.lastIndex = 0;
-  for (let cue = CUES.exec(text); cue; cue = CUES.exec(text)) {
-    for (const shape of shapesAt(cue[0])) {
-      const secret =
-        match(shape, shape.whole, text, cue.index) ?? (unfinished && match(shape, shape.begun, text, cue.index));
-      if (!secret) continue;
-      secrets.push(secret);
-      CUES.lastIndex = Math.max(CUES.lastIndex, secret.end);
-      break;
-    }
-  }
+  CUES.each(text, (shape, at) => {
+    const last = secrets.at(-1);
+    if (last && at >= last.start && at < last.end) return;
+    const secret =
+      match(shape, shape.whole, text, at) ?? (unfinished ? match(shape, shape.begun, text, at) : undefined);
+    if (secret) secrets.push(secret);
+  });
   return secrets;
-}
-
-function shapesAt(cue: string): Shape[] {
-  const shapes = SHAPES_AT.get(cue) ?? SHAPES.filter((shape) => new RegExp(`^(?:${shape.cue})`).test(cue));
-  SHAPES_AT.set(cue, shapes);
-  return shapes;
 }
 
 function match(shape: Shape, pattern: RegExp | undefined, text: string, at: number): Secret | undefined {
