@@ -1,6 +1,6 @@
 import { asObject } from "../wire/json.ts";
-import { type Cue, laneOf } from "./cue.ts";
-import { type CueQueue, endsProcess } from "./cue-queue.ts";
+import { type Cue, endsProcess, laneOf } from "./cue.ts";
+import type { CueQueue } from "./cue-queue.ts";
 
 /** Within one session, it matters what comes before and after these. */
 const ORDERED = /^session\/(?:prompt|cancel|close|delete|load|resume|new|fork)$/;

@@ -1,18 +1,17 @@
-import type { Cue } from "./cue.ts";
+import { type Cue, endsProcess } from "./cue.ts";
+import type { CueReader } from "./cue-reader.ts";
 
 /** How much of a script is held, and searched for a message that comes early. A script this long is checked whole. */
 const WINDOW_CHARACTERS = 32 * 2 ** 20;
 
 /** The steps that are left to play. They are read as they are needed, so memory does not grow with the script. */
 export class CueQueue {
-  readonly #source: Iterator<Cue>;
+  readonly #source: CueReader;
   #first: Cue | undefined;
   #last: Cue | undefined;
-  /** The line of the last step that was read. */
-  lastLine = 1;
 
   /** Reads a window ahead, so that a fault in it is thrown before anything is played. */
-  constructor(source: Iterator<Cue>) {
+  constructor(source: CueReader) {
     this.#source = source;
     this.scan(() => false);
   }
@@ -37,7 +36,7 @@ export class CueQueue {
     for (let cue = this.head; cue; cue = cue.next ?? this.#read()) {
       if (cue.done) continue;
       if (stop(cue) || left < 0) return false;
-      left -= cue.text.length;
+      left -= cue.size;
     }
     return true;
   }
@@ -98,17 +97,11 @@ export class CueQueue {
   }
 
   #read(): Cue | undefined {
-    const { done, value } = this.#source.next();
-    if (done) return undefined;
+    const value = this.#source.read();
+    if (!value) return undefined;
     if (this.#last) this.#last.next = value;
     else this.#first = value;
     this.#last = value;
-    this.lastLine = value.line;
     return value;
   }
-}
-
-/** Whether the steps after this one belong to another agent process. */
-export function endsProcess({ step }: Cue): boolean {
-  return step !== undefined && ("restart" in step || "exit" in step);
 }

@@ -2,8 +2,8 @@ import { type Frame, keyOf } from "../protocol/connection.ts";
 import type { MatchLevel } from "../recording/format.ts";
 import type { Bindings } from "./bindings.ts";
 import { mayCross } from "./crossing.ts";
-import type { Cue } from "./cue.ts";
-import { type CueQueue, endsProcess } from "./cue-queue.ts";
+import { type Cue, endsProcess } from "./cue.ts";
+import type { CueQueue } from "./cue-queue.ts";
 import { type AnswerRule, type Difference, differences } from "./match.ts";
 
 /** The step that a message was taken for. With `found`, it does not fit, and that step came nearest. */
@@ -14,6 +14,8 @@ export interface Attempt {
 
 // A live agent that streams otherwise than the recording leaves its notifications unmet.
 const MAX_SOFT = 256;
+/** How many of the peer's messages one may overtake. */
+const MAX_PASSED = 1000;
 
 /** Decides which step of the script a live message is, and takes that step out. */
 export class Expectations {
@@ -102,9 +104,6 @@ export class Expectations {
     return cue;
   }
 }
-
-/** How many of the peer's messages one may overtake. */
-const MAX_PASSED = 1000;
 
 function isSameSort(cue: Cue, { kind, method, updateKind, message }: Frame): boolean {
   if (!cue.awaited || cue.kind !== kind) return false;

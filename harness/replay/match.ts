@@ -13,8 +13,8 @@ export const ANSWER_RULES = ["recorded", "kind", "any"] as const;
 export type AnswerRule = (typeof ANSWER_RULES)[number];
 
 export interface Difference {
-  /** Such as `params.prompt[0].text`. */
-  path: string;
+  /** The keys and indexes that lead to it from the message. */
+  path: (string | number)[];
   expected: Json | undefined;
   received: Json | undefined;
 }
@@ -39,16 +39,16 @@ export function differences(
   const expected = expectedOf(cue, live, answers);
   const found: Difference[] = [];
 
-  function compare(want: Json | undefined, got: Json | undefined, path: string, into: Difference[]): void {
+  function compare(want: Json | undefined, got: Json | undefined, path: Difference["path"], into: Difference[]): void {
     if (Array.isArray(want) && Array.isArray(got)) {
       const length = Math.max(want.length, got.length);
-      for (let index = 0; index < length; index++) compare(want[index], got[index], `${path}[${index}]`, into);
+      for (let index = 0; index < length; index++) compare(want[index], got[index], [...path, index], into);
     } else if (isObject(want) && isObject(got)) {
       const named = namedAsLive(want, bindings);
       for (const key of new Set([...Object.keys(named), ...Object.keys(got)])) {
         const [one, other] = [valueAt(named, [key]), valueAt(got, [key])];
         const decides = key !== "_meta" && key !== "annotations" && (one ?? other ?? null) !== null;
-        if (level === "exact" || decides) compare(one, other, path ? `${path}.${key}` : key, into);
+        if (level === "exact" || decides) compare(one, other, [...path, key], into);
       }
     } else if (!sameScalar(want, got, bindings) && into.length < MAX_DIFFERENCES) {
       into.push({ path, expected: want, received: got });
@@ -58,20 +58,24 @@ export function differences(
   if (level === "intent") {
     const part = cue.kind === "response" ? "result" : "params";
     if ((expected.error === undefined) !== (live.error === undefined)) {
-      return [{ path: "error", expected: expected.error, received: live.error }];
+      return [{ path: ["error"], expected: expected.error, received: live.error }];
     }
-    for (const path of DECISIONS.map((keys) => [part, ...keys])) {
-      const want = valueAt(expected, path);
+    for (const keys of DECISIONS) {
+      const want = valueAt(expected[part], keys);
+      if (want == null) continue;
+      const path = [part, ...keys];
       const anyPrompt = path[1] === "prompt" && textOf(want) === "{{any}}";
-      if (want != null && !anyPrompt) compare(want, valueAt(live, path), path.join("."), found);
+      if (!anyPrompt) compare(want, valueAt(live, path), path, found);
     }
     // A host may offer a newer version than the recorded one, but it cannot follow a script in a newer one.
     const [want, got] = [expected, live].map((message) => roundExact(valueAt(message, [part, "protocolVersion"])));
     if (typeof want === "number" && !(part === "params" ? Number(got) >= want : got === want)) {
-      found.push({ path: `${part}.protocolVersion`, expected: want, received: got });
+      found.push({ path: [part, "protocolVersion"], expected: want, received: got });
     }
   }
-  compare({ ...expected, id: null }, { ...live, id: null }, "", level === "exact" ? found : []);
+  // Below `exact` this only binds.
+  if (level !== "exact" && !cue.text.includes("{{")) return found;
+  compare({ ...expected, id: null }, { ...live, id: null }, [], level === "exact" ? found : []);
   return found;
 }
 

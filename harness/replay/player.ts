@@ -1,20 +1,21 @@
 import { Connection } from "../protocol/connection.ts";
 import { speakerOf } from "../protocol/versions.ts";
-import type { MatchLevel, Modifiers, Step } from "../recording/format.ts";
-import { fillJson } from "../recording/placeholders.ts";
-import { parseExact, stringifyExact } from "../wire/exact-json.ts";
+import type { MatchLevel, Step } from "../recording/format.ts";
+import { fillText } from "../recording/placeholders.ts";
+import { parseExact } from "../wire/exact-json.ts";
 import { asObject, asString } from "../wire/json.ts";
 import { type Line, OVERSIZE } from "../wire/lines.ts";
 import { type Message, otherSide, parseMessage, type Side } from "../wire/message.ts";
 import { Bindings, type Bound } from "./bindings.ts";
 import { stepsOwed } from "./crossing.ts";
-import { type Cue, cuesOf, laneOf } from "./cue.ts";
+import { type Cue, isExit, isRestart, laneOf } from "./cue.ts";
 import { CueQueue } from "./cue-queue.ts";
+import { CueReader } from "./cue-reader.ts";
 import { type EffectPolicy, refuseEffect } from "./effects.ts";
 import { Expectations } from "./expectations.ts";
 import type { AnswerRule, Difference } from "./match.ts";
+import { lineOf, messageToSend } from "./outgoing.ts";
 import { BEFORE_CANCEL_MS, OWED_MS, patienceFor, STRAGGLER_MS } from "./patience.ts";
-import { piecesOf } from "./pieces.ts";
 import { type Script, sourceOf, stepLines } from "./script.ts";
 import { consumed, mismatch, pending, type Subject, type Verdict } from "./verdict.ts";
 
@@ -53,6 +54,7 @@ export class Player {
   stopped = false;
   readonly #options: PlayerOptions;
   readonly #subject: Subject;
+  readonly #reader: CueReader;
   readonly #cues: CueQueue;
   readonly #bindings: Bindings;
   readonly #expectations: Expectations;
@@ -60,7 +62,7 @@ export class Player {
   /** The sessions in which the peer has sent something. */
   readonly #heard = new Set<string | undefined>();
   #verdict: Verdict | undefined;
-  #farewell: string[] = [];
+  #farewell: Action[] = [];
   #owedTried = false;
 
   constructor(script: Script, options: PlayerOptions) {
@@ -69,10 +71,10 @@ export class Player {
     this.side = side;
     this.#options = options;
     this.#subject = { peer: otherSide(side), file: source.file };
-    const cues = cuesOf(stepLines(source), side, (message, place) => {
+    this.#reader = new CueReader(stepLines(source), side, (message, place) => {
       if (effects === "refuse") refuseEffect(message, effects, place);
     });
-    this.#cues = new CueQueue(cues);
+    this.#cues = new CueQueue(this.#reader);
     this.#bindings = new Bindings(folder, from?.bound);
     this.#expectations = new Expectations(this.#cues, this.#bindings, { match, answers });
     if (from) this.#cues.resumeAt(from.next);
@@ -161,7 +163,7 @@ export class Player {
     this.#expectations.clear();
     if (this.side === "host" || this.verdict.status === "consumed") this.#live.restart();
     if (this.side === "host" && !due?.awaited) return;
-    if (this.side === "host" && due?.step && "exit" in due.step) {
+    if (this.side === "host" && due && isExit(due)) {
       due.done = true;
       this.#verdict = undefined;
     } else this.giveUp(`the ${this.#subject.peer} closed the connection`);
@@ -179,7 +181,7 @@ export class Player {
   #holds(cue: Cue | undefined): boolean {
     const { soft } = this.#expectations;
     if (soft.length === 0) return false;
-    if (cue?.method !== "session/cancel") return !cue || (cue.step !== undefined && "restart" in cue.step);
+    if (cue?.method !== "session/cancel") return !cue || isRestart(cue);
     const isWork = ({ updateKind }: Cue): boolean => speakerOf(updateKind) === "agent" || updateKind === "tool_call";
     return this.#live.openTurns().length > 0 && soft.some(isWork);
   }
@@ -204,7 +206,7 @@ export class Player {
   /** A second `initialize` on this process stands for a restart. What a new process does unasked then follows it. */
   #passRestart(): void {
     const due = this.#cues.head;
-    if (!due?.step || !("restart" in due.step)) return;
+    if (!due || !isRestart(due)) return;
     due.done = true;
     this.#forget();
     this.#cues.hoist((cue) => cue.awaited && cue.message !== undefined);
@@ -217,29 +219,21 @@ export class Player {
   }
 
   #actionOf(cue: Cue): Action | undefined {
-    const { step, text } = cue;
-    if (!step) return `${fillJson(text, this.#bindings.valueToSend)}\n`;
-    if ("raw" in step) {
-      for (const message of cue.carries ?? []) this.#send(message, cue);
-      return [Buffer.from(step.raw, "base64")];
-    }
+    const { step, run } = cue;
+    const values = this.#bindings.valueToSend;
+    if (!step) return run?.lines(values);
+    if ("stderr" in step) return { stderr: fillText(step.stderr, values) };
+    if ("wait" in step) return this.side === "agent" ? step : undefined;
     if ("restart" in step) this.#forget();
-    const filled = parseExact(fillJson(text, this.#bindings.valueToSend)) as unknown as Step & Modifiers;
-    if (!("host" in filled || "agent" in filled)) {
-      return "stderr" in filled ? filled : this.side === "host" && "wait" in step ? undefined : (step as Action);
-    }
-    const message: Message = { jsonrpc: "2.0", ...("host" in filled ? filled.host : filled.agent) };
-    if (message.jsonrpc === null) delete message.jsonrpc;
+    if ("restart" in step || "exit" in step) return step;
+    for (const carried of cue.carries ?? []) this.#send(carried, cue);
+    if ("raw" in step) return [Buffer.from(step.raw, "base64")];
+    const message = messageToSend(cue, this.side, values);
+    if (!message) return undefined;
     if (cue.kind === "request" && cue.call) cue.call.liveId = message.id;
-    // The request went to an earlier process, or was optional and never came.
-    else if (cue.call && cue.call.liveId === undefined) return undefined;
-    else if (cue.call) message.id = cue.call.liveId;
-    if (cue.refers?.liveId !== undefined)
-      message.params = { ...asObject(message.params), requestId: cue.refers.liveId };
-    if (cue.method === "session/prompt" && this.side === "host") this.#expectations.soft = [];
+    if (cue.method === "session/prompt") this.#expectations.soft = [];
     this.#send(message, cue);
-    const line = `${stringifyExact(message)}\n`;
-    return filled.split === undefined ? line : piecesOf(line, filled.split);
+    return lineOf(message, step.split);
   }
 
   #send(message: Message, { line }: Cue): void {
@@ -258,7 +252,7 @@ export class Player {
   }
 
   #fail(cue: Cue | undefined, received: Message | string, found: Difference[]): void {
-    this.#stop(mismatch(this.#subject, cue, cue?.line ?? this.#cues.lastLine, received, found));
+    this.#stop(mismatch(this.#subject, cue, cue?.line ?? this.#reader.lastLine, received, found));
   }
 
   #stop(verdict: Verdict): void {
@@ -267,6 +261,6 @@ export class Player {
     const why = verdict.status === "consumed" ? `${verdict.message} It holds no answer to this.` : verdict.message;
     const error = { code: SCRIPT_ERROR, message: `acp-replay: ${why}` };
     const open = [...this.#live.open[this.#subject.peer].values()];
-    this.#farewell = open.map(({ id }) => `${stringifyExact({ jsonrpc: "2.0", id, error })}\n`);
+    this.#farewell = open.map(({ id }) => lineOf({ jsonrpc: "2.0", id, error }));
   }
 }

@@ -21,14 +21,14 @@ export function nameOf(script: Script): string {
 }
 
 /** Each step's text, and where it stands. A capture plays as it is, except that it moves to the host's folder. */
-export function stepLines(source: Source): Generator<SourceLine> {
+export function stepLines(source: Source): Generator<SourceLine, undefined> {
   if (!readHeader(source)) return captureSteps(source);
   const lines = contentLines(source);
   lines.next();
   return lines;
 }
 
-function* captureSteps(source: Source): Generator<SourceLine> {
+function* captureSteps(source: Source): Generator<SourceLine, undefined> {
   const folders = new Map<string, (text: string) => string>();
   for (const entry of captureEntries(source, parseExact)) {
     const cwd = entry.kind === "message" && entry.from === "host" && asString(asObject(entry.message.params).cwd);

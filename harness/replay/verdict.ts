@@ -1,7 +1,9 @@
+import { Redactor } from "../recording/redact/redactor.ts";
 import { clip, clipBoth } from "../report/clip.ts";
 import { printable } from "../report/printable.ts";
-import { stringifyExact } from "../wire/exact-json.ts";
-import { asString, type Json } from "../wire/json.ts";
+import { entryOf } from "../wire/entry.ts";
+import { parseExact, stringifyExact } from "../wire/exact-json.ts";
+import { asString, type Json, valueAt } from "../wire/json.ts";
 import { kindOf, type Message, type Side } from "../wire/message.ts";
 import type { Cue } from "./cue.ts";
 import type { Difference } from "./match.ts";
@@ -51,9 +53,10 @@ export function mismatch(
   { peer, file }: Subject,
   cue: Cue | undefined,
   line: number,
-  received: Message | string,
-  found: Difference[],
+  live: Message | string,
+  differences: Difference[],
 ): Verdict {
+  const { received, found } = withoutSecrets(peer, live, differences);
   const expected = cue ? expectedOf(cue) : null;
   const sent = `the ${peer} sent ${liveName(received)}`;
   const whole = [...(cue ? [row("expected", expected)] : []), row("received", received)];
@@ -64,6 +67,22 @@ export function mismatch(
       : `${sent} where the script has ${nameOf(cue)}`;
   const lines = [`${printable(file)}:${line}: ${summary}.`, ...(found.length > 0 ? found.flatMap(rowsOf) : whole)];
   return { status: "mismatch", line, expected, received, message: [...lines, ADVICE].join("\n") };
+}
+
+/** A verdict ends up in files and in the logs of CI. */
+function withoutSecrets(
+  from: Side,
+  live: Message | string,
+  differences: Difference[],
+): { received: Message | string; found: Difference[] } {
+  const redactor = new Redactor();
+  const entry = redactor.entry(
+    entryOf(from, typeof live === "string" ? live : stringifyExact(live), 0, undefined, parseExact),
+    undefined,
+  );
+  const received = entry.kind === "message" ? entry.message : entry.kind === "noise" ? String(entry.content) : "";
+  const at = (path: Difference["path"]): Json | undefined => valueAt(received, path.map(String));
+  return { received, found: differences.map((difference) => ({ ...difference, received: at(difference.path) })) };
 }
 
 function expectedOf({ message, step }: Cue): Json {
@@ -86,7 +105,8 @@ function liveName(received: Message | string): string {
 
 function rowsOf({ path, expected, received }: Difference): string[] {
   const [want, got] = clipBoth(spell(expected), spell(received), WIDTH);
-  return [`  ${clip(path, WIDTH)}`, `    - expected ${want}`, `    + received ${got}`];
+  const where = path.map((part) => (typeof part === "number" ? `[${part}]` : `.${part}`)).join("");
+  return [`  ${clip(where.slice(1), WIDTH)}`, `    - expected ${want}`, `    + received ${got}`];
 }
 
 function row(label: "expected" | "received", value: Json): string {

@@ -73,7 +73,8 @@ describe("a host command", () => {
       script(turns, { protocol }),
       { match: "exact" },
     );
-    expect(run).toMatchObject({ verdict: { status: "consumed" }, exitCode: 0, timedOut: false });
+    expect(run.verdict.message).toBe("script is consumed.");
+    expect(run).toMatchObject({ exitCode: 0, timedOut: false });
     expect(run.stdout).toMatch(/Héllo[\s\S]*Bye/);
     expect(run.entries[0]).toMatchObject({
       from: "host",
