@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { fileSource } from "../files/read.ts";
-import { writeNewFile } from "../files/write.ts";
+import { writePieces } from "../files/write.ts";
 import { readLog } from "../recording/import.ts";
 import { writeNormalised } from "../recording/normalise.ts";
 import { secretsIn } from "../recording/redact.ts";
@@ -31,7 +31,7 @@ export default command({
       header: { ...header, ...(mask && { masks: mask }) },
     };
     let steps = -1;
-    writeNewFile(output, force === true, (write) => {
+    writePieces(output, force === true, (write) => {
       writeNormalised(entries, options, (text) => {
         for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) steps++;
         write(text);

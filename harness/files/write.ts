@@ -1,46 +1,54 @@
 import { createHash } from "node:crypto";
-import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { InputError } from "../wire/input-error.ts";
-import { readChunks, systemCause } from "./read.ts";
+import { systemCause } from "../wire/system-cause.ts";
+import { readChunks } from "./read.ts";
 
 const BATCH = 2 ** 18;
 
 /** Writes a whole file, and any missing folders. If it is interrupted, the file is either old or new. */
 export function writeText(file: string, text: string): void {
-  writing(file, () => {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileAtomic.sync(file, text, { fsync: false });
-  });
+  writePieces(file, true, (write) => write(text));
 }
 
 /** The same for text that `produce` hands over in pieces. Other content is replaced only if `replace` says so. */
-export function writeNewFile(file: string, replace: boolean, produce: (write: (text: string) => void) => void): void {
-  if (existsSync(file) && !statSync(file).isFile())
-    throw new InputError("this is not a regular file. Choose another path.", { file });
-  const draft = `${file}.${process.pid}.tmp`;
-  const descriptor = writing(file, () => {
-    mkdirSync(dirname(file), { recursive: true });
-    return openSync(draft, "w");
-  });
+export function writePieces(file: string, replace: boolean, produce: (write: (text: string) => void) => void): void {
+  const existing = writing(file, () => statSync(file, { throwIfNoEntry: false }));
+  // A device or a pipe, such as /dev/stdout, is written to and never replaced.
+  if (existing && !existing.isFile()) {
+    fill(file, () => openSync(file, "w"), produce);
+    return;
+  }
+  const target = existing ? realpathSync(file) : file;
+  const draft = `${target}.${process.pid}.tmp`;
+  writing(file, () => mkdirSync(dirname(target), { recursive: true }));
   try {
-    let batch = "";
-    const flush = (): void => writing(file, () => writeFileSync(descriptor, batch));
-    produce((text) => {
-      batch += text;
-      if (batch.length < BATCH) return;
-      flush();
-      batch = "";
-    });
-    flush();
-    if (!replace && existsSync(file) && digest(file) !== digest(draft)) {
+    fill(file, () => openSync(draft, "w", existing?.mode), produce);
+    if (existing && !replace && digest(target) !== digest(draft)) {
       throw new InputError("this file exists, with other content. Choose another name, or add --force.", { file });
     }
-    writing(file, () => renameSync(draft, file));
+    writing(file, () => renameSync(draft, target));
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+function fill(file: string, open: () => number, produce: (write: (text: string) => void) => void): void {
+  const descriptor = writing(file, open);
+  let batch = "";
+  const flush = (): void => {
+    writing(file, () => writeFileSync(descriptor, batch));
+    batch = "";
+  };
+  try {
+    produce((text) => {
+      batch += text;
+      if (batch.length >= BATCH) flush();
+    });
+    flush();
   } finally {
     closeSync(descriptor);
-    rmSync(draft, { force: true });
   }
 }
 

@@ -83,7 +83,7 @@ export async function continuationOf(path: string, raw: boolean): Promise<Contin
   return {
     output: reopen(path),
     earlier,
-    masks: (conversation?.header as { masks?: string[] } | undefined)?.masks,
+    masks: conversation?.header?.masks,
     remember,
   };
 }

@@ -17,6 +17,8 @@ export interface AgentFacts {
   /** What the agent calls itself in `initialize`. */
   agentNames: string[];
   volatile: VolatilePattern[];
+  /** It repeats the result of `session/set_config_option` as an update in some runs only, so no host can wait for that. */
+  repeatsOptionsByChance?: true;
 }
 
 export interface CompiledPattern extends Omit<VolatilePattern, "pattern"> {

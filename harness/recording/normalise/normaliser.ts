@@ -32,7 +32,7 @@ export interface NormaliseOptions {
   /** Values to redact wherever they stand. */
   secrets?: readonly string[];
   /** Fields for the header, beyond those that the conversation gives. */
-  header?: Partial<Header> & { masks?: string[] };
+  header?: Partial<Header>;
   /** `header.masks`, compiled. */
   masks?: CompiledPattern[];
   /** Given when a recording is continued. No header is written then. */
