@@ -1,0 +1,152 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join as shellLine } from "shlex";
+import { parseBaseline, updatedBaseline, withBaseline } from "../conformance/baseline.ts";
+import type { CheckInfo, Target } from "../conformance/check.ts";
+import { type CheckResult, counts } from "../conformance/result.ts";
+import { Runner } from "../conformance/runner.ts";
+import { select } from "../conformance/select.ts";
+import { readText } from "../files/read.ts";
+import { writeText } from "../files/write.ts";
+import { redactText, secretsIn } from "../recording/redact.ts";
+import { checkListText, checksText, junitCases } from "../report/checks.ts";
+import { junitXml } from "../report/junit.ts";
+import { AGENTS } from "../vendors/agents.ts";
+import { InputError } from "../wire/input-error.ts";
+import type { Side } from "../wire/message.ts";
+import { AGENT_OPTIONS, agentChecks, agentTarget } from "./support/check-agent.ts";
+import { command, numberFlag, UsageError, type Values } from "./support/command.ts";
+import { SHARD_OPTION, shardOf } from "./support/shard.ts";
+
+const OPTIONS = {
+  list: { help: "List the checks, and run none" },
+  only: { value: "PATTERN", multiple: true, help: "Run only these: an id, a suite, or a pattern with *" },
+  skip: { value: "PATTERN", multiple: true, help: "Leave these out" },
+  all: { help: "Include the checks that run only on request" },
+  strict: { help: "Fail on warnings too" },
+  baseline: { value: "FILE", help: "Known failures, one id a line. An entry that passes is a failure" },
+  "update-baseline": { help: "Write this run's failures to the baseline" },
+  shard: SHARD_OPTION,
+  jobs: { value: "N", short: "j", help: "Run at most N checks at once" },
+  timeout: { value: "SECONDS", help: "How long to wait for any one step of the program" },
+  json: { help: "Print the results as JSON" },
+  junit: { value: "FILE", help: "Also write a JUnit report" },
+  save: { value: "FOLDER", help: "Where the recordings of failures go (default: a temporary folder)" },
+  ...AGENT_OPTIONS,
+  protocol: { choices: ["1", "2"], help: "Speak this version alone (default: what the program speaks)" },
+} as const;
+
+type Options = Values<typeof OPTIONS>;
+
+/** The options that can change a check's result, and so belong in the command that runs it alone. */
+const RERUN_OPTIONS = ["strict", "timeout", ...Object.keys(AGENT_OPTIONS)] as (keyof Options)[];
+
+export default command({
+  usage: ["check host [OPTIONS] -- COMMAND…", "check agent [OPTIONS] -- COMMAND…", "check host|agent --list"],
+  about: `Tests a live host or agent against the protocol, with a fresh process for each check.
+
+A host's command is a template. {agent} is the path of the agent to start and {prompt} what to send it.
+{cwd}, {mode}, {prompt2}, {session} and {permission} open further checks. An argument whose placeholder
+has no value in a run is left out, so write --mode={mode} as one word. The host must print the agent's
+text, take SIGINT as a cancel, and exit 0 only for a completed turn.`,
+  examples: [
+    "check host -- node my-host.js --agent {agent} --mode={mode} {prompt}",
+    "check agent --baseline known.txt --junit report.xml -- my-agent --acp",
+  ],
+  options: OPTIONS,
+  async run({ options, operands, argv }) {
+    const side = sideOf(operands, options);
+    const known = side === "host" ? (await import("../conformance/host/index.ts")).HOST_CHECKS : await agentChecks();
+    const selected = select<CheckInfo>(known, { ...options, all: options.all || (options.list && !options.shard) });
+    const chosen = shardOf(selected, options.shard);
+    if (options.list) {
+      console.log(options.json ? JSON.stringify({ checks: chosen }, null, 2) : checkListText(chosen));
+      return 0;
+    }
+
+    const started = performance.now();
+    const applyBaseline = readBaseline(options, known);
+    const jobs = options.jobs === undefined ? undefined : Math.floor(numberFlag("jobs", options.jobs, 1, 1));
+    const target = await targetOf(side, options, argv);
+    const among = (infos: CheckInfo[]): Target["checks"] =>
+      target.checks.filter(({ id }) => infos.some((info) => info.id === id));
+    if (among(selected).length === 0) throw new InputError(`none of the selected checks applies to this ${side}.`);
+    const checks = among(chosen);
+    const secrets = secretsIn(process.env);
+    const progress = progressLine(checks.length);
+    const runner = new Runner(target, {
+      ...{ jobs, secrets, strict: options.strict, saveTo: options.save, agents: AGENTS, home: homedir() },
+      rerun: (id) => redactText(rerunCommand(side, id, options, argv), secrets),
+      onResult: progress.advance,
+    });
+    const results = applyBaseline(await runner.runAll(checks).finally(progress.clear));
+
+    console.log(
+      options.json ? JSON.stringify({ checks: results }, null, 2) : checksText(results, performance.now() - started),
+    );
+    if (options.junit) writeText(options.junit, await junitXml(`acp-replay check ${side}`, junitCases(results)));
+    return results.some(counts) ? 1 : 0;
+  },
+});
+
+function sideOf([side, extra]: string[], options: Options): Side {
+  if (side !== "host" && side !== "agent") throw new UsageError("say which side to check: host or agent.");
+  if (extra !== undefined) throw new UsageError(`put -- before the ${side}'s command, and select checks with --only.`);
+  const foreign = Object.keys(AGENT_OPTIONS).find((name) => name !== "protocol" && name in options);
+  if (side === "host" && foreign) throw new UsageError(`--${foreign} is an option of check agent.`);
+  return side;
+}
+
+async function targetOf(side: Side, options: Options, argv: string[]): Promise<Target> {
+  // A timer cannot hold much more than three weeks, and some checks multiply this.
+  const seconds =
+    options.timeout === undefined ? undefined : Math.min(numberFlag("timeout", options.timeout, 0, 0.1), 86_400);
+  const timeoutMs = seconds && seconds * 1000;
+  if (side === "agent") return agentTarget(options, argv, timeoutMs);
+  if (argv.length === 0) throw new UsageError("give the host's command after --.");
+  const { hostTarget } = await import("../conformance/host/target.ts");
+  return hostTarget(argv, { timeoutMs, protocol: options.protocol && (options.protocol === "1" ? 1 : 2) });
+}
+
+/** Reads the baseline before anything runs, and gives the function that holds results against it. */
+function readBaseline(options: Options, known: readonly CheckInfo[]): (results: CheckResult[]) => CheckResult[] {
+  const { baseline: file, "update-baseline": update } = options;
+  if (file === undefined) {
+    if (update) throw new UsageError("--update-baseline needs --baseline FILE.");
+    return (results) => results;
+  }
+  const text = update && !existsSync(file) ? "" : readText(file);
+  const listed = parseBaseline(text, file, known);
+  return (results) => {
+    const marked = withBaseline(results, listed);
+    if (!update) return marked;
+    const updated = updatedBaseline(text, marked);
+    writeText(file, updated);
+    for (const { id, baseline } of marked.filter(counts))
+      console.error(`${file}: ${baseline ? "removed" : "added"} ${id}`);
+    return withBaseline(results, parseBaseline(updated, file, known));
+  };
+}
+
+function rerunCommand(side: Side, id: string, options: Options, argv: string[]): string {
+  const flags = RERUN_OPTIONS.flatMap((name) =>
+    [options[name] ?? []].flat().map((value) => (value === true ? `--${name}` : `--${name}=${value}`)),
+  );
+  return shellLine(["acp-replay", "check", side, "--only", id, ...flags, ...(argv.length > 0 ? ["--", ...argv] : [])]);
+}
+
+function progressLine(total: number): { advance(result: CheckResult): void; clear(): void } {
+  const show = (text: string): void => {
+    if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
+  };
+  let done = 0;
+  let failed = 0;
+  show(`0/${total} checks`);
+  return {
+    advance({ status }) {
+      if (status === "fail") failed++;
+      show(`${++done}/${total} checks${failed > 0 ? `, ${failed} failed` : ""}`);
+    },
+    clear: () => show(""),
+  };
+}
