@@ -52,6 +52,8 @@ export interface Target<S extends Subject = Subject> {
   probe?(): Promise<Entry[]>;
   /** In place of a probe: a check that runs first. If it fails, it is always reported, and the rest are skipped. */
   gate?: Check<S>;
+  /** How long a run of the program takes, where no gate shows it. */
+  usualMs?: number;
   open(check: Check<S>): S | Promise<S>;
 }
 

@@ -14,7 +14,7 @@ import { type Check, type Subject, type Target, Verdict } from "./check.ts";
 import { type CheckResult, type Judging, resultOf } from "./result.ts";
 
 export interface RunOptions extends Judging, Pick<NormaliseOptions, "agents" | "home"> {
-  /** The most checks at once. By default, two for each core are at work, and any number may wait. */
+  /** The most checks at once. By default, two for each core are at work, and more may wait. */
   jobs?: number | undefined;
   /** The folder for the recordings of failures. By default it is a new temporary one. */
   saveTo?: string | undefined;
@@ -22,6 +22,9 @@ export interface RunOptions extends Judging, Pick<NormaliseOptions, "agents" | "
   rerun?(id: string): string;
   onResult?(result: CheckResult): void;
 }
+
+const WORKING_PER_CORE = 2;
+const RUNNING_PER_CORE = 8;
 
 /** What the program's first run showed. */
 interface Opening {
@@ -49,24 +52,25 @@ export class Runner<S extends Subject> {
     const { gate } = this.#target;
     const opened = (await this.#open()).gate;
     const checks = gate && opened?.verdict && !chosen.includes(gate) ? [gate, ...chosen] : chosen;
-    const limit = pLimit(jobs ?? 2 * availableParallelism());
-    // A check that takes far longer than the gate did is waiting, for a hung program perhaps, and needs no core.
-    const working = jobs === undefined && opened ? 1000 + 4 * opened.ms : undefined;
-    let broken = false;
-    const schedule = async (check: Check<S>): Promise<CheckResult | undefined> => {
-      if (check.idle && jobs === undefined) return this.run(check);
+    const usualMs = opened?.ms ?? this.#target.usualMs;
+    const running = pLimit(jobs ?? RUNNING_PER_CORE * availableParallelism());
+    const working = pLimit(WORKING_PER_CORE * availableParallelism());
+    const run = (check: Check<S>): Promise<CheckResult> => running(() => this.run(check));
+    const schedule = async (check: Check<S>): Promise<CheckResult> => {
+      if (check.idle || jobs !== undefined) return run(check);
       let result: Promise<CheckResult> | undefined;
-      await limit(() => {
-        result = broken ? undefined : this.run(check);
-        const ended = result?.catch(() => (broken = true));
-        return working ? Promise.race([ended, delay(working, undefined, { ref: false })]) : ended;
+      await working(() => {
+        result = run(check);
+        // A check that takes far longer than usual is waiting, for a hung program perhaps, and needs no core.
+        const waiting = usualMs === undefined ? [] : [delay(1000 + 4 * usualMs, undefined, { ref: false })];
+        return Promise.race([result, ...waiting]);
       });
-      return result;
+      return result as Promise<CheckResult>;
     };
     const scheduled = checks.map(schedule);
     // Every started check cleans up before an error is let out.
     await Promise.allSettled(scheduled);
-    return (await Promise.all(scheduled)) as CheckResult[];
+    return Promise.all(scheduled);
   }
 
   /** Runs one check. */

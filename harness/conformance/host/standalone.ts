@@ -1,5 +1,5 @@
-import { writeText } from "../../files/write.ts";
 import { secretsIn } from "../../recording/redact.ts";
+import { statusFile } from "../../replay/status-file.ts";
 import { failureText } from "../../report/checks.ts";
 import { InputError } from "../../wire/input-error.ts";
 import { attempt } from "../attempt.ts";
@@ -19,10 +19,9 @@ export async function serveCheck(
   if (check.effects && !allowEffects) {
     throw new InputError(`${id} has the host use files or run commands in its project. Add --allow-effects to let it.`);
   }
-  const save = (fields: object): void => {
-    const verdict = { status: "pending", line: null, expected: check.requires, received: null, ...fields };
-    if (file) writeText(file, `${JSON.stringify(verdict, null, 2)}\n`);
-  };
+  const write = file === undefined ? undefined : statusFile(file);
+  const save = (fields: object): void =>
+    write?.({ status: "pending", line: null, expected: check.requires, received: null, ...fields });
   save({ message: `${id} is not finished.` });
 
   const host = new EditorHost();
