@@ -17,7 +17,9 @@ export const AGENTS: readonly AgentFacts[] = [
         as: "cwd",
         form: "name",
       },
+      { pattern: raw`conversation is only ~(\d{1,9}) tokens`, as: "any" },
     ],
+    repeatsOptionsByChance: true,
   },
   {
     name: "codex",
@@ -35,7 +37,6 @@ export const AGENTS: readonly AgentFacts[] = [
       { pattern: raw`Today's date is ([^(\n]{1,60}) \(formatted`, as: "time" },
       { pattern: raw`(?:directory is:|sessions in) (/[^\n]{1,1000}?)/\.gemini/tmp/`, as: "home" },
       { pattern: raw`/\.gemini/tmp/([^/\s]{1,255})`, as: "cwd", form: "name" },
-      { pattern: raw`conversation is only ~(\d{1,9}) tokens`, as: "any" },
       { pattern: raw`Process Group PGID: (\d{1,9})`, as: "pid" },
       { pattern: raw`\. Retrying in (\d{1,9})s\.\.\.`, as: "duration" },
     ],

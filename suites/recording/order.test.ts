@@ -65,6 +65,18 @@ test("a mode update stays with the request that caused it", () => {
   expect(order(set, done(2), f.prompt(3), mode("plan"), f.end(3))).toEqual(expected);
 });
 
+test("an update that repeats its request's result is dropped only for an agent that sends it by chance", () => {
+  const configOptions = [{ id: "m", category: "mode", currentValue: "plan" }];
+  const lines = [
+    f.ask(2, "session/set_config_option", { configId: "m", value: "plan" }),
+    agent({ id: 2, result: { configOptions } }),
+    config("plan"),
+  ];
+  const racy = frames({ name: "@agentclientprotocol/claude-agent-acp" });
+  expect(order(...lines)).toContain("config_option_update");
+  expect(outline(normalised([...racy.opening, ...lines]))).not.toContain("config_option_update");
+});
+
 test("the last mode stays the last", () => {
   const set = f.ask(2, "session/set_mode", { modeId: "plan" });
   expect(order(set, done(2), mode("ask"))).toEqual(["session/set_mode", "result", "current_mode_update"]);

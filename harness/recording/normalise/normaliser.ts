@@ -216,6 +216,7 @@ export class Normaliser {
     const name = this.#connection.agent?.name ?? "";
     const row =
       agents.find((agent) => agent.agentNames.includes(name)) ?? agents.find((agent) => agent.name === header?.vendor);
+    this.#placement.repeatsOptionsByChance = row?.repeatsOptionsByChance === true;
     this.#values.patterns = [...masks, ...(row?.volatile.map(compilePattern) ?? [])];
     this.#writeHeader();
   }

@@ -49,6 +49,8 @@ export class Placement {
   #login = new Slot();
   /** Slots that hold frames and have no place yet. */
   readonly unplaced: Set<Slot> = new Set();
+  /** See the catalogue field of this name. */
+  repeatsOptionsByChance = false;
 
   /** The slot for a racing frame: a new one if it stays where it is, and none if it only repeats the last list. */
   slotFor(kind: RacingKind, frame: Frame): Slot | undefined {
@@ -126,6 +128,7 @@ export class Placement {
     const failed = message.error !== undefined;
     slots.setters = slots.setters.filter((other) => (other === setter ? !failed : failed || !other.slot.placed));
     if (!failed) slots.opened = undefined;
+    if (this.repeatsOptionsByChance) setter.slot.listedOptions = body.configOptions;
     return { before: this.#place(setter.slot) };
   }
 

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Entry } from "../../wire/entry.ts";
-import { asArray, asObject, type Json, sizeOf } from "../../wire/json.ts";
+import { asArray, asObject, type Json, type JsonObject, sizeOf } from "../../wire/json.ts";
 import { RACING_KINDS, type RacingKind } from "../racing.ts";
 
 export interface Racer {
@@ -21,6 +22,8 @@ export class Slot {
   placed = false;
   /** It has been written, and takes no more. */
   closed = false;
+  /** Options that the response after it lists, so that an update with the same ones adds nothing. */
+  listedOptions: Json | undefined;
 
   get isEmpty(): boolean {
     return this.#racers.length === 0;
@@ -39,6 +42,7 @@ export class Slot {
   spill(): Slot {
     const spilled = new Slot();
     spilled.#racers = this.#racers;
+    spilled.listedOptions = this.listedOptions;
     this.#racers = [];
     this.#size = 0;
     return spilled;
@@ -51,7 +55,11 @@ export class Slot {
       : RACING_KINDS;
     const rank = ({ kind }: Racer): number => (order.includes(kind) ? order : RACING_KINDS).indexOf(kind);
     return this.#racers
-      .toSorted((a, b) => rank(a) - rank(b) || Number(a.topic > b.topic) - Number(a.topic < b.topic))
+      .filter(
+        (racer) =>
+          racer.kind !== "config" || !isDeepStrictEqual(updateIn(racer).configOptions, this.listedOptions ?? null),
+      )
+      .sort((a, b) => rank(a) - rank(b) || Number(a.topic > b.topic) - Number(a.topic < b.topic))
       .map(lineOf)
       .filter((line, index, lines) => line !== lines[index - 1])
       .join("");
@@ -66,8 +74,12 @@ export class Slot {
 }
 
 /** The mode that a mode or config update reports. */
-function modeIn({ entry }: Racer): Json | undefined {
-  const update = asObject(asObject(entry.message.params).update);
+function modeIn(racer: Racer): Json | undefined {
+  const update = updateIn(racer);
   const option = asArray(update.configOptions).find((candidate) => asObject(candidate).category === "mode");
   return update.currentModeId ?? asObject(option).currentValue;
+}
+
+function updateIn({ entry }: Racer): JsonObject {
+  return asObject(asObject(entry.message.params).update);
 }
