@@ -64,7 +64,7 @@ export class Classifier {
       this.#refine(frame, (facts) => facts.take(frame));
     }
     if (frame.ends.length > 0) return this.#end(frame, at);
-    if (kind !== "response" || message.error === undefined || !isSetUp(method)) return NONE;
+    if (kind !== "response" || message.error == null || !isSetUp(method)) return NONE;
     return [judge(undefined, new TurnFacts(this.#dialect), this.#endingOf(frame, at), this.#dialect)];
   }
 
@@ -103,9 +103,8 @@ export class Classifier {
   }
 
   #endingOf({ update, message, body, line }: Frame, at: string | undefined): Ending {
-    const { error, ...report } = update ?? body;
-    const failure = update ? (error ?? undefined) : message.error;
-    return { line, clock: this.#clock(at), report: { ...report, error: failure } };
+    const error = (update ?? message).error ?? undefined;
+    return { line, clock: this.#clock(at), report: { ...(update ?? body), error } };
   }
 
   #refine({ session }: Frame, take: (facts: TurnFacts) => void): void {

@@ -73,7 +73,7 @@ export function classifyOutput(output: string, options: ClassifyOptions = {}): T
   return {
     ...outcomeOf(conclusion),
     ...(reading.message && { message: reading.message }),
-    ...resetOf(conclusion, reading, undefined, clockOf(options)()),
+    ...resetOf(conclusion, reading, [], clockOf(options)()),
     evidence: { line: 0, source: "output", rule },
   };
 }

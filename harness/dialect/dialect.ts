@@ -17,6 +17,8 @@ export interface TextPattern extends PatternRule {
   cause: Conclusion;
   /** The wording is too common to trust in agent text, so it only explains a turn that is known to have failed. */
   errorsOnly?: boolean;
+  /** Patterns outrank an error's kind and code. This one is so vague that it is tried after them. */
+  lastResort?: boolean;
 }
 
 /** The opening of a failure that an adapter reports as agent text. The whole notice is then read as an error. */

@@ -1,5 +1,5 @@
 import { asObject, asString, isObject, type Json, type JsonObject } from "../wire/json.ts";
-import { type AcpDialect, type Conclusion, nameOf } from "./dialect.ts";
+import { type AcpDialect, type Conclusion, type FailureNotice, nameOf } from "./dialect.ts";
 import { plain, search } from "./patterns.ts";
 import { TAIL_LENGTH } from "./text-tail.ts";
 
@@ -33,11 +33,12 @@ const PROTOCOL_CODES: Record<string, Conclusion> = {
   "-32004": "api",
   "-32022": "invalid_request",
 };
+const NOT_REACHED = /^(?:allowed|allowed_warning|ok|warning)$/;
 const MAX_FIELDS = 200;
 // What the SDK puts before the message of an exception that an agent did not handle.
 const WRAPPER = /^Internal error(?:: |$)/;
 const HTTP_STATUS =
-  /(?:^|\b(?:status|code|error|http|failed|rejected|returned|responded with)\W{1,4}|[:([] ?)([45]\d\d)(?![\w-]|[.,:]\d)/i;
+  /(?:^|\b(?:status|code|error|http|failed|rejected|returned|responded with)\W{1,4}|: |[([])([45]\d\d)(?![\w-]|[.,:]\d)/i;
 
 /** Explains a JSON-RPC error. Wording outranks tags and codes, because agents give one tag to several causes. */
 export function readError(error: Json | undefined, dialect: AcpDialect): ErrorReading {
@@ -48,12 +49,21 @@ export function readError(error: Json | undefined, dialect: AcpDialect): ErrorRe
   unpack("data", data, parts);
   const kind = kindOf(parts, dialect);
   const worded = parts.texts.filter((text) => text !== kind || lookUp(dialect.errorKinds, kind) === undefined);
-  if (unwrapped !== message) worded.push(cut(message as string));
+  if (typeof message === "string" && unwrapped !== message) worded.push(cut(message));
+  const { errorTextPatterns: patterns = [], failureNotices = [] } = dialect;
   const finding =
-    byWording(worded, dialect) ??
+    byWording(
+      worded,
+      patterns.filter((rule) => !rule.lastResort),
+    ) ??
     byTag("kind", dialect.errorKinds, kind) ??
     byTag("code", { ...PROTOCOL_CODES, ...dialect.errorCodes }, code) ??
-    statusesOf(parts).flatMap((status) => byTag("status", dialect.errorCodes, status) ?? [])[0];
+    statusesOf(parts).flatMap((status) => byTag("status", dialect.errorCodes, status) ?? [])[0] ??
+    byWording(worded, failureNotices, "atStart") ??
+    byWording(
+      worded,
+      patterns.filter((rule) => rule.lastResort),
+    );
   const { details, message: inner } = asObject(data);
   const said = unwrapped || asString(details ?? inner ?? data) || asString(message);
   return { ...parts, finding, message: cut(said ?? "").trim() };
@@ -62,6 +72,8 @@ export function readError(error: Json | undefined, dialect: AcpDialect): ErrorRe
 /** Adds a value's strings and fields to `parts`. */
 export function unpack(key: string, value: Json | undefined, parts: ErrorParts): void {
   if (value === undefined || value === null || parts.fields.length >= MAX_FIELDS) return;
+  // A limit that still lets requests through has a reset time too, which is not this failure's.
+  if (NOT_REACHED.test(asString(asObject(value).status) ?? "")) return;
   parts.fields.push([key, value]);
   if (typeof value === "object") {
     for (const [name, child] of Object.entries(value)) unpack(Array.isArray(value) ? key : name, child, parts);
@@ -92,8 +104,8 @@ function kindOf({ fields }: ErrorParts, { errorKindMeta }: AcpDialect): string |
   return typeof kind === "number" ? String(kind) : asString(kind);
 }
 
-function byWording(texts: string[], { errorTextPatterns = [] }: AcpDialect): Finding | undefined {
-  const rule = errorTextPatterns.find(({ pattern }) => texts.some((text) => search(pattern, text)));
+function byWording(texts: string[], rules: FailureNotice[], where?: "atStart"): Finding | undefined {
+  const rule = rules.find(({ pattern }) => texts.some((text) => search(pattern, text, where)));
   return rule && { conclusion: rule.cause, rule: nameOf(rule) };
 }
 

@@ -2,9 +2,10 @@ import type { Turn } from "../protocol/session.ts";
 import { textOf } from "../protocol/versions.ts";
 import { asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
 import type { AcpDialect, Conclusion } from "./dialect.ts";
-import { byTag, type ErrorParts, type ErrorReading, readError, unpack } from "./error.ts";
+import { byTag, type ErrorReading, readError } from "./error.ts";
 import { closingNotice, type Notice, withoutStatus } from "./notice.ts";
-import { instantIn, LIMITS, resetOf } from "./reset.ts";
+import { plain } from "./patterns.ts";
+import { LIMITS, resetOf } from "./reset.ts";
 import type { Evidence, Outcome, TurnResult } from "./result.ts";
 import type { TextTail } from "./text-tail.ts";
 import type { Clock } from "./time-phrase.ts";
@@ -47,7 +48,7 @@ export function judge(turn: Turn | undefined, facts: TurnFacts, ending: Ending, 
     ...(turn && { turn: turn.index }),
     ...outcomeOf(conclusion),
     ...(message && { message }),
-    ...resetOf(conclusion, parts, reportedReset(facts, ending, dialect), ending.clock),
+    ...resetOf(conclusion, parts, reportedResets(conclusion, facts, ending, dialect), ending.clock),
     ...(stopReason !== undefined && { stopReason }),
     ...(usage.length > 0 && { usage }),
     evidence,
@@ -69,7 +70,7 @@ export function outcomeOf(conclusion: Judgement["conclusion"]): Pick<TurnResult,
 
 /** Reads text that is known to end in a failure. Real output may come before it, so the last paragraph goes first. */
 export function readFailureText(text: string, dialect: AcpDialect): ErrorReading {
-  const whole = text.trim();
+  const whole = plain(text).trim();
   const last = readError({ message: whole.slice(whole.lastIndexOf("\n\n") + 1) }, dialect);
   const all = last.finding ? last : readError({ message: whole }, dialect);
   return all.finding ? all : last;
@@ -153,14 +154,15 @@ function withQuota(judgement: Judgement, { exceeded }: TurnFacts): Judgement {
   };
 }
 
-/** Work can go on only when every used-up meter has reset, so the latest time counts. */
-function reportedReset(facts: TurnFacts, { report, clock }: Ending, dialect: AcpDialect): number | undefined {
+/** The values outside the error that may hold a reset time. A plan's meter says nothing about short throttling. */
+function reportedResets(
+  conclusion: string,
+  facts: TurnFacts,
+  { report }: Ending,
+  dialect: AcpDialect,
+): (Json | undefined)[] {
   const { data } = asObject(report.error);
+  const meters = conclusion === "rate_limit" ? [] : [...facts.exceeded.values()];
   const limit = metaAt(asObject(data)._meta ?? data, dialect.rateLimitMeta) ?? facts.limit;
-  const instants = [...[...facts.exceeded.values()].map(({ resetsAt }) => resetsAt), limit].flatMap((value) => {
-    const parts: ErrorParts = { texts: [], fields: [] };
-    unpack("resetsAt", value, parts);
-    return instantIn(parts, clock) ?? [];
-  });
-  return instants.sort((one, other) => other - one)[0];
+  return [...meters.map(({ resetsAt }) => resetsAt), limit];
 }

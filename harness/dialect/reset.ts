@@ -1,14 +1,14 @@
 import type { Json } from "../wire/json.ts";
-import type { ErrorParts } from "./error.ts";
+import { type ErrorParts, unpack } from "./error.ts";
 import type { TurnResult } from "./result.ts";
-import { type Clock, readTime } from "./time-phrase.ts";
+import { type Clock, readDuration, readTime, type TimePhrase } from "./time-phrase.ts";
 
 export type Reset = Pick<TurnResult, "resetAt" | "resetPhrase">;
 
 /** The causes that can lift with time. */
 export const LIMITS: ReadonlySet<string> = new Set(["rate_limit", "usage_limit", "billing"]);
 
-const INSTANT_KEY = /resets?[_-]?(?:at|time|time_?stamp)?$/i;
+const INSTANT_KEY = /^(?:quota|(?:x-)?rate_?limit)?[_-]?resets?[_-]?(?:at|time|time_?stamp)?$/i;
 const DELAY_KEY = /(?:retry|resets?)[_-]?(?:after|delay|in)(?:[_-]?(seconds|secs|ms))?$/i;
 // Only a time that such words announce is a reset: errors also tell how long a window is, and when they happened.
 const ANNOUNCEMENT =
@@ -20,10 +20,10 @@ const LAST_INSTANT = Date.UTC(9999, 0);
  * When a limit lifts. An instant in a field comes first, then `reported` (what quota updates said), then a delay in a
  * field, and last the text.
  */
-export function resetOf(conclusion: string, parts: ErrorParts, reported: number | undefined, clock: Clock): Reset {
+export function resetOf(conclusion: string, parts: ErrorParts, reported: (Json | undefined)[], clock: Clock): Reset {
   if (!LIMITS.has(conclusion)) return {};
   const written = writtenReset(parts.texts, clock);
-  const instant = instantIn(parts, clock) ?? reported ?? delayIn(parts, clock) ?? written?.instant;
+  const instant = instantIn(parts, clock) ?? latestOf(reported, clock) ?? delayIn(parts, clock) ?? written?.instant;
   const isValid = instant !== undefined && instant > 0 && instant < LAST_INSTANT;
   return {
     ...(isValid && { resetAt: new Date(Math.round(instant)).toISOString().replace(".000Z", "Z") }),
@@ -31,8 +31,18 @@ export function resetOf(conclusion: string, parts: ErrorParts, reported: number 
   };
 }
 
+/** Work can go on only when every used-up meter has reset. */
+function latestOf(reported: (Json | undefined)[], clock: Clock): number | undefined {
+  const instants = reported.flatMap((value) => {
+    const parts: ErrorParts = { texts: [], fields: [] };
+    unpack("resetsAt", value, parts);
+    return instantIn(parts, clock) ?? delayIn(parts, clock) ?? [];
+  });
+  return instants.sort((one, other) => other - one)[0];
+}
+
 /** The reset time that a field gives as an epoch or a date. */
-export function instantIn({ fields }: ErrorParts, clock: Clock): number | undefined {
+function instantIn({ fields }: ErrorParts, clock: Clock): number | undefined {
   return fields.flatMap(([key, value]) => (INSTANT_KEY.test(key) ? (instantOf(value, clock) ?? []) : []))[0];
 }
 
@@ -48,13 +58,14 @@ function instantOf(value: Json, clock: Clock): number | undefined {
   return typeof value === "object" ? undefined : readTime(String(value).slice(0, 100), clock)?.instant;
 }
 
-function writtenReset(texts: string[], clock: Clock): ReturnType<typeof readTime> {
+function writtenReset(texts: string[], clock: Clock): TimePhrase | undefined {
   let unread: string | undefined;
   for (const text of texts) {
     for (const { 0: words, index } of text.matchAll(ANNOUNCEMENT)) {
       // Formatters put a narrow no-break space before AM and PM.
       const rest = text.slice(index + words.length, index + words.length + 120).replace(/[\u00a0\u202f]| {2}/g, " ");
-      const time = readTime(rest, clock);
+      // After these words, 02:30 is a length of time and no hour of the day.
+      const time = (/(?:in|for|wait):? $/i.test(words) ? readDuration : readTime)(rest, clock);
       if (time) return time;
       if (/(?:reset|again|access).* (?:at|on|in) $|resets $/i.test(words)) unread ??= UNREAD_TIME.exec(rest)?.[0];
     }

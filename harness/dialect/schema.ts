@@ -27,7 +27,14 @@ export const dialectSchema: z.ZodType<AcpDialect> = z
     errorCodes: z.record(z.string().regex(/^-?\d+$/), cause).describe("Error code or HTTP status to cause."),
     silentStopReasons: z.record(z.string(), cause).describe("Stop reason to cause, when no text comes before it."),
     errorTextPatterns: z
-      .array(z.strictObject({ ...rule, cause, errorsOnly: z.boolean().optional() }))
+      .array(
+        z.strictObject({
+          ...rule,
+          cause,
+          errorsOnly: z.boolean().optional().describe("Never tried on agent text."),
+          lastResort: z.boolean().optional().describe("Tried after the kind and the code."),
+        }),
+      )
       .describe("Tried in order on an error's message and data, and on the end of the agent's text."),
     failureNotices: z
       .array(z.strictObject({ ...rule, cause }))

@@ -20,7 +20,7 @@ const UNITS: [RegExp, number][] = [
   [/^d/, DAY],
   [/^w/, 7 * DAY],
 ];
-const AMOUNT = String.raw`(\d{1,9}(?:\.\d{1,12})? ?|an? |one )(milliseconds?|ms|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)(?:\(s\))?(?![a-z])`;
+const AMOUNT = String.raw`(\d{1,9}(?:\.\d{1,12})? ?|an |one )(milliseconds?|ms|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)(?:\(s\))?(?![a-z])`;
 const DURATION = new RegExp(`^${AMOUNT}(?:,? ?(?:and )?${AMOUNT}){0,5}`, "i");
 const EPOCH = /^(?:\d{13}|\d{10}(?:\.\d+)?)(?!\d)/;
 
@@ -42,13 +42,18 @@ const ZONE =
 // A date after the time, which this grammar does not read: the time alone would land on the wrong day.
 const LATER_DATE = new RegExp(String.raw`^,? (?:on |tomorrow|next |\d|${MONTH} \d)`, "i");
 
+/** Reads the duration that `text` starts with. */
+export function readDuration(text: string, { now }: Clock): TimePhrase | undefined {
+  const phrase = DURATION.exec(text)?.[0];
+  return phrase ? { phrase, instant: now === undefined ? undefined : now + lengthOf(phrase) } : undefined;
+}
+
 /** Reads the epoch, duration, date or clock time that `text` starts with. */
 export function readTime(text: string, clock: Clock): TimePhrase | undefined {
   const epoch = EPOCH.exec(text)?.[0];
   if (epoch) return { phrase: epoch, instant: Number(epoch) * (Number(epoch) < 1e10 ? 1000 : 1) };
-  const duration = DURATION.exec(text)?.[0];
-  if (duration)
-    return { phrase: duration, instant: clock.now === undefined ? undefined : clock.now + lengthOf(duration) };
+  const duration = readDuration(text, clock);
+  if (duration) return duration;
   const { 0: written = "", groups = {} } = CALENDAR.exec(text) ?? {};
   if (!groups.hour && !groups.midnight) return undefined;
   const [zoneText = "", bracketed, bare] = ZONE.exec(text.slice(written.length)) ?? [];

@@ -8,7 +8,6 @@ import { addUsage, usageIn } from "./usage.ts";
 
 const WORK = /^(?:tool_call|plan|terminal|compaction|subagent)/;
 const WORK_REQUEST = /^(?:fs|terminal|elicitation)\/|^session\/request_permission$/;
-const NOT_A_LIMIT = /^(?:allowed|ok|warning)/;
 
 /**
  * What a turn has shown so far, in flat memory. Quota, usage and marker frames race with the text, so nothing here
@@ -25,7 +24,7 @@ export class TurnFacts {
   marker: { line: number; rule: string; message: string | undefined } | undefined;
   /** The quota meters that are used up, by pool and meter. */
   readonly exceeded: Map<string, { line: number; resetsAt: Json | undefined }> = new Map();
-  /** The last value under the dialect's `rateLimitMeta`, unless it lets requests through. */
+  /** The last value under the dialect's `rateLimitMeta`. */
   limit: Json | undefined;
   usage: ModelUsage[] = [];
   readonly #dialect: AcpDialect;
@@ -55,8 +54,7 @@ export class TurnFacts {
       const message = asString(metaAt(meta, messageMeta));
       if (!this.marker || message) this.marker = { line, rule: `${path} is ${equals}`, message };
     }
-    const limit = metaAt(meta, rateLimitMeta);
-    if (limit !== undefined) this.limit = NOT_A_LIMIT.test(asString(asObject(limit).status) ?? "") ? undefined : limit;
+    this.limit = metaAt(meta, rateLimitMeta) ?? this.limit;
     const usage = usageIn(metaAt(meta, usageMeta));
     // A chunk reports one model request, and any other frame the turn so far.
     if (usage.length > 0) this.usage = updateKind?.endsWith("_chunk") ? addUsage(this.usage, usage) : usage;

@@ -28,7 +28,8 @@ export function zoneNamed(name: string): Zone | undefined {
   const spelled = Object.hasOwn(ABBREVIATIONS, name) ? (ABBREVIATIONS[name] as string) : name;
   const offset = offsetOf(spelled);
   if (offset !== undefined) return () => offset;
-  if (!spelled.includes("/")) return undefined;
+  // Intl would pick one meaning of an abbreviation.
+  if (/^[a-z]{0,4}$/i.test(spelled)) return undefined;
   try {
     const format = new Intl.DateTimeFormat("en-US", { timeZone: spelled, timeZoneName: "longOffset" });
     return (instant) => offsetOf(format.format(instant).replace(/.* /, "")) ?? 0;

@@ -31,6 +31,14 @@ export const gemini: AcpDialect = {
       examples: ["This account requires setting the GOOGLE_CLOUD_PROJECT env var."],
     },
   ],
+  failureNotices: [
+    {
+      name: "the command line's bracketed error",
+      pattern: String.raw`API Error: [^\n]{1,1000}\](?:$|\n)`,
+      cause: "api",
+      examples: ["[API Error: No answer.]"],
+    },
+  ],
   statusNotices: [
     {
       name: "a mode change",

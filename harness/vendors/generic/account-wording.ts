@@ -23,7 +23,7 @@ export const ACCOUNT_WORDING: TextPattern[] = [
     pattern: anyOf(
       /not your usage limit|temporarily (?:limiting|rate.limited)|per[ _-]?(?:min|sec)|\b(?:[RT]PM|QPS)\b/,
       /quota will reset after [\d.]{1,12}m?s\b|please retry in [\d.]{1,15}m?s\b|suggested retry after/,
-      /too many (?:tokens, please wait|concurrent)|concurren(?:cy|t requests?) limit|increased too quickly/,
+      /too many (?:tokens, please wait|concurrent)|concurren(?:cy|t requests?) (?:limit|usage)|tier capacity|increased too quickly/,
     ),
     cause: "rate_limit",
     examples: ["Too many tokens per minute for this model", "Quota exceeded. Please retry in 12.5s."],
@@ -54,6 +54,7 @@ export const ACCOUNT_WORDING: TextPattern[] = [
       /spend(?:ing)?.?(?:cap|limit)|budget (?:has been |is )?exceeded|exceeded (?:your |the )?budget|out of budget|hard.limit/,
       /plan and billing|billing.?(?:error|account|issue|disabled|not.active|to be enabled|is (?:not|disabled))|enable billing/,
       /payment.?(?:required|method|failed)|unpaid|past due|overdue|arrearage|good standing|recharge|top.up|余额不足|欠费/,
+      /(?:any|all|available|remaining) credits|key limit exceeded|upgrade your plan to continue/,
       /extra usage is required|(?:subscription|plan|trial) (?:has |is )?(?:expired|ended|required|inactive)|(?:no|an) active subscription/,
     ),
     cause: "billing",
@@ -62,8 +63,9 @@ export const ACCOUNT_WORDING: TextPattern[] = [
   {
     name: "a used-up quota",
     pattern: anyOf(
-      String.raw`(?:quota|allowance|free.(?:tier|usage|trial))(?:[ _]\w{1,12}){0,4}[ _]?${USED_UP}`,
+      String.raw`(?:quota|allowance|free.(?:tier|usage|trial))(?:[ _]\w{1,12}){0,5}[ _]?${USED_UP}`,
       String.raw`${USED_UP} (?:[\w']{1,12} ){0,5}(?:quota|allowance)|exhausted your capacity|no quota|out of (?:\w{1,10} )?(?:quota|usage)`,
+      String.raw`used (?:up|all) (?:[\w']{1,12} ){0,3}(?:messages|requests|tokens)|(?:plan|usage|tokens) (?:has been |is |are )?${USED_UP}`,
       /MONTHLY_REQUEST_COUNT|TerminalQuotaError|premium requests?|额度/,
     ),
     cause: "usage_limit",
@@ -77,6 +79,7 @@ export const ACCOUNT_WORDING: TextPattern[] = [
       /unauthenticated|unauthori[sz]ed|not (?:logged|signed) in|not authenticated|invalid.(?:grant|token$)|token.(?:expired|revoked|invalidated|refresh failed)/,
       /authenticat(?:ion|e).?(?:is )?(?:error|fail|required|first)|fail(?:ed|ure) to (?:authenticate|log ?in|sign in|refresh (?:\w{1,8} )?token)|invalid.auth|re-?authenticate/,
       /(?:log|sign) ?in (?:again|required|first)|please (?:log|sign) ?in|run .{0,20}login|(?:load|resolve) (?:\w{1,8} ){0,2}(?:credentials|authentication)/,
+      /(?:provide|set|configure) (?:an?|your) (?:\w{1,12} )?api.?key|missing (?:bearer|auth)|(?:login|session) (?:has )?expired|(?:log|sign) ?in to continue/,
       /(?:account|organization) (?:has been |is |was )?(?:disabled|suspended|deactivated|banned)|verify your account|only authorized for/,
     ),
     cause: "auth",

@@ -1,7 +1,7 @@
 import type { AcpDialect } from "../../dialect/dialect.ts";
 import { ACCOUNT_WORDING } from "./account-wording.ts";
 import { FAILURE_NOTICES, STATUS_NOTICES } from "./notices.ts";
-import { CONTENT_WORDING, SERVICE_WORDING } from "./request-wording.ts";
+import { CONTENT_WORDING, SERVICE_WORDING, VAGUE_WORDING } from "./request-wording.ts";
 
 const SERVER_STATUSES = [408, 500, 502, 503, 504, 520, 521, 522, 523, 524, 525, 529];
 
@@ -22,7 +22,7 @@ export const generic: AcpDialect = {
     429: "rate_limit",
     ...Object.fromEntries(SERVER_STATUSES.map((status) => [status, "api"])),
   },
-  errorTextPatterns: [...CONTENT_WORDING, ...ACCOUNT_WORDING, ...SERVICE_WORDING].map((rule) => ({
+  errorTextPatterns: [...CONTENT_WORDING, ...ACCOUNT_WORDING, ...SERVICE_WORDING, ...VAGUE_WORDING].map((rule) => ({
     ...rule,
     errorsOnly: true,
   })),

@@ -18,7 +18,7 @@ export const FAILURE_NOTICES: FailureNotice[] = [
   {
     name: "a client's exception",
     pattern: anyOf(
-      /Error: (?:(?:Non)?RetriableError|ActionRequiredError|ConnectError|[A-Z]): /,
+      /Error: (?:(?:Non)?RetriableError|ActionRequiredError|ConnectError|[ST]): /,
       /litellm\.\w{1,30}Error: |AI_(?:APICall|Retry)Error: /,
     ),
     cause: "api",
@@ -40,6 +40,7 @@ export const FAILURE_NOTICES: FailureNotice[] = [
       /You've (?:hit|reached) your (?:[\w.]{1,10} ){0,2}limit [·∙]/,
       /You have (?:exhausted your capacity on this model|reached your (?:current quota for this period|specified (?:workspace )?API usage limits))/,
       String.raw`(?:[\w-]{1,12} ){0,2}${PLAN} limit reached(?:\|\d{10}| [·∙] |[.\n]\s{0,2}(?:You(?:r| have)|Resets|Try again|Upgrade) )`,
+      /(?:\w{1,12} ){0,2}limit reached [·∙] resets /,
       /The usage limit has been reached(?:$|\.)/,
     ),
     cause: "usage_limit",
@@ -48,7 +49,7 @@ export const FAILURE_NOTICES: FailureNotice[] = [
   {
     name: "a rate limit notice",
     pattern: anyOf(
-      /Rate limit (?:exceeded|reached)[.:] (?:Please )?(?:try again|retry|wait)/,
+      /Rate limit (?:exceeded|reached)[.:] (?:Please )?(?:try again|retry|wait)\b/,
       /Rate limit reached for \S{1,60} (?:in organization|on (?:requests|tokens) per)/,
       /Sorry, you(?:'ve| have) (?:hit a rate limit|been rate.limited|exceeded your)/,
       /Resource (?:has been )?exhausted(?: \(e\.g\. check quota\)|\. Please try again later)/,
@@ -71,8 +72,7 @@ export const FAILURE_NOTICES: FailureNotice[] = [
     name: "a sign-in notice",
     pattern: anyOf(
       /API key (?:not valid|expired)\. Please (?:pass|renew)|Incorrect API key provided: \S/,
-      /[^\n"]{1,120} [·∙] Please run \/login|Please sign in to continue$/,
-      /(?:Authentication (?:required|failed)|Not (?:logged in|authenticated))[.:] Please (?:run|log ?in|sign in)/,
+      /[\w .]{1,60} [·∙] Please run \/login|Please sign in to continue$/,
     ),
     cause: "auth",
     examples: ["Not logged in · Please run /login"],

@@ -29,6 +29,7 @@ export const CONTENT_WORDING: TextPattern[] = [
       /context.?(?:length|window|size|limit)[^\n.]{0,30}(?:exceed|overflow|full|reached)|context.?overflow|maximum (?:context|prompt) length/,
       /(?:exceed|longer than|greater than|out of room|reached its|too large for)[^\n.]{0,50}context.(?:length|window|size|limit)/,
       /(?:input|prompt) token(?:s| count)[^\n.]{0,30}exceed|exceed(?:s|ed) (?:\w{1,8} ){0,2}(?:model|max message) token|max_prompt_tokens|reduce the length of/,
+      /token limit (?:exceeded|reached)|too many (?:input|total) tokens|exceeds? the (?:maximum )?token limit/,
     ),
     cause: "context_overflow",
     examples: ["prompt is too long: 210000 tokens > 200000 maximum", "context_length_exceeded"],
@@ -57,7 +58,9 @@ export const SERVICE_WORDING: TextPattern[] = [
     pattern: anyOf(
       /invalid.?(?:request|argument|param|value|schema|json payload)|bad.?request|validation.?(?:error|exception)|failed.precondition/,
       /(?:unsupported|unknown|unrecognized|missing required) (?:parameter|value|field)|improperly formed|malformed (?:request|input)|location is not supported/,
-      /tool.(?:use|result|calls?)\b[^\n]{0,80}(?:must|without|concurrency)|must (?:not be empty|be non-empty|be passed back)|thought.signature/,
+      /tool.(?:use|result|calls?)\b[^\n]{0,80}(?:must|without|concurrency)|thought.signature/,
+      /must (?:not be empty|be non-empty|be passed back)|\bmessages(?:\.\d|\[\d)|function (?:call|response) (?:parts|turn)|valid range|extra inputs/,
+      /(?:^|error:? |status:? )400 /,
     ),
     cause: "invalid_request",
     examples: ["Unsupported parameter: temperature"],
@@ -65,10 +68,11 @@ export const SERVICE_WORDING: TextPattern[] = [
   {
     name: "a lost connection",
     pattern: anyOf(
-      /(?:connection|socket|stream)[^\n.]{0,30}(?:lost|reset|closed|refused|error|fail|abort|disconnect|interrupt|stall|ended|hang up)/,
+      /(?:connection|socket|stream)\b[^\n.]{0,30}(?:lost|reset|closed|refused|error|fail|abort|disconnect|interrupt|stall|ended|hang up)/,
       /(?:unable to|cannot|could not|failed to) (?:connect|reach)|unreachable|network.?(?:error|issue|failure)|fetch failed|failed to fetch|error sending request|request to \S{1,200} failed/,
       /\bE(?:CONN(?:RESET|REFUSED|ABORTED)|TIMEDOUT|NOTFOUND|AI_AGAIN|PIPE|HOSTUNREACH)\b|timed?.?out|deadline.exceeded/,
       /(?:^|: )terminated\b|premature close|other side closed|unexpected (?:EOF|end of)|decoding response|dispatch failure|incomplete chunked/,
+      /certificate|\b(?:SSL|TLS)\b|upstream connect|no healthy upstream/,
     ),
     cause: "api",
     examples: ["read ECONNRESET", "Request timed out."],
@@ -82,5 +86,26 @@ export const SERVICE_WORDING: TextPattern[] = [
     ),
     cause: "api",
     examples: ["Bad Gateway"],
+  },
+];
+
+/** Words that accompany any failure. They decide only where no kind or status does. */
+export const VAGUE_WORDING: TextPattern[] = [
+  {
+    name: "some limit",
+    pattern: "limit (?:has been )?(?:reached|exhausted)|quota",
+    cause: "usage_limit",
+    lastResort: true,
+    examples: ["Model limit reached"],
+  },
+  {
+    name: "a passing fault",
+    pattern: anyOf(
+      /try again|please retry|(?:max|after \d{1,3}) (?:retries|attempts)|retry limit|unavailable/,
+      /provider returned|upstream|something went wrong|unexpected error|response stream/,
+    ),
+    cause: "api",
+    lastResort: true,
+    examples: ["Something went wrong."],
   },
 ];

@@ -1,6 +1,6 @@
-import type { Entry } from "../wire/entry.ts";
-import type { Json, JsonObject } from "../wire/json.ts";
-import type { Message, Side } from "../wire/message.ts";
+import type { Entry } from "../../wire/entry.ts";
+import type { Json, JsonObject } from "../../wire/json.ts";
+import type { Message, Side } from "../../wire/message.ts";
 
 /** One turn, apart from the protocol version that spells it. */
 export interface SampleTurn {

@@ -1,0 +1,64 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { classify } from "../classify.ts";
+import { type AcpDialect, type Conclusion, nameOf, PATTERN_FIELDS, type PatternRule } from "../dialect.ts";
+import type { TurnResult } from "../result.ts";
+import { type SampleTurn, sampleTurn } from "./sample-turn.ts";
+
+type Rule = PatternRule & { cause?: Conclusion; errorsOnly?: boolean };
+type Field = (typeof PATTERN_FIELDS)[number];
+
+/** Checks that each example of `own`'s rules gives the rule's cause under `dialect`, which includes those rules. */
+export function checkExamples(own: AcpDialect, dialect: AcpDialect): void {
+  for (const [field, rule, place] of rulesOf(own)) {
+    for (const example of rule.examples ?? []) {
+      for (const turn of turnsFor(field, rule, example)) {
+        const { outcome, cause = outcome, evidence } = resultOf(turn, dialect);
+        const form = turn.error ? "an error" : "agent text";
+        const fault = `${place}: as ${form}, ${JSON.stringify(example)} gives ${cause} (${evidence.rule})`;
+        assert.equal(cause, rule.cause ?? "empty", fault);
+      }
+    }
+  }
+}
+
+/** Checks that each of `own`'s rules decides some turn. A rule without examples is tried on texts made from it. */
+export function checkReach(own: AcpDialect, dialect: AcpDialect, seed: number): void {
+  const hasKinds = Object.keys(own.errorKinds ?? {}).length > 0;
+  assert.ok(!hasKinds || dialect.errorKindMeta, "errorKinds: no kind is read without errorKindMeta");
+  for (const [field, rule, place] of rulesOf(own)) {
+    const decides = (text: string): boolean => {
+      const [turn = {}] = turnsFor(field, rule, text);
+      const { cause, evidence } = resultOf(turn, dialect);
+      return rule.cause ? `${evidence.rule}: `.startsWith(`${nameOf(rule)}: `) : cause === "empty";
+    };
+    const isReached = (rule.examples ?? textsMatching(rule.pattern, seed)).some(decides);
+    assert.ok(isReached, `${place} decides no turn. Move it above the rule that hides it, or give it an example.`);
+  }
+}
+
+function rulesOf(dialect: AcpDialect): [Field, Rule, string][] {
+  return PATTERN_FIELDS.flatMap((field) =>
+    (dialect[field] ?? []).map((rule, index): [Field, Rule, string] => [field, rule, `${field}[${index}]`]),
+  );
+}
+
+function turnsFor(field: Field, { errorsOnly }: Rule, text: string): SampleTurn[] {
+  const asError = { error: { code: -32603, message: text } };
+  const asText = [{ says: [text] }, ...(field === "statusNotices" ? [] : [{ says: ["Half is done.\n\n", text] }])];
+  if (field !== "errorTextPatterns") return asText;
+  return errorsOnly ? [asError] : [asError, ...asText];
+}
+
+function resultOf(turn: SampleTurn, dialect: AcpDialect): TurnResult {
+  return classify(sampleTurn(turn), { dialect })[0] as TurnResult;
+}
+
+function textsMatching(pattern: string, seed: number): string[] {
+  try {
+    return fc.sample(fc.stringMatching(new RegExp(`^(?:${pattern})$`)), { seed, numRuns: 30 });
+  } catch {
+    // fast-check does not know all of RE2's syntax.
+    return [];
+  }
+}

@@ -1,0 +1,23 @@
+import type { AcpDialect } from "../dialect/dialect.ts";
+import { type DialectLaw, type LawOptions, lawsOf } from "../dialect/laws/laws.ts";
+import { parseDialect } from "../dialect/schema.ts";
+import { type CensusOptions, type Sighting, takeCensus } from "../files/census.ts";
+import { resolveDialect } from "../vendors/dialects.ts";
+import { VENDOR_NAMES } from "../vendors/names.ts";
+
+export type { CensusOptions, DialectLaw, LawOptions, Sighting };
+export { parseDialect };
+
+/** The properties that every dialect should have, for any test runner. It throws if the dialect is not valid. */
+export function dialectLaws(dialect: AcpDialect, options: LawOptions = {}): DialectLaw[] {
+  const own = parseDialect(dialect);
+  return lawsOf(own, resolveDialect(own), options);
+}
+
+/**
+ * Finds vendor names in source files, so that a test can keep them out of common code. It throws if no file matches,
+ * or if an entry of `allow` has no reason or allows nothing.
+ */
+export function vendorCensus({ names = VENDOR_NAMES, ...options }: CensusOptions): Sighting[] {
+  return takeCensus({ names, ...options });
+}

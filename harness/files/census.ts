@@ -1,0 +1,52 @@
+import { join } from "node:path";
+import { globSync } from "tinyglobby";
+import { InputError } from "../wire/input-error.ts";
+import { readText } from "./read.ts";
+
+/** Which files to search for which names. */
+export interface CensusOptions {
+  /** Folders or globs. */
+  include: string[];
+  /** Where they start. The default is the working folder. */
+  cwd?: string;
+  /** Folders or globs where the names belong, or just one `name`, each with the reason. */
+  allow?: { path: string; name?: string; reason: string }[];
+  /** Found in any letter case, also inside a word. The default is the vendors that acp-replay knows. */
+  names?: readonly string[];
+}
+
+/** A name that stands where it should not. Line 0 means the file's own path. */
+export interface Sighting {
+  file: string;
+  line: number;
+  name: string;
+}
+
+/** Every use of the names that `allow` does not cover. It throws if there is no file, or an entry is idle. */
+export function takeCensus({ include, cwd = ".", allow = [], names = [] }: CensusOptions): Sighting[] {
+  const filesAt = (patterns: string[]): string[] =>
+    globSync(patterns, { cwd, dot: true, ignore: ["**/node_modules", "**/.git"] });
+  const files = filesAt(include).sort();
+  if (files.length === 0) throw new InputError(`include: no file matches ${include.join(", ")}. Check the paths.`);
+  const sightings = files.flatMap((file) => sightingsIn(file, readText(join(cwd, file)), names));
+  const allowed = allow.flatMap(({ path, name, reason }, index) => {
+    if (!reason?.trim()) throw new InputError(`allow[${index}]: ${path} has no reason. Say why it may name a vendor.`);
+    const paths = new Set(filesAt([path]));
+    const covered = sightings.filter(
+      (sighting) => paths.has(sighting.file) && (!name || name.toLowerCase() === sighting.name.toLowerCase()),
+    );
+    if (covered.length === 0) throw new InputError(`allow[${index}]: ${path} has nothing to allow. Remove the entry.`);
+    return covered;
+  });
+  const excused = new Set(allowed);
+  return sightings.filter((sighting) => !excused.has(sighting));
+}
+
+function sightingsIn(file: string, text: string, names: readonly string[]): Sighting[] {
+  return `${file}\n${text}`
+    .toLowerCase()
+    .split("\n")
+    .flatMap((words, line) =>
+      names.filter((name) => words.includes(name.toLowerCase())).map((name) => ({ file, line, name })),
+    );
+}

@@ -1,0 +1,129 @@
+import { expect, test } from "vitest";
+import { DIALECT_NAMES } from "../../harness/vendors/dialects.ts";
+import { endOf } from "../dialect/support.ts";
+
+// Composed, and model-labelled.
+const NOTICES = [
+  ["claude", "usage_limit", "You've hit your limit · resets 7am (Asia/Tokyo)\n/upgrade to increase your usage limit."],
+  ["claude", "usage_limit", "Claude AI usage limit reached|1800000000"],
+  ["claude", "usage_limit", "Claude usage limit reached. Your limit will reset at 9pm (UTC)."],
+  ["claude", "usage_limit", "Limit reached · resets 6pm (UTC)"],
+  ["claude", "billing", "Credit balance is too low"],
+  ["claude", "auth", "Invalid API key · Please run /login"],
+  ["claude", "context_overflow", "Prompt is too long"],
+  ["claude", "api", "API Error: 529 Overloaded. This is a server-side issue, usually temporary — try again."],
+  ["claude", "truncated", "API Error: Claude's response exceeded the 32000 output token maximum."],
+  ["deepseek", "billing", 'API Error: 402 {"error":{"message":"Insufficient Balance"}}'],
+  ["codex", "usage_limit", "You’ve hit your usage limit. Try again at 9:15 PM.\n\n"],
+  ["codex", "rate_limit", "exceeded retry limit, last status: 429 Too Many Requests\n\n"],
+  ["gemini", "auth", '[API Error: {\n  "error": {\n    "message": "API key not valid."\n  }\n}]'],
+  ["gemini", "usage_limit", "✕ [API Error: You have exhausted your daily quota on this model.]"],
+  ["antigravity", "auth", "API key not valid"],
+  ["antigravity", "auth", "Agent execution error: request failed (code 400): API key not valid. Please pass one."],
+  ["antigravity", "usage_limit", "Usage Limit Reached\n\nYou have reached your current quota for this period."],
+  ["antigravity", "usage_limit", "Usage Limit Reached\r\n\r\nYou have reached your current quota for this period.\r\n"],
+  ["antigravity", "api", "Agent connection was lost and could not be re-established: received 1006"],
+  ["antigravity", "api", 'Agent execution error: ("request failed (code 503): The service is unavailable.")'],
+  ["antigravity", "api", "Agent execution error: model unreachable: UNAVAILABLE (code 503):\nNo capacity available"],
+  ["antigravity", "invalid_request", "Agent execution error: FAILED_PRECONDITION (code 400): not in this region"],
+  ["generic", "api", "Error: T: Connection stalled"],
+  ["generic", "api", "Error: ConnectError: [unavailable] getaddrinfo ENOTFOUND api.example.test"],
+  ["generic", "usage_limit", "Error: You have exceeded your monthly quota (Request ID: AAAA:BBBB:1)"],
+  ["generic", "usage_limit", "Error: You've hit your usage limit\n  Get Pro for more."],
+  ["generic", "invalid_request", "Error: Execution failed: CAPIError: 400 The requested model is not supported."],
+  ["generic", "auth", "Ran into this error: Authentication error: 401.\n\nPlease retry if this is transient."],
+  ["generic", "api", 'Ran into this error: Server error: 500 {"id":"x"}\nno body.\n\nPlease retry if you think so.'],
+  ["generic", "billing", "Upgrade your plan to continue"],
+];
+
+const OUTPUT = [
+  "",
+  "I have read both files.\n\n",
+  "I have read both files. ",
+  "Now the second half of the",
+  "Changes:\n- renamed `a`\n\n",
+  "Here is the first part of the answer.\n",
+  'It is a 5" screen.\n\n',
+  "```js\nrun();\n```\n",
+  `${"A long answer with many words. ".repeat(3000)}\n\n`,
+];
+
+test.each(NOTICES)("%s, %s: %j", (row, cause, notice) => {
+  for (const output of OUTPUT) {
+    // Without a break in the line, only a capital shows where a notice starts.
+    if (/[^\n]$/.test(output) && !/^[A-Z]/.test(notice)) continue;
+    expect(endOf({ says: [output, ...notice] }, row), output.slice(0, 40)).toBe(cause);
+  }
+});
+
+const ANSWERS = [
+  "429 Too Many Requests",
+  "Rate limit exceeded",
+  "Overloaded",
+  "Internal error",
+  "Invalid API key",
+  "Authentication required",
+  "Insufficient Balance",
+  "API key not valid is what Google returns for a revoked key.",
+  "API key not valid errors are now shown in the banner.",
+  "API key not valid bedeutet, dass der Schlüssel abgelaufen ist.",
+  "API key not valid? Check the project first.",
+  "API key not valid: that message comes from the proxy, not from Google.",
+  "API Error: 529 means the service is overloaded.",
+  "API Error: 500 is returned when the body is empty.",
+  "API Error: 429 → retry, 401 → stop",
+  "API Error: 401 handling is in place.",
+  "API Error: 503 responses are retried three times.",
+  "API Error: 529 signifie que le service est surchargé.",
+  "API Error: connection handling lives in net.ts.",
+  "API Error: 500 Internal Server Error\n\nYou can fix this by restarting the gateway.",
+  "API Error: 500 Internal Server Error\nAPI Error: 529 Overloaded\n\nThose are the two failures in the log.",
+  "API Error: 529 Overloaded. Retrying in 2s...The function returns a list.",
+  "API Error: 529 Overloaded. Wait a minute and send the prompt again; nothing in your code causes it.",
+  "The log has two failures:\n\nAPI Error: 500 Internal Server Error\nAPI Error: 529 Overloaded",
+  "Here is the last error in the log.\n\nAPI Error: 529 Overloaded",
+  "The exact message was\n\nCredit balance is too low",
+  "Summary\n\n- API Error: 500 at 02:14\n- API Error: 529 at 02:20",
+  "1. Start the server.\n2. Prompt is too long",
+  "## API Error: 500",
+  "**Usage Limit Reached**",
+  'The banner says "Sorry. You have reached your monthly limit. Upgrade now."',
+  "~~~\nAgent execution error: boom\n~~~",
+  "````md\n```\n\nAgent execution error: boom\n````",
+  "```\nstarting\n\nAgent execution error: boom",
+  `\`\`\`\n${"a line of the log\n".repeat(9000)}\nAgent execution error: boom`,
+  "Credit balance is too low for the test customer, so the charge fails.",
+  "Prompt is too long for the header, so it wraps.",
+  "Prompt is too long. I shortened it to 200 words.",
+  "You've hit your daily limit. GitHub allows 60 anonymous calls.",
+  "You've hit your usage limit on the Maps API, so the tiles are grey.",
+  "You're out of credits. The staging account shows a balance of 0.",
+  "Usage limit reached is now a separate state.",
+  "Rate limit reached. Waiting 30 seconds worked, and the import finished.",
+  "Rate limit exceeded: retry with a back-off, as `client.ts` does.",
+  "Error: Cannot find module 'left-pad'",
+  "Error: 404 pages lack a title.",
+  "The deploy failed.\n\nError: 503 Service Unavailable",
+  "Error: A: is not a drive on this machine.",
+  "Network error: the fetch wrapper swallowed it. It is fixed.",
+  "Ran into this error: `ENOENT`. Creating the folder solved it.",
+  "Agent execution error: this prefix is what the parser looks for.",
+  "Agent execution terminated due to error is the text to search for.",
+  "Selected model is at capacity. That is what the toast will show.",
+  "unexpected status 404 handling was missing, so I added it.",
+  "stream disconnected before completion: this happens when a proxy closes idle sockets.",
+  "Not logged in. Please run `gh auth login`, and then ask me again.",
+  "The push was rejected. Authentication failed. Please run `git credential reject` and push again.",
+  "Your trial has ended. Upgrade your plan to continue.",
+  "Pi prints Retrying (attempt 1/3, waiting 2s)...",
+  "You've used 90% of your weekly limit · resets 3pm (UTC)\n\nThe tests pass.",
+  "The tests pass.\n\nYou're close to your usage limit · resets 3pm (UTC)",
+  "エラー「API Error: 529 Overloaded」は一時的なものです。",
+  "日志的最后一行是：\n\nAPI Error: 500 Internal Server Error",
+  "Ошибка «Rate limit exceeded. Try again later.» больше не появляется.",
+  '{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}',
+];
+
+test.each(ANSWERS.map((answer) => [answer.slice(0, 100), answer]))("no break: %j", (_title, answer) => {
+  for (const row of DIALECT_NAMES) expect(endOf({ says: [answer] }, row), row).toBe("completed");
+});
