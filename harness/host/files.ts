@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import {
   type ReadTextFileRequest,
   type ReadTextFileResponse,
@@ -9,6 +9,7 @@ import {
   type WriteTextFileResponse,
 } from "@agentclientprotocol/sdk";
 import { writeText } from "../files/write.ts";
+import { isInside } from "../replay/effects.ts";
 
 /** Answers `fs/read_text_file`, for a file inside `roots`. */
 export function readTextFile({ path, line, limit }: ReadTextFileRequest, roots: string[]): ReadTextFileResponse {
@@ -36,7 +37,7 @@ export function writeTextFile({ path, content }: WriteTextFileRequest, roots: st
 export function confine(path: string, roots: string[]): string {
   if (!isAbsolute(path)) throw RequestError.invalidParams({ path }, `${path} is not an absolute path`);
   const real = realPathOf(path);
-  if (real === undefined || !roots.some((root) => contains(realpathSync.native(root), real))) {
+  if (real === undefined || !roots.some((root) => isInside(real, realpathSync.native(root)))) {
     throw RequestError.invalidParams({ path }, `${path} is not inside the session's folders`);
   }
   return real;
@@ -54,11 +55,6 @@ function realPathOf(path: string): string | undefined {
     const folder = realPathOf(dirname(path));
     return folder && join(folder, basename(path));
   }
-}
-
-function contains(root: string, path: string): boolean {
-  const way = relative(root, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
 
 /** Whether the file exists. Anything but a regular file is refused: reading a named pipe would never return. */

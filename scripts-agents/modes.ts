@@ -1,0 +1,71 @@
+import type { SessionConfigOption } from "@agentclientprotocol/sdk";
+import type { ScriptBuilder } from "../harness/replay/builder.ts";
+import { SPELLINGS } from "../harness/replay/spellings.ts";
+import { API_ERROR, replaced, withModes } from "./parts.ts";
+import { inBothVersions } from "./versions.ts";
+
+function select(id: string, category: string, values: string[], currentValue = "default"): SessionConfigOption {
+  const options = values.map((value) => ({ value, name: value }));
+  return { id, name: id, category, type: "select", currentValue, options };
+}
+
+const VALUES = ["default", "auto", "plan"];
+const MODES = withModes("default", "autoEdit", "plan");
+const OPTION = { configOptions: [select("permission-mode", "mode", VALUES)] };
+const SEVERAL = {
+  ...withModes("default", "auto"),
+  configOptions: [
+    select("model", "model", ["default", "auto"]),
+    select("approval", "mode", VALUES),
+    select("mode", "mode", VALUES),
+  ],
+};
+
+const answer = (s: ScriptBuilder): ScriptBuilder => s.prompt().say("Done.").endTurn();
+
+export const MODE_SCRIPTS = inBothVersions({
+  "modes/only-modes": [
+    "Offers only modes, and expects the pick autoEdit",
+    (s) => answer(s.initialize().newSession(MODES).setMode("autoEdit")),
+  ],
+  "modes/option": [
+    "Offers the option permission-mode, and expects the pick auto",
+    (s) => answer(s.initialize().newSession(OPTION).setMode("auto")),
+  ],
+  "modes/first-option": [
+    "Offers modes and two mode options, and expects auto on the first option",
+    (s) => answer(s.initialize().newSession(SEVERAL).setMode("auto")),
+  ],
+  "modes/not-offered": [
+    "Offers no mode yolo, and expects no prompt after that pick",
+    (s) => s.initialize().newSession(OPTION),
+  ],
+  "modes/not-applied": [
+    "Stays in default after the pick auto, and expects no prompt",
+    (s) => s.initialize().newSession(OPTION).setOption("permission-mode", "auto", "default"),
+  ],
+  "modes/own-change": [
+    "Takes the pick autoEdit, and then goes into plan by itself",
+    (s) => {
+      s.initialize().newSession(MODES).setMode("autoEdit").prompt();
+      const configOptions = [select("mode", "mode", ["default", "autoEdit", "plan"], "plan")];
+      const update =
+        s.protocol === 1
+          ? { sessionUpdate: "current_mode_update", currentModeId: "plan" }
+          : { sessionUpdate: "config_option_update", ...SPELLINGS[2].settings({ configOptions }) };
+      s.notify<string>("session/update", { sessionId: s.sessionId, update });
+      s.say("Planning.").endTurn();
+    },
+  ],
+  "modes/after-resume": [
+    "Is resumed in default, and expects the pick auto again",
+    (s) => answer(s.initialize().resumeSession(OPTION).setMode("auto")),
+  ],
+  "modes/after-replacement": [
+    "Fails with an API error, and expects the pick auto again in its replacement",
+    (s) => {
+      s.initialize().newSession(OPTION).setMode("auto").prompt().failTurn(API_ERROR);
+      answer(replaced(s, OPTION).setMode("auto"));
+    },
+  ],
+});

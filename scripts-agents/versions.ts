@@ -1,0 +1,19 @@
+import { type ScriptBuilder, script } from "../harness/replay/builder.ts";
+import type { BuiltIn } from "./index.ts";
+
+/** A script's description, and its steps. */
+export type Draft = [description: string, write: (s: ScriptBuilder) => unknown];
+
+/** Makes two built-ins of each draft: `NAME` speaks v1, and `NAME-v2` speaks v2. */
+export function inBothVersions(drafts: Record<string, Draft>): Record<string, BuiltIn> {
+  const builtIns = Object.entries(drafts).flatMap(([name, [description, write]]) =>
+    ([1, 2] as const).map((protocol): [string, BuiltIn] => [
+      protocol === 1 ? name : `${name}-v2`,
+      {
+        description: protocol === 1 ? description : `${description} (v2)`,
+        script: () => script(write, { protocol, description }),
+      },
+    ]),
+  );
+  return Object.fromEntries(builtIns);
+}
