@@ -1,4 +1,4 @@
-import type { Line } from "./lines.ts";
+import { type Line, OVERSIZE, OVERSIZE_NOTE } from "./lines.ts";
 import { type Message, parseMessage, type Side } from "./message.ts";
 
 /** One thing that happened in a conversation, whether it was read from a recording, a capture or a live wire. */
@@ -26,5 +26,6 @@ export function entryOf(
   parse?: (text: string) => unknown,
 ): Entry & { kind: "message" | "noise" } {
   const message = parseMessage(content, parse);
-  return message ? { kind: "message", from, message, line, at } : { kind: "noise", from, content, line, at };
+  if (message) return { kind: "message", from, message, line, at };
+  return { kind: "noise", from, content: content === OVERSIZE_NOTE ? OVERSIZE : content, line, at };
 }

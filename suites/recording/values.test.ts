@@ -140,7 +140,7 @@ describe("in fields", () => {
       [1, undefined],
       [2, undefined],
       [undefined, 2],
-      [3, undefined],
+      ["2", undefined],
     ]);
   });
 

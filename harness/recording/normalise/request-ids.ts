@@ -10,12 +10,22 @@ export class RequestIds {
   renumber(from: Side, given: Message): Message {
     const { id, method, params } = given;
     const owner = kindOf(given) === "response" ? otherSide(from) : from;
-    const message = id === undefined ? given : { ...given, id: this.#number(owner, id) };
+    const message =
+      id === undefined
+        ? given
+        : { ...given, id: (owner !== from && this.#mistyped(owner, id)) || this.#number(owner, id) };
     // A side withdraws its own request, and an agent asks a question on behalf of the host's.
     const namedOwner = method === "$/cancel_request" ? from : method === "elicitation/create" ? "host" : undefined;
     const named = asObject(params).requestId;
     if (!namedOwner || named === undefined) return message;
     return withValueAt(message, ["params", "requestId"], this.#number(namedOwner, named));
+  }
+
+  /** A response whose id lost its type, such as "7" for 7, keeps that fault as the string of its request's number. */
+  #mistyped(owner: Side, id: Json): string | undefined {
+    const numbers = this.#numbers[owner];
+    const other = typeof id === "number" ? String(id) : typeof id === "string" && /^\d+$/.test(id) ? Number(id) : id;
+    return numbers.has(id) ? undefined : numbers.get(other)?.toString();
   }
 
   #number(owner: Side, id: Json): Json {
