@@ -28,5 +28,7 @@ export interface Survey {
   speaks: boolean;
   /** It answers a request that it does not know. */
   answersProbes: boolean;
+  /** How long it took to start and answer `initialize`. */
+  startMs: number;
   stuck?: { at: Step; verdict: Verdict };
 }

@@ -2,7 +2,7 @@ import type { ProtocolVersion } from "../../protocol/versions.ts";
 import { asString } from "../../wire/json.ts";
 import { fail, Verdict, warn } from "../check.ts";
 import { accepted, CODES, errorOf, isOutput, quote } from "./answers.ts";
-import { PROBE } from "./link.ts";
+import { type Link, PROBE } from "./link.ts";
 import type { Step, Survey } from "./steps.ts";
 import { type AgentSettings, AgentUnderTest } from "./subject.ts";
 
@@ -16,44 +16,59 @@ export async function surveyAgent(settings: AgentSettings, version: ProtocolVers
     created: {},
     speaks: false,
     answersProbes: false,
+    startMs: 0,
   };
   const agent = new AgentUnderTest(settings, survey);
-  let at: Step = "handshake";
+  const passes = async (at: Step, step: () => Promise<void>): Promise<boolean> => {
+    try {
+      await step();
+    } catch (error) {
+      if (!(error instanceof Verdict)) throw error;
+      survey.stuck = { at, verdict: error };
+    }
+    return !survey.stuck;
+  };
   try {
     const link = await agent.start();
-    survey.hello = await link.initialize();
-    const answered = survey.hello.protocolVersion;
-    if (answered !== version) fail(`Asked for version ${version}, the agent answered ${quote(answered)}.`);
-    await link.login();
-    const probed = link.caughtUp();
-    probed.catch(() => {});
-    try {
-      at = "session";
-      agent.offers("sessions");
-      const response = await link.open("session/new");
-      if (errorOf(response)?.code === CODES.login && agent.authMethod === undefined) {
-        warn("The agent wants a login, so no session was checked. Log it in first, or pass --auth-method.", response);
-      }
-      survey.created = accepted(response);
-      const id = asString(survey.created.sessionId) || fail("The new session has no id.", response);
-      at = "turn";
-      const turn = link.begin(id);
-      const end = await turn.ended();
-      if (errorOf(end) && agent.providerFailed()) {
-        warn(`The agent's provider failed, so no other turn was checked: ${quote(errorOf(end))}.`, end);
-      }
-      await turn.completed("a plain prompt");
-      survey.speaks = turn.frames.some(isOutput);
-    } finally {
-      await probed.catch(() => {});
+    if (await passes("handshake", () => shakeHands(link))) {
+      if (await passes("session", () => createSession(link))) await passes("turn", () => takeTurn(link));
+      await link.caughtUp().catch(() => {});
       survey.answersProbes = link.peer.received.some(({ method }) => method === PROBE);
     }
-    if (survey.answersProbes) await link.caughtUp();
-  } catch (error) {
-    if (!(error instanceof Verdict)) throw error;
-    survey.stuck = { at, verdict: error };
   } finally {
     await agent.close();
   }
   return { ...survey, entries: agent.entries, stderr: agent.output() };
+}
+
+async function shakeHands(link: Link): Promise<void> {
+  const { survey, version } = link.agent;
+  const started = performance.now();
+  survey.hello = await link.initialize();
+  survey.startMs = performance.now() - started;
+  const answered = survey.hello.protocolVersion;
+  if (answered !== version) fail(`Asked for version ${version}, the agent answered ${quote(answered)}.`);
+  await link.login();
+}
+
+async function createSession(link: Link): Promise<void> {
+  const { agent } = link;
+  agent.offers("sessions");
+  const response = await link.open("session/new");
+  if (errorOf(response)?.code === CODES.login && agent.authMethod === undefined) {
+    warn("The agent wants a login, so no session was checked. Log it in first, or pass --auth-method.", response);
+  }
+  agent.survey.created = accepted(response);
+  if (!asString(agent.survey.created.sessionId)) fail("The new session has no id.", response);
+}
+
+async function takeTurn(link: Link): Promise<void> {
+  const { agent } = link;
+  const turn = link.begin(agent.survey.created.sessionId as string);
+  const end = await turn.ended();
+  if (errorOf(end) && agent.providerFailed()) {
+    warn(`The agent's provider failed, so no other turn was checked: ${quote(errorOf(end))}.`, end);
+  }
+  await turn.completed("a plain prompt");
+  agent.survey.speaks = turn.frames.some(isOutput);
 }

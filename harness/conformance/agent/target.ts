@@ -23,6 +23,7 @@ export async function targetAgent(
   const surveyOf = (id: string): Survey | undefined => byPrefix.get(id.slice(0, 2));
   return {
     side: "agent",
+    usualMs: Math.max(...judged.map(({ startMs }) => startMs)),
     checks: AGENT_CHECKS.filter(({ id }) => {
       const survey = surveyOf(id);
       return survey && (judged.includes(survey) || id.endsWith(STEP_CHECKS.handshake));

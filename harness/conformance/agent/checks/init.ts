@@ -19,7 +19,9 @@ export const INIT: readonly AgentCheck[] = [
     faults: ["wrong-shape", "stdout-noise"],
     tck: "INIT-001 v1:INIT-002 INIT-004 INIT-204 INIT-210 v2:SCHEMA-001 AUTH-001 AUTH-002 AUTH-206 EXT-202",
     async run(agent) {
-      const { name, version } = peerOf(await (await agent.start()).initialize());
+      const link = await agent.start();
+      const { name, version } = peerOf(await link.initialize());
+      if (agent.version === 2) waitedForHandshake(link);
       if (!name || !version) warn("The agent does not give its name and version.");
     },
   },
@@ -88,6 +90,7 @@ export const INIT: readonly AgentCheck[] = [
       }
       refusedWith(CODES.invalidRequest, await link.open("session/new"), "a session after a failed `initialize`");
       accepted(await hello(link), "a corrected `initialize`");
+      waitedForHandshake(link);
       await staysInitialized(link);
     },
   },
@@ -162,6 +165,11 @@ function refusesVersion(response: Frame, asked: number): boolean {
     fail("The data of -32022 must give the version that was `requested`, and those that are `supported`.", response);
   }
   return true;
+}
+
+function waitedForHandshake({ peer }: Link): void {
+  const first = peer.received.find((frame) => !errorOf(frame));
+  if (first && first.kind !== "response") fail(`The agent sent ${first.method} before it was initialized.`, first);
 }
 
 async function staysInitialized(link: Link): Promise<void> {

@@ -28,7 +28,7 @@ export const SESSION: readonly AgentCheck[] = [
     requires: "It sends no update for a session before the result that gives the session's id.",
     spec: CREATING,
     faults: ["misplaced-update"],
-    enforces: ["session.early-update"],
+    enforces: ["session.early-update", "session.early-notice"],
     run: async (agent) => void (await agent.session()),
   },
   {

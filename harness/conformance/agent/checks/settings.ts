@@ -55,7 +55,6 @@ export const SETTINGS: readonly AgentCheck[] = [
     requires: "It refuses an unknown mode, option or value with -32602, and an unknown session with -32002.",
     spec: "session-config-options",
     tck: "v1:ERROR-007 ERROR-004 CONFIG-207 CONFIG-208 CONFIG-209",
-    enforces: ["config.refused"],
     waives: ["session.unknown-accepted"],
     async run(agent) {
       const { version, survey } = agent;
@@ -71,6 +70,8 @@ export const SETTINGS: readonly AgentCheck[] = [
       const valid = optionParams(version, id, option, option.currentValue as string);
       await expect(invalidParams, SET_OPTION, { ...valid, value: MADE_UP }, "value");
       await expect(invalidParams, SET_OPTION, { ...valid, configId: MADE_UP }, "option");
+      const kept = link.peer.connection.sessions.get(id)?.configOption(configIdOf(option))?.currentValue;
+      if (kept !== option.currentValue) fail(`A change that the agent refused set the option to ${quote(kept)}.`);
       await expect(notFound, SET_OPTION, { ...valid, sessionId: randomUUID() }, "session");
     },
   },

@@ -4,7 +4,7 @@ import type { Frame } from "../../../protocol/connection.ts";
 import { toolCallOf } from "../../../protocol/versions.ts";
 import { asObject } from "../../../wire/json.ts";
 import { fail, skip, warn } from "../../check.ts";
-import { accepted, CODES, errorOf, refusedWith } from "../answers.ts";
+import { accepted, CODES, errorOf, quote, refusedWith } from "../answers.ts";
 import { OUTPUT_FILE } from "../cues.ts";
 import type { AgentCheck } from "../define.ts";
 import { isPermissionRequest, toolRunning } from "../moments.ts";
@@ -32,6 +32,7 @@ export const TOOLS: readonly AgentCheck[] = [
       for (const cue of ["write", "shell"] as const) await link.begin(id, cue).completed("a prompt that needs a tool");
       if (agent.launcher.scripted && !wrote(agent)) fail(`The model's tool call did not write ${OUTPUT_FILE}.`);
       if (link.peer.connection.sessions.get(id)?.toolCalls.size === 0) skip("The agent reported no tool call.");
+      if (agent.version === 1) allAnnounced(link.peer.received);
     },
   },
   {
@@ -50,7 +51,7 @@ export const TOOLS: readonly AgentCheck[] = [
     requires: "It takes neither an option that it did not offer nor a custom outcome as approval.",
     spec: PERMISSION,
     tck: "PERM-002 PERM-204 ENUM-203",
-    enforces: ["tool.declined"],
+    enforces: ["permission.declined"],
     async run(agent) {
       await withhold(
         agent,
@@ -63,6 +64,18 @@ export const TOOLS: readonly AgentCheck[] = [
   cancelOne("tool_call", "toolCallId", "TOOLCANCEL", ({ status }) => FINAL.includes(status)),
   cancelOne("terminal", "terminalId", "TERMCANCEL", ({ exitStatus }) => Boolean(exitStatus)),
 ];
+
+/** The rule lets a permission request stand for the announcement. A host that lists calls by `tool_call` cannot. */
+function allAnnounced(frames: Frame[]): void {
+  const announced = new Set<unknown>();
+  for (const frame of frames) {
+    const id = frame.update?.toolCallId;
+    if (frame.updateKind === "tool_call") announced.add(id);
+    if (frame.updateKind === "tool_call_update" && !announced.has(id)) {
+      fail(`The tool call ${quote(id)} is updated, but no \`tool_call\` announced it.`, frame);
+    }
+  }
+}
 
 function wrote({ workspace }: AgentUnderTest): boolean {
   return existsSync(join(workspace, OUTPUT_FILE));

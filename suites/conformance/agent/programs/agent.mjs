@@ -19,7 +19,7 @@ listen(async ({ id, method, params = {} }) => {
       if (!initialized() && !has("serves-uninitialized")) throw refusal(-32600);
       state.used = initialized();
     }
-    if (!Object.hasOwn(METHODS, method) || (method === "session/load" && state.version === 2)) {
+    if (!Object.hasOwn(METHODS, method) || (method === "session/load" && (state.version === 2 || has("no-load")))) {
       if (has("ignores-unknown-requests")) return;
       if (has("accepts-unknown-requests")) return send({ id, result: {} });
       throw refusal(has("wrong-unknown-code") ? -32603 : -32601);

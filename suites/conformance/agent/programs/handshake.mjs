@@ -55,7 +55,7 @@ const v1 = () => ({
   agentInfo: info,
   authMethods: authMethods("id"),
   agentCapabilities: {
-    loadSession: !has("hides-load"),
+    loadSession: !has("hides-load") && !has("no-load"),
     promptCapabilities: { image: true, audio: true, embeddedContext: true },
     mcpCapabilities: { http: !has("no-mcp-claim") },
     sessionCapabilities: { list: {}, resume: {}, close: {}, ...optional },
