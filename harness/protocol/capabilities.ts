@@ -1,4 +1,5 @@
-import { valueAt } from "../wire/json.ts";
+import { asObject } from "../wire/json.ts";
+import { ANY_VALUE } from "./any-value.ts";
 import type { Peer, ProtocolVersion } from "./versions.ts";
 
 /** Where a capability stands in a peer's `initialize`, as a dotted path. A version that needs none is left out. */
@@ -86,5 +87,9 @@ export function lacks(
   version: ProtocolVersion,
 ): string | undefined {
   const path = capability?.[version];
-  return peer && path && !valueAt(peer.capabilities, path.split(".")) ? path : undefined;
+  if (!peer || peer.unspecified || !path) return undefined;
+  const found = path
+    .split(".")
+    .reduce<unknown>((at, key) => (at === ANY_VALUE ? at : asObject(at)[key]), peer.capabilities);
+  return found ? undefined : path;
 }

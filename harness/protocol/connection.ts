@@ -54,7 +54,8 @@ export class Connection {
     const answered = kind === "response" ? this.open[otherSide(from)].get(keyOf(message.id)) : undefined;
     const method = answered?.method ?? asString(message.method);
     const body = asObject(kind === "response" ? message.result : message.params);
-    const version = method === "initialize" && message.error === undefined ? versionOf(body) : this.version;
+    const statesVersion = method === "initialize" && (answered ? message.error === undefined : !this.agent);
+    const version = statesVersion ? versionOf(body) : this.version;
     let request = answered;
     if (kind === "request") {
       const id = message.id as Json;
@@ -85,6 +86,11 @@ export class Connection {
     else if (kind !== "response") this.#takeCall(frame);
     else if (request) this.#takeResponse(frame, request);
     if (ends.length > 0) session?.endTurns(ends);
+  }
+
+  /** The waiting request that a response would answer, had its id kept its type: 1 for "1", or "1" for 1. */
+  mistypedRequest({ from, message: { id } }: Frame): Request | undefined {
+    return this.open[otherSide(from)].get(typeof id === "string" ? Number(id) : String(id));
   }
 
   /** The turns that have not ended, in every session. */

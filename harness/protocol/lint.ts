@@ -1,11 +1,14 @@
 import type { Entry } from "../wire/entry.ts";
 import type { Side } from "../wire/message.ts";
+import { ANY_VALUE } from "./any-value.ts";
 import { Connection, type Frame } from "./connection.ts";
 import { type Finding, specUrl } from "./finding.ts";
-import { type Hooks, inVersion, type Judge, type Names, type Noise, type Rule, type Verdict } from "./rule.ts";
+import { inVersion, type Judge, type Rule, type Verdict } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
-import { type Problem, problemsOf } from "./schema.ts";
+import { problemsOf } from "./schema.ts";
+import type { Request } from "./session.ts";
 import type { ProtocolVersion } from "./versions.ts";
+import { type Watcher, Watchers } from "./watchers.ts";
 
 export interface LintOptions {
   /** Also judge where racing notifications fall. A capture and a live run show that; a recording does not. */
@@ -24,13 +27,6 @@ export function lint(entries: Iterable<Entry>, options?: LintOptions): Finding[]
   return linter.end();
 }
 
-interface Watcher<Act> {
-  rule: Rule;
-  act: Act;
-}
-
-type Topic = "message" | "call" | "update" | "result" | "error" | "turnEnd";
-
 /** Applies the rules as a conversation goes on. Its memory grows only with the number of ids. */
 export class Linter {
   readonly connection: Connection = new Connection();
@@ -38,19 +34,12 @@ export class Linter {
   readonly findings: Finding[] = [];
   /** How many findings were left out, past the first hundred of their rule. */
   omitted = 0;
-  readonly #judges: Record<Topic, Judges> = {
-    message: new Judges(),
-    call: new Judges(),
-    update: new Judges(),
-    result: new Judges(),
-    error: new Judges(),
-    turnEnd: new Judges(),
-  };
-  readonly #onProblems: Watcher<(problems: readonly Problem[], frame: Frame) => Verdict>[] = [];
-  readonly #onNoise: Watcher<(noise: Noise) => Verdict>[] = [];
-  readonly #onEnd: Watcher<(exited: boolean) => void>[] = [];
+  readonly #watchers = new Watchers();
   readonly #linesByRule = new Map<string, Set<number>>();
+  /** Requests that waited under one id, so that nobody can tell whose response is whose. */
+  readonly #ambiguous = new WeakSet<Request>();
   #masked = false;
+  #died = false;
 
   constructor({ racing = false, ignore = [] }: LintOptions = {}) {
     const { connection } = this;
@@ -58,15 +47,22 @@ export class Linter {
       if ((rule.racing && !racing) || ignore.includes(rule.id)) continue;
       const report = (blames: Side, line: number, message: string): void =>
         this.#report(rule, connection.version, blames, line, message);
-      rule.watch(this.#hooksFor(rule), { connection, report });
+      rule.watch(this.#watchers.hooksFor(rule), { connection, report });
     }
   }
 
   push(entry: Entry): void {
-    if (entry.kind === "message") this.#take(this.connection.read(entry.from, entry.message, entry.line));
-    else if (entry.kind === "exit" || entry.kind === "restart") this.#endProcess(true);
+    const { connection } = this;
+    if (entry.kind === "message") {
+      const frame = connection.read(entry.from, entry.message, entry.line);
+      this.#take(frame);
+      // After its finding, a response with a mistyped id counts as meant, or all that follows would seem wrong.
+      const meant = frame.kind === "response" && !frame.request && connection.mistypedRequest(frame);
+      if (meant) this.#take(connection.read(entry.from, { ...entry.message, id: meant.id }, entry.line));
+    } else if (entry.kind === "exit") this.#died = entry.code !== 0 || connection.openTurns().length > 0;
+    else if (entry.kind === "restart") this.#restart();
     else if (entry.kind === "noise") {
-      for (const { rule, act } of this.#onNoise) {
+      for (const { rule, act } of this.#watchers.noise) {
         const verdict = act(entry);
         if (verdict) this.#report(rule, this.connection.version, entry.from, entry.line, verdict);
       }
@@ -75,24 +71,30 @@ export class Linter {
 
   /** Judges what was left open, and returns all the findings in the order of their lines. */
   end(): Finding[] {
-    this.#endProcess(false);
+    for (const { act } of this.#watchers.end) act(this.#died);
     return this.findings.sort((a, b) => a.line - b.line);
   }
 
   #take(frame: Frame): void {
+    const { kind, request } = frame;
+    if (kind === "request" && request?.hides) this.#ambiguous.add(request).add(request.hides);
+    if (kind !== "response" || !request || !this.#ambiguous.has(request)) this.#judge(frame);
+    this.connection.apply(frame);
+  }
+
+  #judge(frame: Frame): void {
     const { kind, method, message, update } = frame;
-    const judges = this.#judges;
+    const watchers = this.#watchers;
     this.#masked = false;
     const isPlainUpdate = update !== undefined && kind === "notification" && message.jsonrpc === "2.0";
-    if (!isPlainUpdate) this.#ask(judges.message.of(), frame);
+    if (!isPlainUpdate) this.#ask(watchers.message, frame);
     const problems = problemsOf(frame);
     if (problems.length > 0)
-      for (const { rule, act } of this.#onProblems) this.#blame(rule, frame, act(problems, frame));
-    if (update) this.#ask(judges.update.of(frame.updateKind), frame);
-    else if (kind === "request" || kind === "notification") this.#ask(judges.call.of(method), frame);
-    else if (frame.request) this.#ask(judges[message.error === undefined ? "result" : "error"].of(method), frame);
-    if (frame.ends.length > 0) this.#ask(judges.turnEnd.of(), frame);
-    this.connection.apply(frame);
+      for (const { rule, act } of watchers.problems) this.#blame(rule, frame, act(problems, frame));
+    if (update) this.#ask(watchers.update.of(frame.updateKind), frame);
+    else if (kind === "request" || kind === "notification") this.#ask(watchers.call.of(method), frame);
+    else if (frame.request) this.#ask(watchers[message.error === undefined ? "result" : "error"].of(method), frame);
+    if (frame.ends.length > 0) this.#ask(watchers.turnEnd, frame);
   }
 
   #ask(watchers: readonly Watcher<Judge>[], frame: Frame): void {
@@ -107,13 +109,14 @@ export class Linter {
     this.#report(rule, frame.version, frame.from, frame.line, verdict);
   }
 
-  #endProcess(exited: boolean): void {
-    for (const { act } of this.#onEnd) act(exited);
-    if (exited) this.connection.restart();
+  #restart(): void {
+    for (const { act } of this.#watchers.end) act(true);
+    this.connection.restart();
+    this.#died = false;
   }
 
   #report(rule: Rule, version: ProtocolVersion, blames: Side, line: number, message: string): void {
-    if ((rule.only ?? version) !== version) return;
+    if ((rule.only ?? version) !== version || message.includes(ANY_VALUE)) return;
     const key = `${rule.id} ${blames}`;
     const lines = this.#linesByRule.get(key) ?? new Set();
     if (lines.has(line)) return;
@@ -124,41 +127,5 @@ export class Linter {
     this.#linesByRule.set(key, lines.add(line));
     const spec = specUrl(inVersion(rule.spec, version), version);
     this.findings.push({ id: rule.id, level: inVersion(rule.level, version), blames, line, message, spec });
-  }
-
-  #hooksFor(rule: Rule): Hooks {
-    const named = (topic: Topic) => (names: Names, act: Judge) => this.#judges[topic].add(names, { rule, act });
-    return {
-      message: (act) => named("message")([], act),
-      call: named("call"),
-      update: named("update"),
-      result: named("result"),
-      error: named("error"),
-      turnEnd: (act) => named("turnEnd")([], act),
-      noise: (act) => this.#onNoise.push({ rule, act }),
-      end: (act) => this.#onEnd.push({ rule, act }),
-      problems: (kind, judge) => {
-        const act = (all: readonly Problem[], frame: Frame): Verdict => {
-          const problems = all.filter((problem) => problem.kind === kind);
-          return problems.length > 0 && judge(problems, frame);
-        };
-        this.#onProblems.push({ rule, act });
-      },
-    };
-  }
-}
-
-/** The watchers of one topic, by method or update kind, so that a frame meets only the rules that concern it. */
-class Judges {
-  readonly #ofAll: Watcher<Judge>[] = [];
-  readonly #byName = new Map<string | undefined, Watcher<Judge>[]>();
-
-  add(names: Names, watcher: Watcher<Judge>): void {
-    if (names.length === 0) for (const list of [this.#ofAll, ...this.#byName.values()]) list.push(watcher);
-    for (const name of names) this.#byName.set(name, [...this.of(name), watcher]);
-  }
-
-  of(name?: string): readonly Watcher<Judge>[] {
-    return this.#byName.get(name) ?? this.#ofAll;
   }
 }

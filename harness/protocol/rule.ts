@@ -52,8 +52,8 @@ export interface Hooks {
   error(methods: Names, judge: Judge): void;
   turnEnd(judge: Judge): void;
   noise(judge: (noise: Noise) => Verdict): void;
-  /** The agent's process or the file has ended. `exited` is true if the agent is known to be gone. */
-  end(act: (exited: boolean) => void): void;
+  /** The agent's process or the file has ended. `died` is true if the agent crashed or was replaced. */
+  end(act: (died: boolean) => void): void;
 }
 
 export interface Context {

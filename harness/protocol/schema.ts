@@ -1,6 +1,7 @@
 import { isExactNumber } from "../wire/exact-json.ts";
 import { type Json, valueAt } from "../wire/json.ts";
 import { otherSide, type Side } from "../wire/message.ts";
+import { ANY_VALUE } from "./any-value.ts";
 import type { Frame } from "./connection.ts";
 import { VALIDATOR_SOURCES } from "./generated/validators.ts";
 import type { ProtocolVersion } from "./versions.ts";
@@ -84,6 +85,7 @@ function run(validate: Validator, root: Json | undefined, name: string): readonl
     const steps = keys.map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
     if (typeof field === "string") steps.push(field);
     const value = valueAt(root, steps);
+    if (typeof value === "string" && value.includes(ANY_VALUE)) continue;
     if (isExactNumber(value) && /number|integer/.test(String(params.type))) continue;
     const path = name + steps.map((step) => (/^\d+$/.test(step) ? `[${step}]` : `.${step}`)).join("");
     if (!problems.has(path))

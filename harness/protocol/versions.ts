@@ -1,5 +1,6 @@
 import { roundExact } from "../wire/exact-json.ts";
 import { asArray, asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
+import { ANY_VALUE } from "./any-value.ts";
 
 // The one place that knows how v1 and v2 spell the same thing.
 
@@ -10,6 +11,8 @@ export interface Peer {
   name?: string | undefined;
   version?: string | undefined;
   capabilities: JsonObject;
+  /** A script leaves its capabilities open. */
+  unspecified?: boolean;
 }
 
 /** The keys under which an `initialize` request or result names its sender. */
@@ -24,8 +27,9 @@ export function versionOf(body: JsonObject): ProtocolVersion {
 export function peerOf(body: JsonObject, version: ProtocolVersion = versionOf(body)): Peer {
   const info = asObject(INFO_KEYS.map((key) => body[key]).find(Boolean));
   const inV1 = body.clientCapabilities ?? body.agentCapabilities;
-  const capabilities = asObject(version === 1 ? (inV1 ?? body.capabilities) : (body.capabilities ?? inV1));
-  return { name: asString(info.name), version: asString(info.version), capabilities };
+  const given = version === 1 ? (inV1 ?? body.capabilities) : (body.capabilities ?? inV1);
+  const peer = { name: asString(info.name), version: asString(info.version), capabilities: asObject(given) };
+  return given === ANY_VALUE ? { ...peer, unspecified: true } : peer;
 }
 
 /** Requests whose result is a new session. */

@@ -90,11 +90,10 @@ export const CANCEL_RULES: Rule[] = [
       };
       on.result(["session/request_permission"], judge);
       on.error(["session/request_permission"], judge);
-      on.end((exited) => {
-        for (const [{ line, params, withdrawn }, { turn }] of waiting) {
+      on.end((died) => {
+        for (const [{ line, params }, { turn }] of waiting) {
           const isOver = !connection.sessions.get(params.sessionId as string)?.turns.includes(turn);
-          if (isOver && !withdrawn && !exited)
-            report("host", line, "the host cancels the turn, and never answers this request");
+          if (isOver && !died) report("host", line, "the host cancels the turn, and never answers this request");
         }
         waiting.clear();
       });
@@ -130,8 +129,9 @@ function watchEndings(on: Hooks, judge: (ending: string, proved: boolean) => Ver
   const cancelledAt = new WeakMap<Turn, number>();
   /** The agent reads its input in order, so it has read each line before one that it answered or waited for. */
   let readUpTo = 0;
-  on.call(["session/cancel", "session/close"], ({ session, line }) => {
-    for (const turn of session?.turns ?? []) if (!cancelledAt.has(turn)) cancelledAt.set(turn, line);
+  on.call(["session/cancel", "session/close"], ({ from, session, line }) => {
+    if (from === "host")
+      for (const turn of session?.turns ?? []) if (!cancelledAt.has(turn)) cancelledAt.set(turn, line);
   });
   const answeredAt = new WeakMap<Turn, number>();
   on.message(({ kind, from, request, turn, line, method }) => {

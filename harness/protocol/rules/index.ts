@@ -9,10 +9,11 @@ import { ANSWER_RULES, ID_RULES } from "./requests.ts";
 import { SESSION_RULES } from "./sessions.ts";
 import { SETTING_RULES } from "./settings.ts";
 import { SHAPE_RULES } from "./shapes.ts";
+import { STATE_RULES } from "./states.ts";
 import { SUBAGENT_RULES } from "./subagents.ts";
 import { TERMINAL_RULES } from "./terminals.ts";
 import { TOOL_RULES } from "./tools.ts";
-import { STATE_RULES, TURN_RULES } from "./turns.ts";
+import { TURN_RULES } from "./turns.ts";
 import { UNSTABLE_RULES } from "./unstable.ts";
 import { ERROR_RULES, WIRE_RULES } from "./wire.ts";
 

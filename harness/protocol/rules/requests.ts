@@ -1,6 +1,4 @@
-import type { Json } from "../../wire/json.ts";
-import { otherSide, type Side } from "../../wire/message.ts";
-import { type Connection, keyOf } from "../connection.ts";
+import { otherSide } from "../../wire/message.ts";
 import { type Context, type Hooks, memory, quote, type Rule } from "../rule.ts";
 import { methodOf } from "../schema.ts";
 import type { Request } from "../session.ts";
@@ -28,12 +26,14 @@ export const ID_RULES: Rule[] = [
       on.noise(({ from }) => {
         unreadable[from] = true;
       });
-      on.message(({ kind, from, request, message: { id, error, jsonrpc } }) => {
+      on.message((frame) => {
+        const { kind, from, request } = frame;
+        const { id, error, jsonrpc } = frame.message;
         const isOddId = kind === "request" && (typeof id === "object" || typeof id === "boolean");
         if (kind === "invalid" || jsonrpc !== "2.0" || isOddId) unreadable[from] = true;
         if (kind !== "response" || request || (error !== undefined && unreadable[otherSide(from)])) return;
         if (id === null) return "a response with a null id answers no request; a notification gets no response";
-        const meant = mistypedRequest(connection, from, id);
+        const meant = connection.mistypedRequest(frame);
         if (meant) return `the id ${quote(id)} has another type than the ${quote(meant.id)} of line ${meant.line}`;
         return `no request with the id ${quote(id)} waits: it was never sent, or is answered already`;
       });
@@ -74,9 +74,11 @@ export const ANSWER_RULES: Rule[] = [
     requires: "No request or turn is open when the conversation ends. That is no fault if the program was killed.",
     watch(on, context) {
       const { connection, report } = context;
-      watchOpenRequests(on, context, ({ from, line, method, withdrawn }, passed, exited) => {
+      watchOpenRequests(on, context, ({ from, line, method, params, withdrawn }, passed, died) => {
         // Nobody needs to answer an agent that has gone, or has stopped waiting.
-        if (passed || (from === "agent" && (exited || withdrawn))) return;
+        const session = connection.sessions.get(params.sessionId as string);
+        const wasCancelled = !session?.turns[0] && session?.lastEnded?.cancelled;
+        if (passed || (from === "agent" && (died || withdrawn || wasCancelled))) return;
         report(otherSide(from), line, `the conversation ends before ${quote(method)} has its response`);
       });
       on.end(() => {
@@ -92,7 +94,7 @@ export const ANSWER_RULES: Rule[] = [
 function watchOpenRequests(
   on: Hooks,
   { connection }: Context,
-  judge: (request: Request, passed: boolean, exited: boolean) => void,
+  judge: (request: Request, passed: boolean, died: boolean) => void,
 ): void {
   const lastTurnIn = memory(() => ({ start: 0 }));
   const last = { start: 0, end: 0 };
@@ -111,23 +113,17 @@ function watchOpenRequests(
     last.start = Math.max(last.start, ends.at(-1)?.request.line ?? 0);
     lastTurnIn(session).start = Math.max(lastTurnIn(session).start, ends.at(-1)?.request.line ?? 0);
   });
-  on.end((exited) => {
+  on.end((died) => {
     for (const request of [...connection.open.host.values(), ...connection.open.agent.values()]) {
       const { from, line, method, params, withdrawn } = request;
-      const isNotification =
-        methodOf(method, connection.version)?.response === undefined && methodOf(method, connection.version);
-      if (garbled[otherSide(from)] > line || isNotification) continue;
+      const known = methodOf(method, connection.version);
+      if (garbled[otherSide(from)] > line || (known && !known.request)) continue;
       const session = connection.sessions.get(params.sessionId as string);
       // The host's request may have crossed the end of a turn, so only a turn that began after it counts.
       let reached = from === "agent" ? last.end : last.start;
       if (method === "session/prompt") reached = session ? lastTurnIn(session).start : 0;
-      const mayWait =
-        SLOW.includes(method) || (from === "agent" && (withdrawn || exited || Boolean(session?.turns[0])));
-      judge(request, reached > line && !mayWait, exited);
+      const mayWait = SLOW.includes(method) || (from === "agent" && (withdrawn || died || Boolean(session?.turns[0])));
+      judge(request, reached > line && !mayWait, died);
     }
   });
-}
-
-function mistypedRequest(connection: Connection, from: Side, id: Json | undefined): Request | undefined {
-  return connection.open[otherSide(from)].get(keyOf(typeof id === "string" ? Number(id) : String(id)));
 }

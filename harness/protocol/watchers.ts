@@ -1,0 +1,56 @@
+import type { Frame } from "./connection.ts";
+import type { Hooks, Judge, Names, Noise, Rule, Verdict } from "./rule.ts";
+import type { Problem } from "./schema.ts";
+
+export interface Watcher<Act> {
+  rule: Rule;
+  act: Act;
+}
+
+/** What the rules have asked to watch, sorted so that a frame meets only the rules that concern it. */
+export class Watchers {
+  readonly message: Watcher<Judge>[] = [];
+  readonly problems: Watcher<(problems: readonly Problem[], frame: Frame) => Verdict>[] = [];
+  readonly call: ByName = new ByName();
+  readonly update: ByName = new ByName();
+  readonly result: ByName = new ByName();
+  readonly error: ByName = new ByName();
+  readonly turnEnd: Watcher<Judge>[] = [];
+  readonly noise: Watcher<(noise: Noise) => Verdict>[] = [];
+  readonly end: Watcher<(died: boolean) => void>[] = [];
+
+  hooksFor(rule: Rule): Hooks {
+    return {
+      message: (act) => this.message.push({ rule, act }),
+      problems: (kind, judge) => {
+        const act = (all: readonly Problem[], frame: Frame): Verdict => {
+          const problems = all.filter((problem) => problem.kind === kind);
+          return problems.length > 0 && judge(problems, frame);
+        };
+        this.problems.push({ rule, act });
+      },
+      call: (methods, act) => this.call.add(methods, { rule, act }),
+      update: (kinds, act) => this.update.add(kinds, { rule, act }),
+      result: (methods, act) => this.result.add(methods, { rule, act }),
+      error: (methods, act) => this.error.add(methods, { rule, act }),
+      turnEnd: (act) => this.turnEnd.push({ rule, act }),
+      noise: (act) => this.noise.push({ rule, act }),
+      end: (act) => this.end.push({ rule, act }),
+    };
+  }
+}
+
+/** Watchers by method or update kind, in the order of their rules. */
+class ByName {
+  readonly #ofAll: Watcher<Judge>[] = [];
+  readonly #byName = new Map<string | undefined, Watcher<Judge>[]>();
+
+  add(names: Names, watcher: Watcher<Judge>): void {
+    if (names.length === 0) for (const list of [this.#ofAll, ...this.#byName.values()]) list.push(watcher);
+    for (const name of names) this.#byName.set(name, [...this.of(name), watcher]);
+  }
+
+  of(name?: string): readonly Watcher<Judge>[] {
+    return this.#byName.get(name) ?? this.#ofAll;
+  }
+}
