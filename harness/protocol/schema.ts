@@ -1,9 +1,9 @@
+import { createRequire } from "node:module";
 import { isExactNumber } from "../wire/exact-json.ts";
 import { type Json, valueAt } from "../wire/json.ts";
 import { otherSide, type Side } from "../wire/message.ts";
 import { ANY_VALUE } from "./any-value.ts";
 import type { Frame } from "./connection.ts";
-import { VALIDATOR_SOURCES } from "./generated/validators.ts";
 import type { ProtocolVersion } from "./versions.ts";
 
 /** One field that the schema objects to. */
@@ -67,9 +67,10 @@ export function isAbsolute(path: string): boolean {
   return /^(?:\/|\\\\|[A-Za-z]:[\\/])/.test(path);
 }
 
-// The validators are kept as text, so that the version which is not in use costs no time to parse.
+/** The build compiles each version into a module of its own, so that only the one in use is loaded. */
 function load(version: ProtocolVersion): Compiled {
-  compiled[version] ??= new Function("isAbsolute", VALIDATOR_SOURCES[version])(isAbsolute) as Compiled;
+  // This file and every bundle sit two folders below the package's root.
+  compiled[version] ??= createRequire(import.meta.url)(`../../dist/validators/v${version}.cjs`)(isAbsolute) as Compiled;
   return compiled[version];
 }
 
@@ -78,7 +79,7 @@ function run(validate: Validator, root: Json | undefined, name: string): readonl
   const problems = new Map<string, Problem>();
   for (const failure of validate.errors) {
     const { keyword, instancePath, params } = failure;
-    // These only sum up the failure before them.
+    // These only sum up the failures before them.
     if (keyword === "if" || keyword === "propertyNames") continue;
     const keys = instancePath.split("/").slice(1);
     const field = params.missingProperty ?? params.additionalProperty;

@@ -3,12 +3,11 @@ import standaloneCode from "ajv/dist/standalone/index.js";
 import { transformSync } from "esbuild";
 import { flatten } from "./flatten.mjs";
 
+const ERROR_CODE =
+  /const err\d+ = \{instancePath:?([^;]*?),keyword:("[^"]+"),params:(\{[^{}]*\})\};if\(vErrors === null\)\{[^}]*\}else \{[^}]*\}/g;
 const SENDERS = { agent: "host", client: "agent", protocol: "either" };
 
-/**
- * Compiles one version's schema into the body of a function of `isAbsolute`, which returns the validator of an error object and a
- * table of methods. See `Compiled` in harness/protocol/schema.ts.
- */
+/** Compiles one version's schema into a CommonJS module. harness/protocol/schema.ts describes what it exports. */
 export function compile({ $defs }) {
   markPaths($defs);
   const ajv = new Ajv({
@@ -23,6 +22,7 @@ export function compile({ $defs }) {
     ajv.addKeyword({ keyword, type: "string", code: (context) => context.fail(fails(context)) });
   whenString("absolutePath", ({ data }) => _`!isAbsolute(${data})`);
   whenString("reservedValue", ({ data, schemaCode }) => _`!${schemaCode}.includes(${data}) && ${data}[0] !== "_"`);
+  ajv.addKeyword({ keyword: "choose", code: chooseCode });
   ajv.addSchema({ $id: "acp", $defs: flatten($defs) });
 
   const methods = {};
@@ -38,18 +38,30 @@ export function compile({ $defs }) {
     .replaceAll('require("ajv/dist/runtime/ucs2length").default', "((text) => [...text].length)")
     // Ajv copies the list of errors for each bad item of an array, which takes quadratic time.
     .replace(/vErrors\.concat\(([\w.]+)\)/g, "append(vErrors, $1)")
-    // The rest halves the code to load: no path into the schema, and less ceremony for each error.
+    // The rest shrinks the code to load: no path into the schema, and less ceremony for each error.
     .replace(/schemaPath:"[^"]*",|,parentData:\w+,parentDataProperty:[^,]+,rootData/g, "")
+    .replace(/, parentData, parentDataProperty, rootData=data/g, "")
     .replace(
-      /const (err\d+) = (\{[^;]*\});if\(vErrors === null\)\{[^}]*\}else \{[^}]*\}/g,
-      "(vErrors ??= []).push($2);",
+      ERROR_CODE,
+      (_match, path, keyword, params) => `vErrors = fail(vErrors, ${path || "instancePath"}, ${keyword}, ${params});`,
     );
   const table = JSON.stringify(methods).replace(/"(\w+(?:Request|Response|Notification))"/g, "exports.$1");
-  const body = `const exports = {};
+  const code = `module.exports = (isAbsolute) => {
+    const exports = {};
     const append = (list, more) => { for (const item of more) list.push(item); return list; };
+    const fail = (list, instancePath, keyword, params) => append(list ?? [], [{ instancePath, keyword, params }]);
     ${validators};
-    return { error: exports.Error, methods: new Map(Object.entries(${table})) };`;
-  return transformSync(body, { minify: true }).code;
+    return { error: exports.Error, methods: new Map(Object.entries(${table})) };
+  };`;
+  return transformSync(code, { minify: true }).code;
+}
+
+function chooseCode(context) {
+  const { gen, schema, data } = context;
+  const branch = (schemaProp) => () => context.subschema({ keyword: "choose", schemaProp }, gen.name("valid"));
+  const pieces = schema.test.split("$");
+  const test = _(pieces, ...pieces.slice(1).fill(data));
+  gen.if(test, branch("whenMet"), branch("otherwise"));
 }
 
 /** v2 has a type for absolute paths; v1 says so in each field's description. */

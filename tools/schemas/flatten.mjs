@@ -1,8 +1,10 @@
 // Rewrites the SDK's definitions so that a validator reports one error for one bad field. As shipped, a union
 // reports the errors of all its branches. Here each union first picks the branch that the value means to be.
 
-const LIMITS = ["type", "const", "enum", "minimum", "maximum", "minLength", "maxLength", "minItems", "absolutePath"];
+const LIMITS = ["type", "const", "enum", "minimum", "maximum", "minLength", "maxLength", "minItems"];
+const MARKS = ["absolutePath", "reservedValue"];
 const CONDITIONS = ["if", "then", "propertyNames"];
+const IS_OBJECT = '$ && typeof $ === "object" && !Array.isArray($)';
 const NOTHING = { properties: {}, required: [], unions: [] };
 
 /**
@@ -19,7 +21,7 @@ export function flatten(definitions) {
     const branches = schema.anyOf ?? schema.oneOf;
     if (schema.properties || branches?.every(isShape)) return convertObject(merge(NOTHING, schema));
     if (branches) return convertUnion(branches);
-    const result = pick(schema, LIMITS);
+    const result = pick(schema, [...LIMITS, ...MARKS]);
     if (schema.items) result.items = convert(schema.items);
     if (typeof schema.additionalProperties === "object")
       result.additionalProperties = convert(schema.additionalProperties);
@@ -34,7 +36,7 @@ export function flatten(definitions) {
   /** A union of values that are not all objects: a nullable, an enum, or lists of different things. */
   function convertUnion(branches) {
     const others = branches.filter((branch) => branch.type !== "null");
-    if (others.length < branches.length) return choose({ type: "null" }, true, convertUnion(others));
+    if (others.length < branches.length) return choose("$ === null", true, convertUnion(others));
     if (branches.length === 1) return convert(branches[0]);
     const known = branches.filter((branch) => "const" in branch).map((branch) => branch.const);
     if (known.length === branches.length) return { enum: known };
@@ -42,8 +44,12 @@ export function flatten(definitions) {
       return branches[0].type === "string" ? { type: "string", reservedValue: known } : { type: branches[0].type };
     if (branches.every((branch) => branch.items)) {
       const [first, second] = branches;
-      const mark = { type: "object", required: [ownKey(second.items, [first.items])] };
-      return choose({ type: "array", contains: mark }, convert(second), convert(first));
+      const mark = ownKey(second.items, [first.items]);
+      return choose(
+        `Array.isArray($) && $.some((item) => item?.${mark} !== undefined)`,
+        convert(second),
+        convert(first),
+      );
     }
     return { not: { not: { anyOf: branches.map(convert) } } };
   }
@@ -63,7 +69,7 @@ export function flatten(definitions) {
 
   function convertObject(shape) {
     const [union, ...unions] = shape.unions;
-    if (union) return choose({ type: "object" }, convertVariants({ ...shape, unions }, union), { type: "object" });
+    if (union) return choose(IS_OBJECT, convertVariants({ ...shape, unions }, union), { type: "object" });
     const properties = Object.entries(shape.properties).map(([key, value]) => [key, convert(value)]);
     return {
       type: "object",
@@ -82,15 +88,15 @@ export function flatten(definitions) {
     const closed = known.length === union.length && { required: [tag], properties: { [tag]: { enum: known } } };
     return union.reduceRight((otherwise, branch) => {
       const tagSchema = branch.properties?.[tag];
-      const variant = convertObject(merge(base, branch));
-      if (tagSchema?.type === "string" && tagSchema.const === undefined)
-        variant.allOf = [{ properties: { [tag]: { reservedValue: known } } }];
-      if (!otherwise) return variant;
+      const merged = merge(base, branch);
       const others = union.filter((other) => other !== branch);
-      const test = tagSchema
-        ? { required: [tag], properties: { [tag]: tagSchema.const ? { const: tagSchema.const } : convert(tagSchema) } }
-        : { required: [ownKey(branch, others)] };
-      return choose(test, variant, otherwise);
+      let test = `$.${tag} === ${JSON.stringify(tagSchema?.const)}`;
+      if (tagSchema?.const !== undefined) merged.properties[tag] = true;
+      else if (tagSchema?.type === "string") {
+        test = `typeof $.${tag} === "string"`;
+        merged.properties[tag] = { type: "string", reservedValue: known };
+      } else test = `$.${ownKey(branch, others)} !== undefined`;
+      return otherwise ? choose(test, convertObject(merged), otherwise) : convertObject(merged);
     }, closed);
   }
 
@@ -103,8 +109,9 @@ export function flatten(definitions) {
   return Object.fromEntries(Object.entries(definitions).map(([name, schema]) => [name, convert(schema)]));
 }
 
-function choose(test, then, otherwise) {
-  return { if: test, then, else: otherwise };
+/** Like `if`, but the test is JavaScript on the value `$`, which is several times quicker and smaller. */
+function choose(test, whenMet, otherwise) {
+  return { choose: { test, whenMet, otherwise } };
 }
 
 function pick(schema, keys) {
