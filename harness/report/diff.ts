@@ -1,6 +1,7 @@
 import { type Alignable, align } from "../recording/diff/align.ts";
 import type { Diff, Difference } from "../recording/diff.ts";
 import { stringifyExact } from "../wire/exact-json.ts";
+import { asObject, isObject, type Json } from "../wire/json.ts";
 import { clip, clipBoth, grouped } from "./clip.ts";
 import { paint } from "./paint.ts";
 
@@ -43,12 +44,21 @@ function placeOf({ turn, subject, beforeLine, afterLine }: Difference): string {
 function changeLines({ change, path, before, after }: Difference, colour: typeof paint): string[] {
   if (change === "moved") return ["moved"];
   const field = path && `${clip(path, WIDTH)}: `;
-  const [old, now] = clipBoth(stringifyExact(before ?? null), stringifyExact(after ?? null), WIDTH);
+  const spell = (value: Json | undefined): string => stringifyExact((path ? value : gistOf(value)) ?? null);
+  const [old, now] = clipBoth(spell(before), spell(after), WIDTH);
   if (change === "added") return [colour("green", `+ ${field}${now}`)];
   if (change === "removed") return [colour("red", `- ${field}${old}`)];
   if (field.length + old.length + now.length <= WIDTH)
     return [`${field}${colour("red", old)} → ${colour("green", now)}`];
   return [...(field ? [field.trimEnd()] : []), colour("red", `  - ${old}`), colour("green", `  + ${now}`)];
+}
+
+/** A whole message without the wrapping that every message has, which would fill the line. */
+function gistOf(value: Json | undefined): Json | undefined {
+  const { params } = asObject(value);
+  if (!isObject(params)) return value;
+  const { sessionId: _, sessionUpdate: __, _meta, ...gist } = isObject(params.update) ? params.update : params;
+  return { ...gist, _meta };
 }
 
 /** Where two lists of JSON lines differ, without colour. It is empty when they are the same. */

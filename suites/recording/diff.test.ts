@@ -60,7 +60,7 @@ describe("diffRecordings", () => {
       '    error.data.kind: "a" → "b"',
       "messages (1)",
       "  turn 1: agent tool_call (line 8)",
-      expect.stringMatching(/^ {4}\+ .*"tool_call"/),
+      '    + {"toolCallId":"{{tool.1}}","title":"ls"}',
       "wording (1)",
       "  turn 1: agent agent_message_chunk (line 7)",
       '    params.update.content.text: "Hello." → "Hullo."',

@@ -4,6 +4,8 @@ import { diffArrays } from "diff";
 export interface Alignable {
   /** Equal for things of one sort, which may be each other's changed form. */
   subject: string;
+  /** Equal for things of one sort that also have the same fields. */
+  shape?: string;
   /** Equal for things that are the same. */
   fingerprint: string;
 }
@@ -20,15 +22,24 @@ const MOST_EDITS = 1000;
 
 /** Lines up two lists, so that each item is in one pair. The pairs follow the order of `after`. */
 export function align<Item extends Alignable>(before: readonly Item[], after: readonly Item[]): Pair<Item>[] {
-  const prints = (items: readonly Item[]): string[] => items.map(({ fingerprint }) => fingerprint);
-  const edits = diffArrays(prints(before), prints(after), { maxEditLength: MOST_EDITS });
-  if (!edits) return pairBySubject(before, after);
+  return joinMoves(pairBy(["fingerprint", "shape"], before, after));
+}
+
+/** Pairs the longest run of items that agree in the first key, and what lies between them by the keys that follow. */
+function pairBy<Item extends Alignable>(
+  [key, ...looser]: (keyof Alignable)[],
+  before: readonly Item[],
+  after: readonly Item[],
+): Pair<Item>[] {
+  if (!key) return pairBySubject(before, after);
+  const keys = (items: readonly Item[]): string[] => items.map((item) => item[key] ?? item.subject);
+  const edits = diffArrays(keys(before), keys(after), { maxEditLength: MOST_EDITS });
+  if (!edits) return pairBy(looser, before, after);
   const runs: Pair<Item>[][] = [];
   const done = { before: 0, after: 0 };
   const seen = { before: 0, after: 0 };
   const closeGap = (): void => {
-    runs.push(pairBySubject(before.slice(done.before, seen.before), after.slice(done.after, seen.after)));
-    Object.assign(done, seen);
+    runs.push(pairBy(looser, before.slice(done.before, seen.before), after.slice(done.after, seen.after)));
   };
   for (const { added, removed, count } of edits) {
     if (added) seen.after += count;
@@ -40,7 +51,7 @@ export function align<Item extends Alignable>(before: readonly Item[], after: re
     }
   }
   closeGap();
-  return joinMoves(runs.flat());
+  return runs.flat();
 }
 
 function pairBySubject<Item extends Alignable>(before: readonly Item[], after: readonly Item[]): Pair<Item>[] {

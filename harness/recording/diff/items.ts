@@ -49,13 +49,15 @@ export function itemsOf({ steps }: Recording): Item[] {
   return items;
 }
 
-function messageItem({ from, kind, method = "message", updateKind, message, turn }: Frame, line: number): Item {
+function messageItem(frame: Frame, line: number): Item {
+  const { from, kind, method = "message", update, updateKind, body, message, turn } = frame;
   // An id only pairs a request with its response, and the subject says what that pairing tells.
   const { id, jsonrpc, method: _, ...value } = message;
   if (jsonrpc !== undefined && jsonrpc !== "2.0") value.jsonrpc = jsonrpc;
   const topic = updateKind ?? method;
-  const role = kind === "notification" ? "" : ` ${kind}`;
-  return { subject: `${from} ${topic}${role}`, fingerprint: "", topic, value, turn: turn && turn.index + 1, line };
+  const subject = `${from} ${topic}${kind === "notification" ? "" : ` ${kind}`}`;
+  const shape = `${subject} ${Object.keys(update ?? body).sort()}`;
+  return { subject, shape, fingerprint: "", topic, value, turn: turn && turn.index + 1, line };
 }
 
 function processItem(step: Step, line: number): Item {
