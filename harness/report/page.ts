@@ -1,3 +1,4 @@
+import { basename, isAbsolute } from "node:path";
 import { align } from "../recording/diff/align.ts";
 import { unnumbered } from "../recording/diff/ids.ts";
 import type { Diff } from "../recording/diff.ts";
@@ -61,7 +62,9 @@ function paneOf({ timeline, entries }: Arranged, limit: number): Pane {
       throw new InputError(cause, { file: timeline.file });
     }
   }
-  return { ...timeline, raw };
+  // The folders above it would tell the readers of a bug report about the machine that it came from.
+  const { file } = timeline;
+  return { ...timeline, file: isAbsolute(file) ? basename(file) : file, raw };
 }
 
 function rawText(entry: Entry): string {

@@ -10,6 +10,8 @@ export interface FieldChange {
 
 type SameText = (before: string, after: string) => boolean;
 
+const ANYTHING = "{{any}}";
+
 // Modes, options, commands and the like are matched by name, so that one new entry is one difference.
 const NAMING_KEYS = ["id", "configId", "optionId", "modelId", "value", "name", "group"];
 
@@ -25,6 +27,7 @@ export function fieldChanges(before: Json | undefined, after: Json | undefined, 
   }
 
   function compare(old: Json | undefined, now: Json | undefined): void {
+    if ((old === ANYTHING && now !== undefined) || (now === ANYTHING && old !== undefined)) return;
     if (Array.isArray(old) && Array.isArray(now)) compareLists(old, now);
     else if (isObject(old) && isObject(now)) {
       for (const key of new Set([...Object.keys(old), ...Object.keys(now)])) {

@@ -43,7 +43,8 @@ export function describe(frame: Frame, event: SessionEvent | undefined): Descrip
     case "mode":
       return { kind: "call", label, summary: `mode: ${event.mode}` };
   }
-  if (frame.ends.length > 0) return { kind: "call", label, summary: fields({ stopReason: (update ?? body).stopReason }) };
+  if (frame.ends.length > 0)
+    return { kind: "call", label, summary: fields({ stopReason: (update ?? body).stopReason }) };
   if (label === "initialize") {
     const summary = [nameOf(peerOf(body)), `protocol ${brief(body.protocolVersion)}`].filter(Boolean).join(", ");
     return { kind: "call", label, summary };

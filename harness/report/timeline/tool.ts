@@ -7,6 +7,8 @@ import type { Row } from "./row.ts";
 
 // The search for the fewest edits costs their square. Past this many, the whole file counts as replaced.
 const MOST_EDITS = 1000;
+// Agents wrap output in a Markdown fence for hosts that render it.
+const FENCED = /^(`{3,20})\w{0,20}\n(.*)\n\1\n?$/s;
 
 /** Brings a tool call's row up to date with one of its updates. */
 export function updateTool(row: Row, { title, kind, status }: ToolCall, { update = {}, updateKind }: Frame): void {
@@ -16,7 +18,7 @@ export function updateTool(row: Row, { title, kind, status }: ToolCall, { update
   const edits = content.filter(({ type }) => type === "diff").map(editOf);
   const appends = updateKind === "tool_call_content_chunk";
   if (edits.length > 0) row.edits = appends ? [...(row.edits ?? []), ...edits] : edits;
-  const output = text || asString(update.rawOutput);
+  const output = text.replace(FENCED, "$2") || asString(update.rawOutput);
   if (output) row.text = appends ? (row.text ?? "") + output : output;
 }
 

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { counted } from "../clip.ts";
+import { clip, counted } from "../clip.ts";
 import type { Row } from "../timeline/row.ts";
 import type { Pane } from "./page.ts";
 import { Long, Marked } from "./text.tsx";
@@ -25,7 +25,7 @@ export function Card({ row, pane, onJump }: Props): JSX.Element {
         <span class="label">
           <Marked text={label.slice(0, 100)} />
         </span>
-        <span class="summary">{summary && <Long text={summary} limit={{ characters: 300, lines: 2 }} />}</span>
+        <span class="summary">{summary && <Marked text={clip(summary, 300)} />}</span>
         {kind !== "outcome" && lines.length > 1 && <span class="aside">{counted(lines.length, "frame")}</span>}
         {status && (
           <span class="badge" data-status={status}>
@@ -34,8 +34,14 @@ export function Card({ row, pane, onJump }: Props): JSX.Element {
         )}
         {role === "open" && <span class="badge">no response</span>}
         {other && (
-          <button type="button" class="link" tabIndex={-1} onClick={() => onJump(pair as number)}>
-            {role === "response" ? "↑ request" : "↓ response"} {other.lines[0]}
+          <button
+            type="button"
+            class="link"
+            tabIndex={-1}
+            title={role === "response" ? "Go to the request" : "Go to the response"}
+            onClick={() => onJump(pair as number)}
+          >
+            {role === "response" ? "↑" : "↓"} {other.lines[0]}
           </button>
         )}
       </div>
