@@ -1,5 +1,4 @@
 import { homedir } from "node:os";
-import { fileSource } from "../files/read.ts";
 import { readConversation } from "../recording/conversation.ts";
 import { type Diff, diffRecordings } from "../recording/diff.ts";
 import { secretsIn } from "../recording/redact.ts";
@@ -8,6 +7,7 @@ import { counted } from "../report/clip.ts";
 import { diffText } from "../report/diff.ts";
 import { AGENTS } from "../vendors/agents.ts";
 import { comparable } from "../verify/compare.ts";
+import { openWhole } from "../verify/open.ts";
 import { stringifyExact } from "../wire/exact-json.ts";
 import { command, numberFlag, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag, dialectOfConversation } from "./support/dialect-flag.ts";
@@ -28,7 +28,7 @@ export default command({
     if (files.length !== 2) throw new UsageError("diff takes two files.");
     const limit = numberFlag("limit", options.limit, 20);
     const given = await dialectFlag(options.dialect);
-    const opened = files.map(fileSource).map((stored) => ({ stored, ...readConversation(stored, { exact: true }) }));
+    const opened = files.map(openWhole).map((stored) => ({ stored, ...readConversation(stored, { exact: true }) }));
     const masks = [...new Set(opened.flatMap(({ header }) => header?.masks ?? []))];
     const sides = opened.map(({ stored, file, header, entries }) => {
       const { dialect } = given ?? dialectOfConversation({ header, entries });

@@ -1,9 +1,9 @@
-import { fileSource } from "../files/read.ts";
 import { readConversation, readHeader } from "../recording/conversation.ts";
 import { secretsIn } from "../recording/redact.ts";
 import { conversationLines } from "../report/conversation.ts";
 import { printable } from "../report/printable.ts";
 import { arrange } from "../report/timeline.ts";
+import { openWhole } from "../verify/open.ts";
 import { command, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag, dialectOfConversation } from "./support/dialect-flag.ts";
 import { writeReport } from "./support/write-report.ts";
@@ -22,7 +22,7 @@ export default command({
     const [file, ...others] = [...operands, ...argv];
     if (file === undefined || others.length > 0) throw new UsageError("show takes one file.");
     const given = await dialectFlag(options.dialect);
-    const source = fileSource(file);
+    const source = openWhole(file);
     // A capture has no placeholders to keep readable, so its numbers can keep their spelling.
     const conversation = readConversation(source, { exact: !readHeader(source) });
     const { dialect } = given ?? dialectOfConversation(conversation);

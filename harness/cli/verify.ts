@@ -4,6 +4,7 @@ import pLimit from "p-limit";
 import { split } from "shlex";
 import { MATCH_LEVELS } from "../recording/format.ts";
 import { secretsIn } from "../recording/redact.ts";
+import type { Source } from "../recording/source.ts";
 import { printable } from "../report/printable.ts";
 import { resultText, summaryText } from "../report/verify.ts";
 import { ADAPTERS } from "../vendors/adapters.ts";
@@ -12,7 +13,6 @@ import { DIALECT_NAMES } from "../vendors/dialects.ts";
 import { type VerifyOptions, verifyFile } from "../verify/file.ts";
 import { findRecordings } from "../verify/find.ts";
 import type { FileResult } from "../verify/result.ts";
-import { builtIn } from "./support/built-ins.ts";
 import { command, numberFlag, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag, dialectOfConversation } from "./support/dialect-flag.ts";
 import { REPORT_OPTIONS, readBudgets, writeReports } from "./support/verify-reports.ts";
@@ -38,7 +38,10 @@ export default command({
   async run({ options: flags, operands, argv }): Promise<number> {
     if (argv.length > 0) throw new UsageError("verify takes a command in quotes, after --host or --agent.");
     const paths = operands.length > 0 ? operands : ["."];
-    const scripts = new Map(paths.filter((path) => !existsSync(path)).map((name) => [name, builtIn(name)]));
+    const scripts = new Map<string, Source>();
+    for (const name of paths.filter((path) => !existsSync(path))) {
+      scripts.set(name, (await import("./support/built-ins.ts")).builtIn(name));
+    }
     const all = [...findRecordings(paths.filter((path) => !scripts.has(path))), ...scripts.keys()];
     const budgets = await readBudgets(flags, all);
     const given = await dialectFlag(flags.dialect);

@@ -1,12 +1,12 @@
 import type { Pin } from "../adapters/install.ts";
-import { fileSource } from "../files/read.ts";
 import { writeText } from "../files/write.ts";
-import { type Conversation, readConversation } from "../recording/conversation.ts";
+import type { Conversation } from "../recording/conversation.ts";
 import { type Source, textSource } from "../recording/source.ts";
 import { InputError } from "../wire/input-error.ts";
 import { type Ceiling, checkBudget } from "./ceilings.ts";
 import { checkGolden, type Reading } from "./golden.ts";
 import type { LiveOptions } from "./live.ts";
+import { openSource, parsedOnce } from "./open.ts";
 import type { FileResult, Mendable } from "./result.ts";
 import { measure } from "./sizes.ts";
 import { checkCanonical, checkPin, checkSecrets } from "./stored.ts";
@@ -34,7 +34,7 @@ export async function verifyFile(
 ): Promise<FileResult> {
   let found: Gathered;
   try {
-    found = await gather(builtIn ?? fileSource(file), builtIn !== undefined, options);
+    found = await gather(builtIn ?? openSource(file), builtIn !== undefined, options);
   } catch (error) {
     // An error with no place, such as a host that cannot start, would be the same for every file.
     if (!(error instanceof InputError) || !error.place) throw error;
@@ -59,7 +59,7 @@ export async function verifyFile(
 }
 
 async function gather(stored: Source, isBuiltIn: boolean, options: VerifyOptions): Promise<Gathered> {
-  const conversation = readConversation(stored, { exact: true });
+  const conversation = parsedOnce(stored, { exact: true });
   const secrets = checkSecrets(conversation);
   const found: Gathered = { checks: [{ id: "parses", status: "pass" }, secrets], sizes: {} };
   // Every other check quotes the file when it fails.

@@ -2,13 +2,13 @@ import { existsSync } from "node:fs";
 import manifest from "../../package.json" with { type: "json" };
 import type { AcpDialect } from "../dialect/dialect.ts";
 import { fileSource } from "../files/read.ts";
-import { readConversation } from "../recording/conversation.ts";
 import { RECORDING_SUFFIX } from "../recording/format.ts";
 import { contentLines, parseObject, type Source } from "../recording/source.ts";
 import { linesDiffText } from "../report/diff.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { JsonObject } from "../wire/json.ts";
 import { digestOf, goldenLines } from "./golden-lines.ts";
+import { parsedOnce } from "./open.ts";
 import type { Mendable } from "./result.ts";
 
 const GOLDEN_FORMAT = 1;
@@ -27,12 +27,12 @@ export function goldenPathOf(file: string): string {
 
 /** The text of a recording's golden. */
 export function goldenText(source: Source, reading: Reading): string {
-  return textOf(source, reading, goldenLines(readConversation(source), reading.dialect));
+  return textOf(source, reading, goldenLines(parsedOnce(source), reading.dialect));
 }
 
 /** Compares a recording with its golden. `content` stands for the golden as it should be. */
 export function checkGolden(source: Source, reading: Reading): { check: Mendable; content: string } {
-  const lines = goldenLines(readConversation(source), reading.dialect);
+  const lines = goldenLines(parsedOnce(source), reading.dialect);
   const file = goldenPathOf(source.file);
   const mend = (): { file: string; text: string } => ({ file, text: textOf(source, reading, lines) });
   return { check: { id: "golden", mend, ...compare(file, source, reading, lines) }, content: digestOf(lines) };
@@ -76,6 +76,9 @@ function textOf(source: Source, reading: Reading, lines: string[]): string {
 
 /** Stands for all that the user can change: the recording, the golden and their own dialect. */
 function sealOf(source: Source, { dialect, own }: Reading, lines: string[]): string {
-  const recording = Array.from(contentLines(source), ({ text }) => text);
-  return digestOf(recording, lines, own ? [JSON.stringify(dialect)] : []);
+  return digestOf(textsOf(source), lines, own ? [JSON.stringify(dialect)] : []);
+}
+
+function* textsOf(source: Source): Generator<string> {
+  for (const { text } of contentLines(source)) yield text;
 }

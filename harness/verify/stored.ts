@@ -34,25 +34,41 @@ export function checkCanonical(
   if (header?.normaliser === undefined || header.source === "script") return skip("no normaliser wrote it.");
   if (header.normaliser !== NORMALISER_REVISION)
     return skip(`revision ${header.normaliser} of the normaliser wrote it.`);
-  const [first, ...steps] = contentLines(source);
-  const stored = steps.map(({ text }) => text);
-  let text = "";
-  writeNormalised(entries, { agents, header }, (part) => {
-    text += part;
-  });
-  const canonical = text.split("\n").slice(1, -1);
-  const details = linesDiffText(stored, canonical);
-  if (!details) return { id: "canonical", status: "pass" };
+  const eachLine = (take: (line: string) => void): void =>
+    writeNormalised(entries, { agents, header }, (text) => {
+      for (const line of text.split("\n")) if (line) take(line);
+    });
+  const line = firstDifference(source, eachLine);
+  if (line === undefined) return { id: "canonical", status: "pass" };
+
+  const [first, ...stored] = Array.from(contentLines(source), ({ text }) => text);
   if (stored.some(isComposed)) return skip("it has steps that only a script has.");
+  const lines: string[] = [];
+  eachLine((text) => lines.push(text));
+  const steps = lines.slice(1);
   return {
     id: "canonical",
     status: "fail",
-    line: steps.find((step, index) => step.text !== canonical[index])?.line,
+    line,
     message:
       'it is not in canonical form. --update rewrites it; to keep your edits, set "source":"script" in its header.',
-    details,
-    mend: () => ({ file: source.file, text: `${[first?.text, ...canonical].join("\n")}\n` }),
+    details: linesDiffText(stored, steps),
+    mend: () => ({ file: source.file, text: `${[first, ...steps].join("\n")}\n` }),
   };
+}
+
+/** The line of the first step that is not the one given. The header is the user's to add to. */
+function firstDifference(source: Source, eachLine: (take: (line: string) => void) => void): number | undefined {
+  const stored = contentLines(source);
+  let found: number | undefined;
+  let last = 0;
+  eachLine((text) => {
+    const next = stored.next().value;
+    if (last > 0 && next?.text !== text) found ??= next?.line ?? last;
+    last = next?.line ?? last;
+  });
+  const [surplus] = stored;
+  return found ?? surplus?.line;
 }
 
 /** Normalising would drop a wildcard, a wait or a step's options, which someone put there on purpose. */
