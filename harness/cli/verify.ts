@@ -15,6 +15,7 @@ import { findRecordings } from "../verify/find.ts";
 import type { FileResult } from "../verify/result.ts";
 import { command, numberFlag, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag, dialectOfConversation } from "./support/dialect-flag.ts";
+import { SHARD_OPTION, shardOf } from "./support/shard.ts";
 import { REPORT_OPTIONS, readBudgets, writeReports } from "./support/verify-reports.ts";
 
 export default command({
@@ -30,6 +31,7 @@ export default command({
     match: { choices: MATCH_LEVELS, help: "How closely a live program must follow (default: intent)" },
     timeout: { value: "SECONDS", help: "Give up on a program that gets no further this long (default: 60)" },
     jobs: { value: "N", help: "How many live programs run at once (default: one for each core)" },
+    shard: SHARD_OPTION,
     strict: { help: "Fail on warnings, and on a recording with no golden" },
     dialect: DIALECT_OPTION,
     ...REPORT_OPTIONS,
@@ -61,7 +63,7 @@ export default command({
     };
 
     const limit = pLimit(Math.floor(numberFlag("jobs", flags.jobs, availableParallelism(), 1)));
-    const runs = all.map((file) =>
+    const runs = shardOf(all, flags.shard).map((file) =>
       limit(() => verifyFile(file, scripts.get(file), options)).catch((error: Error) => {
         limit.clearQueue();
         return error;

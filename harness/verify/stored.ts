@@ -42,7 +42,7 @@ export function checkCanonical(
   if (line === undefined) return { id: "canonical", status: "pass" };
 
   const [first, ...stored] = Array.from(contentLines(source), ({ text }) => text);
-  if (stored.some(isComposed)) return skip("it has steps that only a script has.");
+  if (stored.some(isComposed)) return skip("it has steps with options, as a script does.");
   const lines: string[] = [];
   eachLine((text) => lines.push(text));
   const steps = lines.slice(1);
@@ -71,10 +71,9 @@ function firstDifference(source: Source, eachLine: (take: (line: string) => void
   return found ?? surplus?.line;
 }
 
-/** Normalising would drop a wildcard, a wait or a step's options, which someone put there on purpose. */
+/** Normalising would drop a step's options, such as `optional`, which someone put there on purpose. */
 function isComposed(step: string): boolean {
-  const keys = Object.keys(JSON.parse(step));
-  return step.includes("{{any}}") || keys.includes("wait") || keys.filter((key) => key !== "from").length > 1;
+  return Object.keys(JSON.parse(step)).filter((key) => key !== "from").length > 1;
 }
 
 /** A vendor recording must have been made with the version that is pinned now. */
