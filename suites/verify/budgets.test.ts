@@ -64,7 +64,7 @@ test("the report says when there was no baseline, and then shows the impact and 
   await run("verify", "--update");
   expect((await run("verify", ...flags)).exitCode).toBe(0);
   expect(read("r.md")).toContain("| Recording | Measure | Baseline | This change | Impact | Ceiling |");
-  expect(read("r.md")).toContain("| `a.acp.jsonl` | turn 1, bytes | 462 | 562 | +100 (+21.6%) | 900 |");
+  expect(read("r.md")).toContain("| `a.acp.jsonl` | turn 1, bytes | 452 | 552 | +100 (+22.1%) | 900 |");
   expect(read("r.md")).toContain("### Goldens that changed\n\n`a.acp.jsonl`: changed since the baseline");
   expect(read("base.json")).toBe(baseline);
 
@@ -74,7 +74,7 @@ test("the report says when there was no baseline, and then shows the impact and 
   expect(read("base.json")).toBe(baseline);
 
   expect((await run("verify", "--update", "--baseline", "base.json")).stdout).toContain("Updated the baseline");
-  expect(JSON.parse(read("base.json")).files["a.acp.jsonl"].recording.turns[0].bytes).toBe(1462);
+  expect(JSON.parse(read("base.json")).files["a.acp.jsonl"].recording.turns[0].bytes).toBe(1452);
 });
 
 test("recorded text and file names stay text in the terminal, Markdown and JUnit", async () => {

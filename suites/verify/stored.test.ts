@@ -1,5 +1,8 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { fileSource } from "../../harness/files/read.ts";
 import { ADAPTERS } from "../../harness/vendors/adapters.ts";
+import { checkGolden, goldenText } from "../../harness/verify/golden.ts";
 import { cli } from "../support/index.ts";
 import { asSaved, project, recorded, SECRET, scripted } from "./support.ts";
 
@@ -20,7 +23,7 @@ describe("files", () => {
     expect(snapshot()).toEqual(before);
   });
 
-  test.for([[[]], [["missing"]]])("finding no recording in %j is an error", async (paths) => {
+  test.for([[], ["missing"]])("finding no recording is an error (%#)", async (paths) => {
     const { exitCode, stderr } = await project({ "notes.txt": "" }).run("verify", ...paths);
     expect(exitCode).toBe(2);
     expect(stderr).toMatch(/there is no (recording|such file)/);
@@ -132,24 +135,20 @@ describe("goldens", () => {
     expect((await run("verify", "--strict")).exitCode).toBe(0);
   });
 
-  test("a later release that reads an untouched recording otherwise only warns", async () => {
-    const { run, edit, read, write } = await withGolden();
+  test("a later release that reads an untouched recording otherwise only warns", () => {
+    const { cwd, edit, write } = project({ "a.acp.jsonl": recorded() });
+    const source = fileSource(join(cwd, "a.acp.jsonl"));
     const dialect = { errorTextPatterns: [{ pattern: "Hello", cause: "auth" }] };
-    // A built-in row that has learned a new pattern is played by a named one that lacks it.
-    write(
-      "a.acp.jsonl",
-      recorded((s) => s.prompt("Hi").say("API key not valid. Please pass a valid API key.").endTurn()),
-    );
-    await run("verify", "--update", "--dialect", "antigravity");
-    write("own.json", JSON.stringify(dialect));
-    expect(read("a.golden.jsonl")).toContain('"cause":"auth"');
-    expect((await run("verify", "--dialect", "pi")).exitCode).toBe(1);
+    const statusWith = (reading) => checkGolden(source, reading).check.status;
+    write("a.golden.jsonl", goldenText(source, { dialect: {} }));
+    expect(statusWith({ dialect })).toBe("fail");
 
     edit("a.golden.jsonl", /"release":"[^"]+"/, '"release":"0.0.1"');
-    expect(checksOf(await run("verify", "--dialect", "pi", "--json"))[0].golden).toBe("warn");
-    expect((await run("verify", "--dialect", "own.json")).exitCode).toBe(1);
+    expect(statusWith({ dialect: {} })).toBe("pass");
+    expect(statusWith({ dialect })).toBe("warn");
+    expect(statusWith({ dialect, own: true })).toBe("fail");
     edit("a.acp.jsonl", '"Hi"', '"Ho"');
-    expect((await run("verify", "--dialect", "pi")).exitCode).toBe(1);
+    expect(statusWith({ dialect })).toBe("fail");
   });
 
   test("a damaged golden fails, and one in a newer format is left alone", async () => {
