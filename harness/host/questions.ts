@@ -14,7 +14,7 @@ type Permission = Extract<Question, { kind: "permission" }>;
 export async function answerTo(question: Question, ask: Ask, signal: AbortSignal): Promise<Answer | undefined> {
   if (signal.aborted) return undefined;
   const answer = await Promise.race([ask(question, signal), aborted(signal)]);
-  return signal.aborted ? undefined : answer;
+  return signal.aborted ? undefined : (answer ?? "deny");
 }
 
 /** The offered option that an answer stands for. Only a clear yes allows, and once is preferred to always. */

@@ -1,0 +1,98 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { execa } from "execa";
+import { quote } from "shlex";
+import { expect, test } from "vitest";
+import { processInfo } from "../../harness/processes/table.ts";
+import { prompted } from "../../scripts-agents/parts.ts";
+import { stage } from "../host/support/play.ts";
+import { cli, ownCommand, scratch } from "../support/index.ts";
+
+const run = (flags, agent, options?) => cli(["run", "--linger=0", ...flags, "--", ...agent], options);
+const builtIn = (name) => ownCommand("agent", name);
+const lastEvent = (stdout) => JSON.parse(stdout.trim().split("\n").at(-1));
+
+async function firstText(child) {
+  for await (const line of createInterface({ input: child.stdout })) if (JSON.parse(line).type === "text") break;
+  child.stdout.resume();
+}
+
+test("stdout has the agent's text alone, with nothing that a terminal would obey", async () => {
+  const { agent } = stage((s) => prompted(s).think("Hm").say("Hello \u001b[2J", "world").endTurn());
+  const { stdout, stderr, exitCode } = await run([], [agent], { input: "The prompt, from stdin" });
+  expect([stdout, exitCode]).toEqual(["Hello \\u001b[2Jworld\n", 0]);
+  expect(stderr).toMatch(/^\[session\] .*\nHm\n\[outcome\] completed\n$/);
+});
+
+test("a break exits 1, and its outcome is the last line of JSON", async () => {
+  const { stdout, exitCode } = await run(["-p", "Hi", "--json"], builtIn("usage-limit/structured-v2"));
+  expect(lastEvent(stdout)).toMatchObject({ type: "outcome", outcome: "break", cause: "usage_limit" });
+  expect(exitCode).toBe(1);
+});
+
+test("an agent that dies at once is not started again, and a key in its log is not shown", async () => {
+  const agent = ["sh", "-c", "echo bad key $MODEL_API_KEY >&2; exit 3"];
+  const { stdout, exitCode } = await run(["-p", "Hi", "--json"], agent, { env: { MODEL_API_KEY: "made-up-key-1234" } });
+  const message = "The agent exited with code 3.\nbad key __REDACTED__";
+  expect(lastEvent(stdout)).toMatchObject({ cause: "crash", breaks: ["crash"], message });
+  expect(exitCode).toBe(1);
+});
+
+test.each([
+  [["-p", "Hi"], [], "give the agent's command"],
+  [["-p", "Hi"], ["no-such-agent"], 'cannot start "no-such-agent"'],
+  [["-p", "Hi", "--cwd", "no-such-folder"], ["cat"], "no-such-folder: there is no such folder"],
+  [["-p", "Hi", "--answer", "blue"], ["cat"], "--answer takes FIELD=VALUE"],
+])("%j with the agent %j exits 2", async (flags, agent, message) => {
+  const { stderr, exitCode } = await run(flags, agent);
+  expect(stderr).toContain(message);
+  expect(exitCode).toBe(2);
+});
+
+test("off a terminal nothing is allowed, whatever stdin says, unless there is a policy", async () => {
+  const { agent, verdict } = stage((s) => prompted(s).toolCall({ title: "rm" }).permission("deny").endTurn());
+  await run(["-p", "Hi"], [agent], { input: "1\nyes\n" });
+  expect(verdict().status).toBe("consumed");
+  expect((await run(["-p", "Hi", "--permission=allow"], builtIn("question/permission"))).stdout).toBe(
+    "The tests pass.\n",
+  );
+});
+
+test.runIf(process.platform === "linux").each([
+  ["question/permission", "1", "The tests pass."],
+  ["question/form", "green\nblue", "Blue it is."],
+])("on a terminal, %s is put to the person", async (name, typed, answer) => {
+  const line = ownCommand("run", "-p", "Hi", "--linger=0", "--", ...builtIn(name))
+    .map(quote)
+    .join(" ");
+  const child = execa("script", ["-qec", line, "/dev/null"], { reject: false });
+  child.stdin.write(`${typed}\n`);
+  const { stdout, exitCode } = await child;
+  expect(stdout).toContain("The agent asks: ");
+  expect([stdout.includes(answer), exitCode]).toEqual([true, 0]);
+});
+
+test("Ctrl-C cancels the turn, and sends no further prompt", async () => {
+  const { agent, verdict } = stage("cancel");
+  const child = run(["-p", "First", "-p", "Second", "--json"], [agent]);
+  await firstText(child);
+  child.kill("SIGINT");
+  const { stdout, exitCode } = await child;
+  expect([verdict().status, lastEvent(stdout).outcome, exitCode]).toEqual(["consumed", "cancelled", 1]);
+});
+
+test.each(["SIGTERM", "SIGHUP", "SIGKILL"])("after %s, nothing that the agent started is left", async (signal) => {
+  const file = join(scratch(), "pids");
+  const wrapper = `trap '' TERM HUP; sleep 600 & echo $! >> "$0"; setsid sleep 600 & echo $! >> "$0"; "$1"`;
+  const child = run(["-p", "Hi", "--json"], ["sh", "-c", wrapper, file, stage("cancel").agent]);
+  await firstText(child);
+  const pids = readFileSync(file, "utf8").trim().split("\n").map(Number);
+  const alive = () => pids.filter((pid) => processInfo(pid));
+  expect(alive()).toHaveLength(2);
+  child.kill(signal);
+  await child;
+  // Only a host that was killed outright leaves the work to its watchdog.
+  if (signal === "SIGKILL") await expect.poll(alive, { timeout: 60_000 }).toEqual([]);
+  expect(alive()).toEqual([]);
+});
