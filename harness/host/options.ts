@@ -31,6 +31,8 @@ export interface HostOptions {
   reopen?: "resume" | "load" | undefined;
   /** A title for a new session, set before the first prompt if the agent takes titles. */
   title?: string | undefined;
+  /** Awaited whenever a process has its session and its mode, before any prompt goes to it. */
+  ready?: (() => Promise<unknown>) | undefined;
   /** The version to ask for. By default 1, and then 2 if the agent speaks only that. */
   protocol?: ProtocolVersion | undefined;
   /** Further folders that the session may use. */

@@ -93,6 +93,7 @@ export class Supervisor {
       );
     }
     if (settings.mode !== undefined) await applyMode(agent, session, settings.mode, this.#lastSession);
+    await Promise.race([settings.ready?.(), agent.link.gone]);
     agent.session = session;
     // A resume need not list the modes again, so the session that did list them is kept.
     if (!this.#lastSession || modesOf(session).length > 0) this.#lastSession = session;

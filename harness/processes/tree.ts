@@ -3,8 +3,8 @@ import { randomBytes } from "node:crypto";
 import { constants } from "node:os";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
-import { systemCause } from "../files/read.ts";
 import { InputError } from "../wire/input-error.ts";
+import { systemCause } from "../wire/system-cause.ts";
 import { environmentOf, type ProcessInfo, processInfo, processTable, withDescendants } from "./table.ts";
 import { startWatchdog } from "./watchdog.ts";
 

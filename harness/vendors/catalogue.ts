@@ -14,11 +14,14 @@ export interface VendorRow extends AgentFacts {
   launch: LaunchFacts | undefined;
 }
 
-export const CATALOGUE: readonly VendorRow[] = AGENTS.map((agent) => ({
-  ...agent,
-  dialect: dialectFor(agent.name),
-  adapter: ADAPTERS.find(({ name }) => name === agent.name),
-  launch: LAUNCHES[agent.name],
+// A vendor that runs on another's adapter has no agent name of its own.
+const NAMES = new Set([...ADAPTERS, ...AGENTS].map(({ name }) => name));
+
+export const CATALOGUE: readonly VendorRow[] = [...NAMES].map((name) => ({
+  ...(AGENTS.find((agent) => agent.name === name) ?? { name, agentNames: [], volatile: [] }),
+  dialect: dialectFor(name),
+  adapter: ADAPTERS.find((adapter) => adapter.name === name),
+  launch: LAUNCHES[name],
 }));
 
 /** The catalogue row of a provider. */

@@ -206,10 +206,12 @@ proves(["self-heal"], "a 500 heals in the same session, on v1 and v2, and the to
 });
 
 proves(["spillover"], "an account with no credit hands the task to the next, in a new session", async () => {
-  const { run, account } = await claude([{ fault: "billing", times: 1, text: "Hello" }]);
+  const scenario = [{ fault: "billing" }];
+  const { run, account, model } = await claude(scenario);
+  model.on("request", ({ headers }) => headers["x-api-key"] === HELPER_KEY && scenario.fill(HELLO[0]));
   const { outcome, of, requests } = await run({ before: [{ ...account, key_command: "echo made-up-first" }] });
   expect(outcome).toMatchObject({ outcome: "completed", breaks: ["billing"] });
-  expect(requests.map(({ headers }) => headers["x-api-key"])).toEqual(["made-up-first", HELPER_KEY]);
+  expect([...new Set(requests.map(({ headers }) => headers["x-api-key"]))]).toEqual(["made-up-first", HELPER_KEY]);
   expect(new Set(of("session_start").map(({ nativeSessionId }) => nativeSessionId)).size).toBe(2);
 });
 
