@@ -1,8 +1,7 @@
 // Compiles the SDK's JSON Schemas into dist/validators/. That takes seconds, so it is kept until an input changes.
 import { createHash } from "node:crypto";
-import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import writeFileAtomic from "write-file-atomic";
 
 const { resolve } = createRequire(import.meta.url);
 const read = (file) => readFileSync(resolve(file), "utf8");
@@ -18,7 +17,9 @@ for (const version of ["v1", "v2"]) {
     const { compile } = await import("../schemas/compile.mjs");
     rmSync(folder, { recursive: true, force: true });
     mkdirSync(folder, { recursive: true });
-    writeFileAtomic.sync(cached, compile(JSON.parse(schema)));
+    // An interrupted build must not leave half a file under the name that the next one trusts.
+    writeFileSync(`${cached}.draft`, compile(JSON.parse(schema)));
+    renameSync(`${cached}.draft`, cached);
   }
   copyFileSync(cached, `dist/validators/${version}.cjs`);
 }
