@@ -1,4 +1,5 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { fileSource } from "../files/read.ts";
 import { MATCH_LEVELS } from "../recording/format.ts";
 import { Inbox } from "../replay/inbox.ts";
@@ -11,6 +12,7 @@ import type { Verdict } from "../replay/verdict.ts";
 import { printable } from "../report/printable.ts";
 import { InputError } from "../wire/input-error.ts";
 import { command, numberFlag, UsageError } from "./support/command.ts";
+import { keepScript } from "./support/keep-script.ts";
 
 export default command({
   usage: ["agent SCRIPT [--match exact|intent|method] [--verdict FILE] [--allow-effects]", "agent --list"],
@@ -34,13 +36,13 @@ export default command({
     if (name === undefined || extra.length > 0)
       throw new UsageError("agent takes one SCRIPT: a file or a built-in's name.");
     const isFile = existsSync(name);
-    if (
-      isFile &&
-      options.verdict &&
-      existsSync(options.verdict) &&
-      realpathSync(options.verdict) === realpathSync(name)
-    ) {
-      throw new UsageError("--verdict names the script, and would overwrite it. Choose another file.");
+    keepScript(name, "--verdict", options.verdict);
+    if (!isFile && name.startsWith("check/")) {
+      const { serveCheck } = await import("../conformance/host/standalone.ts");
+      return serveCheck(name.slice("check/".length), {
+        verdict: options.verdict,
+        allowEffects: options["allow-effects"],
+      });
     }
     const script = isFile ? fileSource(name) : (await import("./support/built-ins.ts")).builtIn(name);
     const { run } = options;
@@ -52,7 +54,7 @@ export default command({
       effects: options["allow-effects"]
         ? "allow"
         : run && existsSync(workspaceIn(run))
-          ? { inside: workspaceIn(run) }
+          ? { inside: () => resolve(workspaceIn(run)) }
           : "refuse",
       timeoutMs: options.timeout === undefined ? undefined : numberFlag("timeout", options.timeout, 0) * 1000,
       from: run ? standings(run).at(-1)?.position : undefined,

@@ -24,6 +24,9 @@ export interface Header {
   description?: string;
   /** A user's patterns for text that changes between runs (record --mask). */
   masks?: string[];
+  /** In a script that `shake` saved: its seed, and the command that plays it again. */
+  seed?: number;
+  rerun?: string;
 }
 
 export const MATCH_LEVELS = ["exact", "intent", "method"] as const;

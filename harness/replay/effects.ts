@@ -4,7 +4,7 @@ import { asObject } from "../wire/json.ts";
 import type { Message } from "../wire/message.ts";
 
 /** Whether a script may have the host write files and run commands: anywhere, nowhere, or inside one folder. */
-export type EffectPolicy = "allow" | "refuse" | { inside: string };
+export type EffectPolicy = "allow" | "refuse" | { inside(): string };
 
 const EFFECTS = new Map<unknown, string>([
   ["fs/write_text_file", "writes a file"],
@@ -25,7 +25,10 @@ export function refuseEffect(message: Message, policy: EffectPolicy, place: Plac
   const paths = [cwd, params.path, params.cwd].filter((path) => path != null);
   const isSafe = (folder: string): boolean =>
     cwd !== undefined && paths.every((path) => typeof path === "string" && isInside(resolve(cwd, path), folder));
-  if (policy !== "refuse" && isSafe(policy.inside)) return;
+  if (policy !== "refuse" && isSafe(policy.inside())) return;
   const where = policy === "refuse" ? "in the host's own folder" : "outside the scratch workspace";
-  throw new InputError(`this step ${effect} ${where}. If you trust the script, add --allow-effects.`, place);
+  throw new InputError(
+    `this step ${effect} ${where}. If you trust the script, add --allow-effects (in a test, allowEffects).`,
+    place,
+  );
 }

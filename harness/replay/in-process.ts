@@ -1,10 +1,9 @@
-import { PassThrough, Readable, Writable } from "node:stream";
-import type { MatchLevel } from "../recording/format.ts";
-import type { EffectPolicy } from "./effects.ts";
+import { PassThrough, type Readable, type Writable } from "node:stream";
 import { Inbox } from "./inbox.ts";
 import { play } from "./play.ts";
-import { Player, type Position } from "./player.ts";
+import { Player, type PlayerOptions } from "./player.ts";
 import type { Script } from "./script.ts";
+import { type Transcript, tap } from "./transcript.ts";
 import type { Verdict } from "./verdict.ts";
 
 /** An agent's stdio as byte streams: `ndJsonStream(writable, readable)` in the SDK. */
@@ -16,36 +15,70 @@ export interface AgentStreams {
 /** One agent "process" inside this one. */
 export interface InProcessAgent extends AgentStreams {
   player: Player;
-  /** Closes its input, lets it judge what it has been sent, and gives its verdict. */
+  stop(why: string): void;
+  /** Lets it judge what it has been sent, stops it, and gives its verdict. */
   finish(): Promise<Verdict>;
 }
 
-export interface InProcessOptions {
-  match?: MatchLevel | undefined;
-  effects?: EffectPolicy | undefined;
-  from?: Position | undefined;
+export interface InProcessOptions extends Pick<PlayerOptions, "match" | "effects" | "from"> {
+  transcript?: Transcript | undefined;
 }
 
 /** Plays the agent's side of `script` in this process. An `exit` step ends `readable`. */
-export function replayStreams(script: Script, options: InProcessOptions = {}): InProcessAgent {
+export function replayStreams(script: Script, { transcript, ...options }: InProcessOptions = {}): InProcessAgent {
   const player = new Player(script, { ...options, side: "agent", folder: process.cwd() });
   const [input, output] = [new PassThrough(), new PassThrough()];
-  // A host that cancels its reader destroys these, which only means that it has gone.
-  output.on("error", () => {});
-  const played = play(player, { inbox: new Inbox(input), output }).finally(() => output.end());
-  // `finish` reports the fault.
+  const played = play(player, { inbox: new Inbox(input), output, ...(transcript && tap("agent", transcript.add)) })
+    .then((ending) => {
+      if (ending && "exit" in ending) transcript?.push({ kind: "exit", code: ending.exit, line: 0 });
+    })
+    .finally(() => output.end());
+  // `finish` reports a fault.
   played.catch(() => {});
+  const stop = (why: string): void => {
+    player.giveUp(why);
+    input.end();
+    // A write that the host never reads must not hold the player.
+    output.resume();
+  };
   return {
+    ...webStreams(input, output),
     player,
-    writable: Writable.toWeb(input) as WritableStream<Uint8Array>,
-    readable: Readable.toWeb(output) as ReadableStream<Uint8Array>,
+    stop,
     async finish() {
       await new Promise(setImmediate);
-      player.giveUp("the test ended");
-      input.destroy();
-      output.destroy();
+      stop("the test ended");
       await played;
       return player.verdict;
     },
   };
+}
+
+/** The web streams for a host, over an agent's two ends. */
+export function webStreams(input: Writable, output: Readable): AgentStreams {
+  // Node's own adapters throw out of band when the host cancels or the agent ends first, both of which are normal here.
+  const end = (): void => void input.end();
+  const writable = new WritableStream<Uint8Array>({
+    write: (chunk) => new Promise((resolve) => input.write(chunk, () => resolve())),
+    close: end,
+    abort: end,
+  });
+  input.on("error", () => {});
+  let cancelled = false;
+  const readable = new ReadableStream<Uint8Array>({
+    start(controller) {
+      output.on("end", () => cancelled || controller.close());
+      output.on("data", (chunk: Buffer) => {
+        if (cancelled) return;
+        controller.enqueue(chunk);
+        if ((controller.desiredSize ?? 0) <= 0 && !input.writableEnded) output.pause();
+      });
+    },
+    pull: () => void output.resume(),
+    cancel() {
+      cancelled = true;
+      output.resume();
+    },
+  });
+  return { writable, readable };
 }

@@ -20,7 +20,7 @@ export type Ending = { exit: number } | { restart: true } | undefined;
 
 const BATCH_CHARACTERS = 64 * 1024;
 /** The pause that lets a reader see two writes as two, and the most that one line's pauses add up to. */
-const PIECE_PAUSE_MS = 25;
+const PIECE_PAUSE_MS = 60;
 const PIECES_MS = 250;
 /** A script whose input was piped in whole plays out its short waits. A long one ends with its host. */
 const WAIT_AFTER_CLOSE_MS = 3000;

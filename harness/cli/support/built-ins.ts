@@ -13,6 +13,7 @@ export function builtIn(name: string): Source {
 
 export function listBuiltIns(json = false): number {
   const scripts = Object.entries(BUILT_INS).map(([name, { description }]) => ({ name, description }));
+  scripts.push({ name: "check/ID", description: "One check of a host. For the ids: acp-replay check host --list" });
   const width = Math.max(...scripts.map(({ name }) => name.length)) + 2;
   const rows = scripts.map(({ name, description }) => name.padEnd(width) + description);
   console.log(json ? JSON.stringify({ scripts }) : rows.join("\n"));

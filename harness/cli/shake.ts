@@ -1,0 +1,93 @@
+import { existsSync } from "node:fs";
+import { join } from "shlex";
+import { fileSource } from "../files/read.ts";
+import { writeText } from "../files/write.ts";
+import { MATCH_LEVELS, RECORDING_SUFFIX } from "../recording/format.ts";
+import { redactText, secretsIn } from "../recording/redact.ts";
+import { formatRecording } from "../recording/steps.ts";
+import { counted } from "../report/clip.ts";
+import { paint } from "../report/paint.ts";
+import { printable } from "../report/printable.ts";
+import { type ShakeResult, shake } from "../shake/shake.ts";
+import { builtIn } from "./support/built-ins.ts";
+import { command, numberFlag, UsageError } from "./support/command.ts";
+import { keepScript } from "./support/keep-script.ts";
+
+export default command({
+  usage: ["shake SCRIPT [--runs N] [--seed N] [-o FILE] -- CMD…"],
+  about:
+    "Play legal variations of a script to a host, which must reach the same result each time.\n" +
+    "A failure is shrunk and saved as a script. CMD is a template with {agent}, {prompt} and so on.",
+  examples: ["shake recordings/hello.acp.jsonl -- node my-host.js {agent} {prompt}"],
+  options: {
+    runs: { value: "N", help: "How many variations to play (default: 50)" },
+    seed: { value: "N", help: "The same seed gives the same variations (default: a random one)" },
+    path: { value: "PATH", help: "With --seed: play only the variation that a failure printed" },
+    output: { short: "o", value: "FILE", help: "Where to save a failure (default: shake-SEED.acp.jsonl)" },
+    match: { choices: MATCH_LEVELS, help: "How closely the host's messages must match (default: intent)" },
+    timeout: { value: "SECONDS", help: "End a host that gets no further for this long (default: 15)" },
+    json: { help: "Print the result as JSON" },
+  },
+  async run({ options, operands: [name, ...extra], argv }) {
+    if (!name || extra.length > 0 || argv.length === 0)
+      throw new UsageError("give one SCRIPT, and the host's command after --.");
+    const { path, match } = options;
+    if (path !== undefined && (options.seed === undefined || !/^\d{1,6}(?::\d{1,3})*$/.test(path))) {
+      throw new UsageError("give --path with --seed, both as a failure printed them.");
+    }
+    const seed = Math.floor(numberFlag("seed", options.seed, Math.random() * 2 ** 31));
+    const runs = Math.floor(numberFlag("runs", options.runs, 50, 1));
+    const timeoutMs = numberFlag("timeout", options.timeout, 15) * 1000;
+    const file = options.output ?? `shake-${seed}${RECORDING_SUFFIX}`;
+    keepScript(name, "-o", file);
+    const source = existsSync(name) ? fileSource(name) : builtIn(name);
+    const onRun = (count: number, shrinking: boolean): void =>
+      progress(shrinking ? "Shrinking a failure" : `Variation ${count} of ${runs}`);
+    const result = await shake(source, argv, { runs, seed, path, match, timeoutMs, onRun }).finally(() => progress(""));
+
+    const { failure } = result;
+    let saved: Saved | undefined;
+    if (failure?.path !== undefined) {
+      const flags = [`--seed=${seed}`, `--path=${failure.path}`, ...(match ? [`--match=${match}`] : [])];
+      const rerun = redactText(join(["acp-replay", "shake", name, ...flags, "--", ...argv]), secretsIn(process.env));
+      const text = formatRecording({ ...failure.script, header: { ...failure.script.header, seed, rerun } });
+      saved = { file, rerun };
+      writeText(file, text);
+    }
+    const { difference, changes } = failure ?? {};
+    const summary = { status: failure ? "fail" : "pass", seed, runs: result.runs, comparedText: result.comparedText };
+    console.log(
+      options.json ? JSON.stringify({ ...summary, difference, changes, ...saved }) : report(result, name, seed, saved),
+    );
+    return failure ? 1 : 0;
+  },
+});
+
+interface Saved {
+  file: string;
+  rerun: string;
+}
+
+function report({ runs, comparedText, failure }: ShakeResult, name: string, seed: number, saved?: Saved): string {
+  if (!failure) {
+    const note = comparedText
+      ? ""
+      : "\nThe host does not print all of the agent's text, so a loss of that would not show.";
+    return `${paint("green", "pass")}  ${counted(runs, "variation")}, seed ${seed}${note}`;
+  }
+  const stderr = failure.stderr.trimEnd().split("\n").slice(-8).join("\n    ").slice(-2000);
+  const lines = [
+    saved
+      ? `after ${counted(runs, "variation")}, shrunk to ${counted(failure.changes.length, "change")}`
+      : "with no change to the script",
+    ...failure.changes.map(({ line, description }) => `  ${name}:${line}: ${description}`),
+    `  Result: ${failure.difference}`,
+    ...(stderr ? [`  The host's stderr:\n    ${stderr}`] : []),
+    ...(saved ? [`Saved as ${saved.file}. To run it again:`, `  ${saved.rerun}`] : []),
+  ];
+  return `${paint("red", "fail")}  ${printable(lines.join("\n"))}`;
+}
+
+function progress(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
+}

@@ -1,0 +1,5 @@
+export type { HostTestOptions } from "../conformance/host/register.ts";
+export { script } from "../replay/builder.ts";
+export { describeHost, test } from "../vitest/fixture.ts";
+export type { ConformOptions, OutcomeOptions } from "../vitest/matchers.ts";
+export type { Replay, ReplayOptions } from "../vitest/replay.ts";

@@ -1,0 +1,182 @@
+import { racingKindOf } from "../recording/racing.ts";
+import { stringifyExact } from "../wire/exact-json.ts";
+import { asObject, isObject, type Json } from "../wire/json.ts";
+import type { Message } from "../wire/message.ts";
+import { chunkText, type Slot, updateOf, withText } from "./draft.ts";
+
+/** One way to vary a conversation at one of the agent's messages. */
+interface Kind {
+  fits(slot: Slot, at: number, slots: Slot[]): boolean;
+  /** Changes `slots` in place, never a step itself, and says what it did. `amount` is any whole number. */
+  apply(slots: Slot[], at: number, amount: number): string;
+  /** The host may rightly print something else between the pieces of a text. */
+  breaksUpText?: true;
+}
+
+const EXTENSION = "_acp-replay/notice";
+const NOT_ASCII = /[^\0-\x7f]/;
+
+export const KINDS = {
+  cut: {
+    breaksUpText: true,
+    fits: (slot) => [...(chunkText(slot) ?? "")].length > 1,
+    apply(slots, at, amount) {
+      const slot = slots[at] as Slot;
+      const characters = [...(chunkText(slot) as string)];
+      const cut = 1 + (amount % (characters.length - 1));
+      const [first, second] = [characters.slice(0, cut).join(""), characters.slice(cut).join("")];
+      slots.splice(at, 1, withText(slot, first), { ...withText(slot, second), joined: false });
+      return `the chunk is cut in two after character ${cut}`;
+    },
+  },
+  merge: {
+    fits: (slot, at, slots) => mergedText(slot, slots[at + 1]) !== undefined,
+    apply(slots, at) {
+      const slot = slots[at] as Slot;
+      slots.splice(at, 2, withText(slot, mergedText(slot, slots[at + 1]) as string));
+      return "the chunk and the next are one";
+    },
+  },
+  character: {
+    fits: (slot) => NOT_ASCII.test(chunkText(slot) ?? stringifyExact(updateOf(slot.step).content ?? "")),
+    apply: (slots, at) => split(slots, at, "characters", "the write is split inside a character"),
+  },
+  bytes: {
+    fits: ({ step }) => step.split === undefined,
+    apply(slots, at, amount) {
+      const offset = 1 + (amount % Buffer.byteLength(stringifyExact(messageOf(slots[at]))));
+      return split(slots, at, [offset], `the write is split after byte ${offset}`);
+    },
+  },
+  together: {
+    fits: (_slot, at, slots) => slots[at - 1]?.free === true,
+    apply(slots, at) {
+      slots[at] = { ...(slots[at] as Slot), joined: true };
+      return "the frame shares a write with the one before";
+    },
+  },
+  ending: {
+    fits: ({ frame }, at, slots) => Boolean(frame?.ends.length) && lastChunkBefore(slots, at) >= 0,
+    apply(slots, at) {
+      for (let index = lastChunkBefore(slots, at) + 1; index <= at; index++)
+        slots[index] = { ...(slots[index] as Slot), joined: true };
+      return "the end of the turn shares a write with the last chunk";
+    },
+  },
+  race: {
+    breaksUpText: true,
+    fits: (_slot, at, slots) => placesFor(slots, at).length > 0,
+    apply(slots, at, amount) {
+      const places = placesFor(slots, at);
+      const to = places[amount % places.length] as number;
+      const { line } = slots[to] as Slot;
+      slots.splice(to, 0, ...slots.splice(at, 1));
+      return `the racing frame comes ${to < at ? "before" : "after"} line ${line}`;
+    },
+  },
+  id: {
+    fits: ({ frame }) => frame?.kind === "request",
+    apply(slots, at, amount) {
+      const { frame, line } = slots[at] as Slot;
+      const id = [0, `request-${line}`, String(line), -line, 2 ** 40 + line][amount % 5] as Json;
+      for (const [index, slot] of slots.entries()) {
+        if (slot.frame?.request === frame?.request)
+          slots[index] = rewritten(slot, (message) => Object.assign(message, { id }));
+      }
+      return `the request has the id ${JSON.stringify(id)}`;
+    },
+  },
+  meta: {
+    fits: (slot) => isObject(messageOf(slot).params ?? messageOf(slot).result),
+    apply(slots, at) {
+      slots[at] = rewritten(slots[at] as Slot, ({ params, result }) => {
+        const body = asObject(params ?? result);
+        for (const part of [body, body.update].filter(isObject)) {
+          part._meta = { ...asObject(part._meta), "acp-replay/unknown": { list: [1, null] } };
+        }
+      });
+      return "the frame has an unknown key in _meta";
+    },
+  },
+  extension: {
+    breaksUpText: true,
+    fits: ({ frame }) => frame?.method !== "initialize",
+    apply(slots, at) {
+      const { line } = slots[at] as Slot;
+      slots.splice(at, 0, { step: { agent: { method: EXTENSION, params: {} } }, line, free: true });
+      return `the notification ${EXTENSION} comes first`;
+    },
+  },
+  delay: {
+    fits: ({ joined }) => !joined,
+    apply(slots, at, amount) {
+      const wait = 50 + (amount % 150);
+      slots.splice(at, 0, { step: { wait }, line: (slots[at] as Slot).line, free: false });
+      return `the frame is ${wait} ms late`;
+    },
+  },
+} satisfies Record<string, Kind>;
+
+export type KindName = keyof typeof KINDS;
+
+export function kindNamed(name: KindName): Kind {
+  return KINDS[name];
+}
+
+function messageOf(slot: Slot | undefined): Message {
+  const step = asObject(slot?.step);
+  return asObject(step.agent ?? step.host);
+}
+
+function rewritten(slot: Slot, change: (message: Message) => void): Slot {
+  const copy = { ...slot, step: structuredClone(slot.step) };
+  change(messageOf(copy));
+  return copy;
+}
+
+function split(slots: Slot[], at: number, how: Slot["step"]["split"], description: string): string {
+  const slot = slots[at] as Slot;
+  slots[at] = { ...slot, step: { ...slot.step, split: how } };
+  return description;
+}
+
+/** The text of two chunks that differ in nothing else. */
+function mergedText(one: Slot, other: Slot | undefined): string | undefined {
+  const [first, second] = [chunkText(one), other && chunkText(other)];
+  if (!other || first === undefined || second === undefined || (first + second).includes("{{")) return undefined;
+  const shape = (slot: Slot): string => stringifyExact(messageOf(withText(slot, "")));
+  return shape(one) === shape(other) ? first + second : undefined;
+}
+
+/** The last chunk of the notifications that run up to `at`, or -1. */
+function lastChunkBefore(slots: Slot[], at: number): number {
+  for (let index = at - 1; slots[index]?.free; index--) {
+    if (slots[index]?.frame?.updateKind === "agent_message_chunk") return index;
+  }
+  return -1;
+}
+
+/** How far a racing frame moves at most. */
+const REACH = 8;
+
+/** Where a racing frame may go: among the notifications around it, and a title or a command list just past the turn. */
+function placesFor(slots: Slot[], at: number): number[] {
+  const kindAt = (index: number): string | undefined => {
+    const frame = slots[index]?.frame;
+    return frame && racingKindOf(frame);
+  };
+  const kind = kindAt(at);
+  // Modes and options can each name the current mode, so the last of them must stay the last.
+  const rivals = kind === "mode" || kind === "config" ? ["mode", "config"] : [kind];
+  const places: number[] = [];
+  for (const way of kind ? [-1, 1] : []) {
+    for (let index = at + way; Math.abs(index - at) <= REACH && slots[index]?.free; index += way) {
+      const { frame } = slots[index] as Slot;
+      const isBound = frame !== undefined && (frame.kind !== "notification" || frame.ends.length > 0);
+      if (isBound && way > 0 && frame.ends.length > 0 && (kind === "title" || kind === "commands")) places.push(index);
+      if (isBound || rivals.includes(kindAt(index))) break;
+      places.push(index);
+    }
+  }
+  return places;
+}

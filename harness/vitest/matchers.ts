@@ -1,0 +1,102 @@
+import { fileURLToPath } from "node:url";
+import { dialectOfConversation } from "../cli/support/dialect-flag.ts";
+import { classify } from "../dialect/classify.ts";
+import { describeResult } from "../dialect/describe.ts";
+import type { AcpDialect } from "../dialect/dialect.ts";
+import type { Cause, Outcome } from "../dialect/result.ts";
+import { openConversation } from "../files/read.ts";
+import { lint } from "../protocol/lint.ts";
+import { type Conversation, readConversation } from "../recording/conversation.ts";
+import type { Recording } from "../recording/format.ts";
+import { sourceOf } from "../replay/script.ts";
+import { printable } from "../report/printable.ts";
+import { resolveDialect } from "../vendors/dialects.ts";
+import type { Side } from "../wire/message.ts";
+import type { Replay } from "./replay.ts";
+
+export interface OutcomeOptions {
+  /** The cause that a `break` must have. */
+  cause?: Cause;
+  /** The time at which its limit must lift, in ISO form. */
+  resetAt?: string;
+  /** Which turn, counted from 0 or back from -1. The default is the last. */
+  turn?: number;
+  /** The default is the row for the agent's own name, or else `generic`. */
+  dialect?: AcpDialect;
+  /** The ISO time that a relative reset time counts from. */
+  now?: string;
+}
+
+export interface ConformOptions {
+  /** Whose findings count. The default is the host's for a replay, and both sides' for a file or a script. */
+  side?: Side;
+  /** A SHOULD fails too. */
+  strict?: boolean;
+  /** The ids of rules to leave out. */
+  ignore?: readonly string[];
+}
+
+/** The matchers, for a test's agent, a recording's path or a built script. */
+export interface AcpMatchers<Result = void> {
+  /** A turn ended in this way, as `classify` reads it. */
+  toHaveOutcome(outcome: Outcome, options?: OutcomeOptions): Result;
+  /** The conversation breaks no rule of `lint`. */
+  toConform(options?: ConformOptions): Result;
+}
+
+type Subject = Replay | Recording | string | URL;
+
+interface MatcherResult {
+  pass: boolean;
+  message(): string;
+}
+
+/** For `expect.extend`, in any runner that has it. */
+export const matchers = {
+  toHaveOutcome(subject: Subject, outcome: Outcome, options: OutcomeOptions = {}): MatcherResult {
+    const { cause, resetAt, turn = -1, now } = options;
+    const conversation = conversationOf(subject);
+    const dialect = options.dialect ? resolveDialect(options.dialect) : dialectOfConversation(conversation).dialect;
+    const results = classify(conversation.entries, { dialect, now });
+    const result = results.at(turn);
+    // This fails under `.not` too, where a turn that never happened would prove nothing.
+    if (!result) throw new Error(`acp-replay: there is no turn ${turn}. The conversation has ${results.length}.`);
+    const isOnTime = resetAt === undefined || Date.parse(resetAt) === Date.parse(result.resetAt ?? "");
+    const pass = result.outcome === outcome && (cause ?? result.cause) === result.cause && isOnTime;
+    const wanted = describeResult({ outcome, cause, resetAt, evidence: result.evidence });
+    const found = `${describeResult(result)} (line ${result.evidence.line}: ${result.message ?? result.evidence.rule})`;
+    return {
+      pass,
+      message: () => printable(`expected the turn ${pass ? "not " : ""}to be ${wanted}, but it was ${found}`),
+    };
+  },
+
+  toConform(subject: Subject, { side, strict, ignore }: ConformOptions = {}): MatcherResult {
+    const entries = [...conversationOf(subject).entries];
+    if (entries.length === 0) throw new Error("acp-replay: nothing has been sent, so there is nothing to judge.");
+    const judged = side ?? (isReplay(subject) ? "host" : undefined);
+    const findings = lint(entries, { ignore }).filter(
+      ({ blames, level }) => blames === (judged ?? blames) && (strict || level === "MUST"),
+    );
+    const rows = findings.map(
+      ({ line, blames, id, message, spec }) => `  line ${line}: ${blames} ${id}: ${message}\n    ${spec}`,
+    );
+    const pass = findings.length === 0;
+    const text = pass
+      ? "expected a finding, but no rule is broken"
+      : `expected no rule to be broken:\n${rows.join("\n")}`;
+    return { pass, message: () => printable(text) };
+  },
+};
+
+function isReplay(subject: Subject): subject is Replay {
+  return typeof subject === "object" && "streams" in subject;
+}
+
+function conversationOf(subject: Subject): Pick<Conversation, "header" | "entries"> {
+  if (typeof subject === "string") return openConversation(subject);
+  if (subject instanceof URL) return openConversation(fileURLToPath(subject));
+  if (subject && isReplay(subject)) return { header: undefined, entries: subject.entries() };
+  if (Array.isArray(subject?.steps)) return readConversation(sourceOf(subject));
+  throw new TypeError("acp-replay: this matcher takes what `replay` returned, a recording's path or a built script.");
+}

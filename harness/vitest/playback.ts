@@ -1,0 +1,81 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { type AgentStreams, type InProcessAgent, replayStreams } from "../replay/in-process.ts";
+import { runEntries } from "../replay/run-folder.ts";
+import type { Script } from "../replay/script.ts";
+import { type StagedAgent, stageAgent, unstarted } from "../replay/staged-agent.ts";
+import { Transcript } from "../replay/transcript.ts";
+import type { Verdict } from "../replay/verdict.ts";
+import type { Entry } from "../wire/entry.ts";
+import type { Replay, ReplayOptions } from "./replay.ts";
+
+/** How long a spawned agent gets to read what the host sent last, before it is judged to have got nothing. */
+const CATCH_UP_MS = 3000;
+
+/** A test's agent that plays a script. Nothing touches the disk until a command or `cwd` is asked for. */
+export class Playback implements Replay {
+  readonly #script: Script;
+  readonly #options: ReplayOptions;
+  readonly #transcript = new Transcript();
+  readonly #inProcess: InProcessAgent[] = [];
+  #staged: StagedAgent | undefined;
+
+  constructor(script: Script, options: ReplayOptions) {
+    this.#script = script;
+    this.#options = options;
+  }
+
+  get command(): string {
+    return this.#stage().argv[0];
+  }
+
+  get args(): string[] {
+    return this.#stage().argv.slice(1);
+  }
+
+  get executable(): string {
+    return this.#stage().agent;
+  }
+
+  get cwd(): string {
+    return this.#stage().cwd;
+  }
+
+  streams(): AgentStreams {
+    const { match, allowEffects } = this.#options;
+    const earlier = this.#inProcess.at(-1);
+    const from = earlier?.player.position;
+    earlier?.stop("the host started another agent");
+    const effects = allowEffects ? "allow" : { inside: () => this.cwd };
+    const agent = replayStreams(this.#script, { match, effects, from, transcript: this.#transcript });
+    this.#inProcess.push(agent);
+    return { writable: agent.writable, readable: agent.readable };
+  }
+
+  entries(): Entry[] {
+    return this.#staged && this.#inProcess.length === 0 ? runEntries(this.#staged.folder) : this.#transcript.entries;
+  }
+
+  async finish(): Promise<void> {
+    try {
+      const verdicts = await Promise.all(this.#inProcess.map((agent) => agent.finish()));
+      const verdict =
+        verdicts.find(({ status }) => status === "mismatch") ?? verdicts.at(-1) ?? (await this.#spawnedVerdict());
+      if (verdict.status !== "consumed") throw new Error(verdict.message);
+    } finally {
+      this.#staged?.remove();
+    }
+  }
+
+  async #spawnedVerdict(): Promise<Verdict> {
+    const staged = this.#staged;
+    const until = performance.now() + CATCH_UP_MS;
+    while (staged && (staged.verdict()?.status ?? "pending") === "pending" && performance.now() < until)
+      await delay(20);
+    return staged?.verdict() ?? unstarted(this.#script);
+  }
+
+  #stage(): StagedAgent {
+    this.#staged ??= stageAgent(this.#script, this.#options);
+    return this.#staged;
+  }
+}
