@@ -29,8 +29,8 @@ const PROMPT = "Please look at the project and say what you find.";
 
 // The time that a host takes to start its agent shows how slow it and the machine are just now.
 const START_MS = 15_000;
-const STEP_MS = 6000;
-const STARTS_PER_STEP = 10;
+const STEP_MS = 5000;
+const STARTS_PER_STEP = 8;
 
 const SHELLS = ["sh", "bash", "dash", "zsh", "ksh", "ash"];
 

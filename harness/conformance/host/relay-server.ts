@@ -17,7 +17,9 @@ export interface RelayServer {
 
 /** The command line of an agent that relays to the server at `path`. */
 export function relayCommand(path: string, { wrapper, outlives }: Setup): string[] {
-  const relay = [process.execPath, packagePath("dist/bin/check-relay.js"), path, ...(outlives ? [outlives] : [])];
+  // These are meant for the host, and each can double the time that Node takes to start.
+  const node = ["/usr/bin/env", "-u", "NODE_OPTIONS", "-u", "NODE_EXTRA_CA_CERTS", process.execPath];
+  const relay = [...node, packagePath("dist/bin/check-relay.js"), path, ...(outlives ? [outlives] : [])];
   return wrapper ? ["/bin/sh", "-c", wrapper, "wrapper", ...relay] : relay;
 }
 

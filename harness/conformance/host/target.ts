@@ -1,5 +1,6 @@
 import { checkTemplate, placeholdersOf } from "../../replay/host-command.ts";
 import { anchorTemplate } from "../../replay/host-process.ts";
+import { InputError } from "../../wire/input-error.ts";
 import { skip, type Target } from "../check.ts";
 import { PLAIN_TURN } from "./checks/handshake.ts";
 import { type HostCommand, HostUnderTest } from "./command-host.ts";
@@ -11,6 +12,7 @@ export function hostTarget(
   template: readonly string[],
   options: Pick<HostCommand, "timeoutMs" | "protocol"> = {},
 ): Target<Host> {
+  if (process.platform === "win32") throw new InputError("checking a host command needs POSIX signals. Run it in WSL.");
   checkTemplate(template);
   const command: HostCommand = { ...options, template: anchorTemplate(template), habits: {} };
   const placeholders = placeholdersOf(template);

@@ -52,6 +52,7 @@ export const PROCESS_CHECKS: HostCheck[] = [
     id: "robustness/agent-dies-pipe-open",
     level: "SHOULD",
     requires: "The host notices the agent's death although a child of the agent keeps the pipes open.",
+    idle: true,
     run: (host) =>
       losesAgent(host, "the agent's death", ({ process }) => process.exit(1), { wrapper: 'sleep 600 & exec "$@"' }),
   },
@@ -89,6 +90,7 @@ export const PROCESS_CHECKS: HostCheck[] = [
     id: "robustness/leftover-stubborn",
     level: "SHOULD",
     requires: "The host ends an agent that also ignores SIGTERM.",
+    idle: true,
     run: (host) => leavesNothing(host, { outlives: "SIGTERM", slowness: 2 }),
   },
   {
@@ -111,7 +113,7 @@ async function losesAgent(host: Host, what: string, die: (turn: Turn) => void, s
 async function failsOrRecovers(host: Host, agent: ScriptedAgent, what: string): Promise<void> {
   const retry = await agent
     .promptOrEnd()
-    .catch((error: Error) => fail(`After ${what}, the host hangs. ${error.message}`));
+    .catch((error: Error) => fail(`${error.message} It seems not to notice ${what}.`));
   retry?.answer();
   if (retry) await completes(host);
   else expectOutcome(await reportsFailure(host, what), { outcome: "break", cause: "crash" });
