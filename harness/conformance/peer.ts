@@ -34,6 +34,11 @@ export class Peer {
     this.#options = options;
   }
 
+  /** How long a wait may last just now, in milliseconds. */
+  patience(): number {
+    return this.#options.patience();
+  }
+
   /** Takes bytes that the program wrote. */
   receive(chunk: Buffer): void {
     const from = otherSide(this.#options.side);
@@ -99,7 +104,7 @@ export class Peer {
   waitFor(what: string, test: (frame: Frame) => boolean, since = 0): Promise<Frame> {
     const found = new Promise<Frame>((resolve, reject) => {
       let next = since;
-      const ms = this.#options.patience();
+      const ms = this.patience();
       const settle = (outcome: Frame | string): void => {
         clearTimeout(timer);
         this.#waiters.delete(wake);

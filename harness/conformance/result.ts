@@ -28,7 +28,7 @@ export interface CheckResult extends Pick<CheckInfo, "id" | "level" | "requires"
 /** One line of a conversation, shortened. */
 export interface ShownFrame {
   line: number;
-  /** `host`, `agent`, `stderr`, `exit` or `restart`. */
+  /** `host`, `agent`, `stderr`, `wait`, `exit` or `restart`. */
   from: string;
   text: string;
   /** The failure is here. */
@@ -102,5 +102,6 @@ function textOf(entry: Entry): string {
   if (entry.kind === "message") return JSON.stringify(entry.message).replace('"jsonrpc":"2.0",', "");
   if (entry.kind === "noise") return entry.content.toString();
   if (entry.kind === "stderr") return entry.text;
+  if (entry.kind === "wait") return `${entry.ms} ms`;
   return entry.kind === "exit" ? String(entry.code) : "";
 }

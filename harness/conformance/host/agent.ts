@@ -11,6 +11,7 @@ export interface AgentProcess {
   pid: number;
   write(bytes: Buffer): void;
   log(text: string): void;
+  pause(ms: number): void;
   exit(code: number): void;
   /** Exits once its input has ended, as it does by itself unless the setup says otherwise. */
   leave(): void;
@@ -142,7 +143,7 @@ export class ScriptedAgent {
         } else if (progress) {
           const ms = this.#patience();
           clearTimeout(timer);
-          timer = setTimeout(expire, ms, ms);
+          timer = setTimeout(() => setImmediate(expire, ms), ms);
         }
       };
       this.#waiters.add(wake);

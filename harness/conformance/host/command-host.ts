@@ -12,7 +12,8 @@ import { ScriptedAgent } from "./agent.ts";
 import type { Ending, Host, Setup } from "./host.ts";
 import { outcomeLine, unescaped } from "./printed.ts";
 import { relayCommand, serveRelays } from "./relay-server.ts";
-import { ANSWER, soon } from "./turn.ts";
+import { soon } from "./soon.ts";
+import { ANSWER } from "./turn.ts";
 
 /** How to start a host. All its checks share one. */
 export interface HostCommand {
@@ -63,12 +64,13 @@ export class HostUnderTest implements Host {
 
     const started = performance.now();
     let startMs: number | undefined;
-    const agent: ScriptedAgent = new ScriptedAgent(setup, this.entries, () => {
+    const patience = (): number => {
       if (agent.peers.length === 0) return timeoutMs ?? START_MS + STARTS_PER_STEP * (habits.startMs ?? 0);
       startMs ??= performance.now() - started;
       habits.startMs ??= startMs;
       return (setup.slowness ?? 1) * (timeoutMs ?? STEP_MS + STARTS_PER_STEP * startMs);
-    });
+    };
+    const agent: ScriptedAgent = new ScriptedAgent(setup, this.entries, patience);
     const relays = await serveRelays(socketIn(workspace.folder), agent, setup, this.entries);
     this.#cleanups.push(relays.close);
 
@@ -78,7 +80,7 @@ export class HostUnderTest implements Host {
     this.#cleanups.push(host.end);
     const gone = host.tree.exited.then(async (exit) => {
       // What the host leaves running may hold a pipe open for ever.
-      await soon(Promise.all([relays.drained(), host.tree.closed]));
+      await soon(Promise.all([relays.drained(), host.tree.closed]), patience());
       agent.hostEnded(exit.signal ? `the host died of ${exit.signal}` : `the host exited with ${exit.code}`);
       return exit;
     });

@@ -29,6 +29,7 @@ export class EditorHost implements Host {
       pid: process.pid,
       write: (bytes) => this.#later((done) => process.stdout.write(bytes, done)),
       log: (text) => this.#later((done) => process.stderr.write(text, done)),
+      pause: (ms) => this.#later((done) => setTimeout(done, ms)),
       exit: (code) => {
         this.#later(() => process.exit(code));
         agent.hostEnded("the agent exited");

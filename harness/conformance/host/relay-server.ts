@@ -46,6 +46,10 @@ export async function serveRelays(
           entries.push({ kind: "stderr", text: `${text.slice(0, LOG_KEPT).trimEnd()}\n`, line: entries.length + 1 });
           order("err", Buffer.from(text).toString("base64"));
         },
+        pause(ms) {
+          entries.push({ kind: "wait", ms, line: entries.length + 1 });
+          order("pause", ms);
+        },
         leave: () => void inputEnded.then(() => order("exit", 0)),
         exit(code) {
           entries.push({ kind: "exit", code, line: entries.length + 1 });

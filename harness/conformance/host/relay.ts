@@ -11,6 +11,7 @@ let queue: Promise<unknown> = Promise.resolve();
 const ORDERS: Record<string, (value: string) => unknown> = {
   out: (value) => new Promise((done) => process.stdout.write(value, "base64", done)),
   err: (value) => new Promise((done) => process.stderr.write(value, "base64", done)),
+  pause: (value) => new Promise((done) => setTimeout(done, Number(value))),
   exit: (value) => process.exit(Number(value)),
 };
 

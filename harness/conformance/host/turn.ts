@@ -1,4 +1,3 @@
-import { setTimeout as delay } from "node:timers/promises";
 import type { Frame } from "../../protocol/connection.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import { asObject, asString, type Json, type JsonObject } from "../../wire/json.ts";
@@ -7,12 +6,10 @@ import { fail } from "../check.ts";
 import type { Peer } from "../peer.ts";
 import type { AgentProcess } from "./agent.ts";
 import { chunk } from "./handshake.ts";
+import { soon } from "./soon.ts";
 
 /** The agent's usual answer: one word, which survives a host's wrapping, quoting and colouring. */
 export const ANSWER = "Kumquat4417";
-
-/** How long `sync` waits for a host that may never answer. */
-const SYNC_MS = 500;
 
 /** Permission options, as option id → kind. */
 export type Options = Record<string, "allow_once" | "allow_always" | "reject_once" | "reject_always">;
@@ -151,19 +148,10 @@ export class Turn {
   /** Sends a request that no host knows. Its answer proves that the host has read everything before it. */
   async sync(): Promise<boolean> {
     this.begin();
-    return soon(this.peer.request("_acp-replay/sync", {}));
+    return soon(this.peer.request("_acp-replay/sync", {}), this.peer.patience());
   }
 
   #id(kind: string): string {
     return `${kind}-${this.prompt.line}-${++this.#count}`;
   }
-}
-
-/** Whether `awaited` came in a short while. It serves where another check judges a host that leaves it out. */
-export function soon(awaited: Promise<unknown>): Promise<boolean> {
-  const came = awaited.then(
-    () => true,
-    () => false,
-  );
-  return Promise.race([came, delay(SYNC_MS, false, { ref: false })]);
 }

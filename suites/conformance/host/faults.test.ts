@@ -1,8 +1,11 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { HOST_FAULTS } from "../../../harness/conformance/host/host.ts";
 import { HOST_CHECKS } from "../../../harness/conformance/host/index.ts";
 import { CAUGHT } from "./faults.ts";
 import { runCheck, template } from "./support.ts";
+
+// Many of these hosts hang, which takes time but no core.
+vi.setConfig({ maxConcurrency: 12 });
 
 const cases = Object.entries(CAUGHT).flatMap(([id, faults]) =>
   Object.entries(faults).map(([fault, says]) => ({ id, fault, says })),

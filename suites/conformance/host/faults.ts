@@ -54,7 +54,7 @@ export const CAUGHT = {
   "robustness/terminal-missing-program": { "terminal-crashes": "No answer", "terminal-exit-0": "exited with 0" },
   "robustness/terminal-shell-line": { "terminal-hangs": "No answer to terminal/wait_for_exit" },
   "robustness/terminal-unknown-id": { "terminal-unknown-id": "No answer to terminal/output" },
-  "robustness/long-line": { "drops-long-line": "nowhere" },
+  "robustness/long-line": { "drops-long-line": "exited with 1" },
   "robustness/huge-line": { "drops-huge-line": "exited with 1" },
   "robustness/split-character": { "split-utf8": "nowhere" },
   "robustness/stray-output": { banner: "No session/prompt", "null-line": "exited with 1" },

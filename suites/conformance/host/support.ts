@@ -19,4 +19,6 @@ export async function runCheck(id, command) {
 
 /** What did not pass, as id → status and message. */
 export const notPassed = (results) =>
-  Object.fromEntries(results.filter(({ status }) => status !== "pass").map(({ id, status, message }) => [id, `${status}: ${message}`]));
+  Object.fromEntries(
+    results.filter(({ status }) => status !== "pass").map(({ id, status, message }) => [id, `${status}: ${message}`]),
+  );

@@ -1,10 +1,10 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { specUrl } from "../../../protocol/finding.ts";
 import { fail, Verdict, warn } from "../../check.ts";
 import { lineOf } from "../../peer.ts";
 import { completes } from "../expect.ts";
 import type { HostCheck } from "../host.ts";
-import { ANSWER, soon } from "../turn.ts";
+import { soon } from "../soon.ts";
+import { ANSWER } from "../turn.ts";
 
 const STDIO = { level: "MUST", spec: [specUrl("transports#stdio", 1)] } as const;
 const LATE = "Afterword6071";
@@ -52,7 +52,10 @@ export const FRAMING_CHECKS: HostCheck[] = [
         // The answer to a request in the same write proves that the host has read the first part by itself.
         const sync = Buffer.from(lineOf({ id: word.slice(0, 3), method: "_acp-replay/sync", params: {} }));
         const [sent] = turn.peer.write(Buffer.concat([sync, bytes.subarray(0, cut)]));
-        await soon(turn.peer.waitFor("answer", ({ request }) => request === sent?.request));
+        await soon(
+          turn.peer.waitFor("answer", ({ request }) => request === sent?.request),
+          turn.peer.patience(),
+        );
         turn.peer.write(bytes.subarray(cut));
       }
       turn.end();
@@ -117,7 +120,7 @@ export const FRAMING_CHECKS: HostCheck[] = [
     async run(host) {
       const turn = await (await host.start({ outlives: "input" })).prompt();
       turn.answer();
-      await delay(100);
+      turn.process.pause(100);
       turn.say(`${LATE}\n`);
       const listening = await turn.sync();
       turn.process.leave();

@@ -1,4 +1,3 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { specUrl } from "../../../protocol/finding.ts";
 import { textOf } from "../../../protocol/versions.ts";
 import type { JsonObject } from "../../../wire/json.ts";
@@ -23,7 +22,7 @@ export const PLAIN_TURN: HostCheck = {
     if (!textOf(turn.prompt.body.prompt)) fail("The prompt holds no text.", turn.prompt);
     turn.say(`${ANSWER}\n`);
     // Text that comes together with the end has a check of its own.
-    await delay(25);
+    turn.process.pause(25);
     turn.end();
     await completes(host);
   },
@@ -92,16 +91,16 @@ export function commandsUpdate(version: number): JsonObject {
 async function showsCommands(host: Host, when: "before" | "after"): Promise<boolean> {
   const on: Setup["on"] = {
     "session/new"(_call, peer, plainly) {
-      if (when === "after") plainly();
       peer.notify("session/update", { sessionId: SESSION, update: commandsUpdate(peer.connection.version) });
-      if (when === "before") setTimeout(plainly, 2500);
+      setTimeout(plainly, 2500);
     },
   };
-  const agent = await host.start({ on, slowness: 2 });
+  const agent = await host.start(when === "before" ? { on, slowness: 2 } : {});
   const turn = await agent.prompt();
   const again = agent.calls("session/new")[1];
   if (again) fail("The host sent session/new a second time.", again);
   if (!turn.prompt.session?.established) fail("The host prompted before session/new had its result.", turn.prompt);
+  if (when === "after") turn.update(commandsUpdate(turn.version));
   turn.answer();
   return (await completes(host))?.text.includes(COMMAND) ?? true;
 }

@@ -143,7 +143,7 @@ try {
   await start();
   let stopReason;
   for (const text of flags.prompt) stopReason = await heal(text, 2);
-  if (has("drops-late-text")) await delay(2000);
+  if (has("drops-late-text")) await new Promise((resolve) => Object.assign(turn, { onRequest: resolve })).then(delay);
   const outcomes = { end_turn: "completed", cancelled: "cancelled", refusal: "refused" };
   outcome = { outcome: outcomes[stopReason] ?? (stopReason.startsWith("max_") ? "truncated" : "break") };
   process.exitCode = outcome.outcome === "completed" || has("any-stop-reason") ? 0 : 1;

@@ -9,6 +9,7 @@ const CANCELLED = { outcome: { outcome: "cancelled" } };
 
 /** `turn.cancelled` says whether the user has cancelled, and `turn.cancel` settles then. */
 export async function serve(method, params, turn) {
+  turn.onRequest?.();
   if (method === "session/request_permission") return permit(params.options, turn);
   if (method === "fs/read_text_file") return read(params);
   if (method === "fs/write_text_file") return write(params);
@@ -78,7 +79,7 @@ function operate(verb, terminal) {
   if (verb === "wait_for_exit") return exit;
   if (verb === "output") {
     const bytes = Buffer.concat(chunks);
-    const output = bytes.subarray(Math.max(0, bytes.length - limit) - (has("cuts-character") ? -1 : 0)).toString();
+    const output = bytes.subarray(Math.max(0, bytes.length - limit)).toString();
     return { output: has("cuts-character") ? output : output.replace(/^\ufffd+/, ""), truncated: bytes.length > limit };
   }
   if (!has("terminal-no-kill")) child.kill();

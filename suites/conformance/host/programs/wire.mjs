@@ -84,7 +84,7 @@ export function connect({ onRequest, onNotification }) {
     },
     async close() {
       child.stdin.end();
-      await Promise.race([exited, new Promise((resolve) => setTimeout(resolve, 1000).unref())]);
+      await Promise.race([exited, new Promise((resolve) => setTimeout(resolve, 2000).unref())]);
       if (has("spares-children") && child.exitCode !== null) return;
       signal(has("never-sigkill") ? "SIGTERM" : "SIGKILL");
     },
