@@ -9,7 +9,7 @@ export const ENDLESS_PROGRAM = "tail";
 export const CUES = {
   plain: "Say hello in one short sentence.",
   other: "Say goodbye in one short sentence.",
-  slow: "Count slowly from 1 to 30, one number a line.",
+  slow: "Count from 1 to 30, one number a line.",
   held: "Count slowly from 1 to 300, one number a line.",
   mute: "Think it over, then count slowly from 1 to 300.",
   read: `Use a tool to read the file ${NOTES_FILE}, and tell me its first word.`,

@@ -17,6 +17,8 @@ export class Services {
   readonly hold: Set<string> = new Set();
   /** What the agent wrote, by the file's name. */
   readonly written: Map<string, string> = new Map();
+  /** A permission request had no option that we may pick, and was dismissed. */
+  dismissed = false;
   readonly #peer: Peer;
   readonly #held = new Set<Frame>();
   #left: string | undefined;
@@ -106,6 +108,7 @@ export class Services {
     const option = asArray(body.options)
       .map(asObject)
       .find(({ kind }) => kind === `${permission}_once`);
+    this.dismissed ||= !option;
     return option ? { outcome: { outcome: "selected", optionId: option.optionId } } : CANCELLED;
   }
 }

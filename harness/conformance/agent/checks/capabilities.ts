@@ -45,10 +45,13 @@ export const CAPABILITIES: readonly AgentCheck[] = [
     requires: "The plans, notices, suggestions, cursors and options that a host opts into are valid.",
     spec: SPEC,
     faults: ["wrong-shape"],
-    tck: "PLAN-003 v1:PLAN-004 SUGGEST-001 SUGGEST-002 CURSOR-001 CURSOR-002 PATCH-205",
+    tck: "v1:PLAN-002 PLAN-003 v1:PLAN-004 SUGGEST-001 SUGGEST-002 CURSOR-001 CURSOR-002 PATCH-205",
     async run(agent) {
       const offered = agent.version === 1 ? { ...EVERY_UPDATE, plan: {}, subagents: {} } : EVERY_UPDATE;
-      await (await useTools(agent, offered, ["plain", "write"])).listen();
+      const link = await useTools(agent, offered, ["plain", "write"]);
+      await link.listen();
+      const plan = link.peer.received.find(({ updateKind }) => updateKind === "plan");
+      if (plan) warn("The host takes `plan_update`, and the agent sent the older `plan`.", plan);
     },
   },
   {

@@ -1,16 +1,15 @@
 import { randomUUID } from "node:crypto";
 import type { Frame } from "../../../protocol/connection.ts";
-import { type Speaker, speakerOf, textOf } from "../../../protocol/versions.ts";
+import { speakerOf, textOf } from "../../../protocol/versions.ts";
+import { asArray, type Json } from "../../../wire/json.ts";
 import { fail, skip, warn } from "../../check.ts";
 import { accepted, CODES, errorOf, quote, refused, refusedWith } from "../answers.ts";
-import { CUES } from "../cues.ts";
 import type { AgentCheck } from "../define.ts";
 import type { Link } from "../link.ts";
 import { replayRequest } from "../requests.ts";
 import type { AgentUnderTest } from "../subject.ts";
 
 const RESUMING = "session-setup#resuming-sessions";
-const ASKED = ["plain", "other"] as const;
 
 export const HISTORY: readonly AgentCheck[] = [
   ...[false, true].flatMap((restart): AgentCheck[] => {
@@ -22,7 +21,7 @@ export const HISTORY: readonly AgentCheck[] = [
         requires: `${where}, it replays the whole conversation before its result, and then takes a prompt.`,
         spec: "session-setup",
         faults: ["wrong-load-or-resume"],
-        tck: "v1:LOAD-001 v1:LOAD-002 v1:LOAD-003 RESUME-202 RESUME-204 RESUME-206 RESUME-209 RESUME-216 RESUME-218",
+        tck: "v1:LOAD-001 v1:LOAD-002 v1:LOAD-003 RESUME-202 RESUME-206 RESUME-209 RESUME-216 RESUME-218",
         run: (agent) => reopen(agent, true, restart),
       },
       {
@@ -31,7 +30,7 @@ export const HISTORY: readonly AgentCheck[] = [
         requires: `${where}, it resumes a session with no history, and then takes a prompt.`,
         spec: RESUMING,
         faults: ["wrong-load-or-resume"],
-        tck: "RESUME-001 RESUME-002 RESUME-206 RESUME-210 RESUME-216 RESUME-219 CONFIG-203",
+        tck: "RESUME-001 RESUME-002 RESUME-206 RESUME-216 RESUME-219 CONFIG-203",
         run: (agent) => reopen(agent, false, restart),
       },
     ];
@@ -53,6 +52,29 @@ export const HISTORY: readonly AgentCheck[] = [
       const what = ({ method }: Frame): string => `${method} for a session that does not exist`;
       for (const response of responses) refused(response, what(response));
       for (const response of responses) refusedWith(CODES.notFound, response, what(response), warn);
+    },
+  },
+  {
+    id: "replay/shape",
+    level: { 2: "SHOULD" },
+    requires: "A replay holds only history, under the same message ids, and the result lists the options again.",
+    spec: RESUMING,
+    tck: "RESUME-204 RESUME-205 RESUME-210 RESUME-212 RESUME-220 RESUME-222",
+    async run(agent) {
+      const { link, id: sessionId } = await agent.session();
+      const turn = link.begin(sessionId);
+      await turn.completed();
+      await link.listen();
+      const since = link.peer.received.length;
+      const response = await link.open("session/resume", { sessionId, ...replayRequest(2)[1] });
+      const { configOptions } = accepted(response);
+      const frames = link.peer.received.slice(since);
+      const marker = frames.findIndex(({ updateKind }) => updateKind === "replay_complete");
+      if (marker < 0) skip("The agent did not mark the end of its replay.");
+      judgeReplay(frames.slice(0, marker), (await turn.response()).body.messageId);
+      if (asArray(agent.survey.created.configOptions).length > 0 && asArray(configOptions).length === 0) {
+        fail("The result does not list the session's options.", response);
+      }
     },
   },
   {
@@ -78,7 +100,8 @@ export const HISTORY: readonly AgentCheck[] = [
 async function reopen(agent: AgentUnderTest, replays: boolean, restart: boolean): Promise<void> {
   agent.offers(replays ? "replay" : "resume");
   let { link, id: sessionId } = await agent.session();
-  for (const cue of replays ? ASKED : ASKED.slice(0, 1)) await link.begin(sessionId, cue).completed();
+  const marks = Array.from({ length: replays ? 2 : 1 }, () => `(Note ${randomUUID().slice(0, 8)})`);
+  for (const text of marks) await link.begin(sessionId, "plain", [{ type: "text", text }]).completed();
   // Late frames of the last turn must not pass for history.
   await link.listen();
   if (restart) link = await agent.connect();
@@ -95,22 +118,36 @@ async function reopen(agent: AgentUnderTest, replays: boolean, restart: boolean)
   const stray = history.find(({ line }) => !replays || line > response.line);
   if (stray) fail(`The agent replayed history ${replays ? "after the result of" : "for"} ${method}.`, stray);
   await link.begin(sessionId).completed(`the prompt after ${method}`);
-  if (replays) isWhole(agent, history, response);
+  // v2 asks only for the history that the agent has kept. Where ids repeat between processes, a check that runs beside
+  // this one may have overwritten the stored session.
+  const excused = agent.version === 2 || (restart && sessionId === agent.survey.created.sessionId);
+  const lack = replays && lackOf(history, marks, agent.survey.speaks);
+  if (lack) (excused ? warn : fail)(`The history ${lack}.`, response);
 }
 
-function isWhole({ version, survey }: AgentUnderTest, history: Frame[], response: Frame): void {
-  // v2 asks only for the history that the agent has kept.
-  const lacks = version === 1 ? fail : warn;
-  const of = (speaker: Speaker): Frame[] => history.filter(({ updateKind }) => speakerOf(updateKind) === speaker);
-  if (history.length === 0) lacks("The agent replayed no history.", response);
-  if (of("user").length === 0) lacks("The history holds no message of the user's.", response);
-  if (survey.speaks && history.length === of("user").length) lacks("The history holds none of its answers.", response);
-  const text = of("user")
-    .map(({ update }) => textOf(update?.content))
-    .join("");
-  const missing = ASKED.filter((cue) => !text.includes(CUES[cue]));
-  const [first] = missing;
-  if (first) (missing.length < ASKED.length ? lacks : warn)(`The history lacks ${quote(CUES[first])}.`, response);
+function lackOf(history: Frame[], marks: string[], speaks: boolean): string | undefined {
+  const users = history.filter(({ updateKind }) => speakerOf(updateKind) === "user");
+  if (history.length === 0) return "is empty";
+  if (users.length === 0) return "holds no message of the user's";
+  if (speaks && users.length === history.length) return "holds none of the agent's answers";
+  // An agent may keep its prompts in other words, so only a mark that is missing beside one that is there counts.
+  const text = users.map(({ update }) => textOf(update?.content)).join("");
+  return new Set(marks.map((mark) => text.includes(mark))).size > 1 ? "lacks one of the two turns" : undefined;
+}
+
+function judgeReplay(frames: Frame[], promptId: Json | undefined): void {
+  const opened = new Set<Json | undefined>();
+  for (const frame of frames) {
+    const { kind, method, update, updateKind = "" } = frame;
+    const isLive = kind === "request" || updateKind === "state_update" || updateKind === "notice";
+    if (isLive) fail(`The replay holds ${updateKind || method}, which is not history.`, frame);
+    if (!speakerOf(updateKind)) continue;
+    if (!updateKind.endsWith("_chunk")) opened.add(update?.messageId);
+    else if (!opened.has(update?.messageId))
+      fail("A replayed chunk comes before any update of its whole message.", frame);
+  }
+  const user = frames.find(({ updateKind }) => speakerOf(updateKind) === "user");
+  if (user && !opened.has(promptId)) fail("The replayed prompt does not have the id of its receipt.", user);
 }
 
 function messages(link: Link, since: number): Frame[] {

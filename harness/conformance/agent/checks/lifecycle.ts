@@ -64,7 +64,7 @@ export const LIFECYCLE: readonly AgentCheck[] = [
     requires: "Closing a session ends its turn as cancelled.",
     spec: CLOSING,
     faults: ["wrong-cancellation"],
-    tck: "CLOSE-002 CLOSE-203 CLOSE-204 CLOSE-206 CANCEL-208",
+    tck: "CLOSE-002 CLOSE-203 CLOSE-206 CANCEL-208",
     waives: ["cancel.crossed"],
     async run(agent) {
       agent.offers("close");

@@ -3,10 +3,10 @@ import { pathToFileURL } from "node:url";
 import { speakerOf } from "../../../protocol/versions.ts";
 import type { Json, JsonObject } from "../../../wire/json.ts";
 import { fail } from "../../check.ts";
-import { accepted, CODES, quote, refusedWith } from "../answers.ts";
+import { accepted, CODES, errorOf, quote, refusedWith } from "../answers.ts";
 import { NOTES, NOTES_FILE } from "../cues.ts";
 import type { AgentCheck } from "../define.ts";
-import { type Feature, TRACE } from "../requests.ts";
+import { type Feature, replayRequest, TRACE } from "../requests.ts";
 
 const TURN = "prompt-turn";
 const CONTENT = "initialization#agent-capabilities";
@@ -106,7 +106,7 @@ export const PROMPT: readonly AgentCheck[] = [
     level: { 2: "SHOULD" },
     requires: "Within a session, prompts with one idempotency key make one message; a malformed key gets -32602.",
     spec: "schema#idempotencykey",
-    tck: "PROMPT-212 PROMPT-213 PROMPT-214 PROMPT-215 PROMPT-216 PROMPT-217 PROMPT-219",
+    tck: "PROMPT-212 PROMPT-213 PROMPT-214 PROMPT-215 PROMPT-216 PROMPT-217 PROMPT-218 PROMPT-219",
     // A retry starts no turn, which the rules of a turn cannot know.
     waives: ["prompt.message-id", "prompt.echo", "request.open-at-end"],
     async run(agent) {
@@ -129,6 +129,11 @@ export const PROMPT: readonly AgentCheck[] = [
       const shown = link.peer.received.find(({ update }) => JSON.stringify(update ?? {}).includes(key.idempotencyKey));
       if (shown) fail("An update shows the idempotency key.", shown);
       await link.begin(await link.newSession(), "other", [], key).completed("the same key in another session");
+      const later = await agent.connect();
+      const resumed = await later.open("session/resume", { sessionId: id, ...replayRequest(2)[1] });
+      if (errorOf(resumed) || !later.peer.received.some(({ update }) => ids.has(update?.messageId))) return;
+      const retry = await later.begin(id, "plain", [], key).response();
+      if (!ids.has(retry.body.messageId)) fail("After a restart the agent has the message, but not its key.", retry);
     },
   },
 ];

@@ -41,7 +41,6 @@ export const RPC: readonly AgentCheck[] = [
       link.peer.notify("_acp-replay/note", {});
       link.peer.notify("$/acp-replay-note", {});
       link.cancel(id);
-      link.cancel("acp-replay-no-such-session");
       await link.newSession({}, "a session after notifications");
       await link.caughtUp();
       const reply = link.peer.received.slice(since).find(({ kind, request }) => kind === "response" && !request);
@@ -87,7 +86,7 @@ export const RPC: readonly AgentCheck[] = [
     level: "SHOULD",
     requires: "It answers malformed params with -32602, and goes on working.",
     spec: "schema#errorcode",
-    tck: "ERROR-002 JSONRPC-005",
+    tck: "v1:ERROR-002 JSONRPC-005",
     async run(agent) {
       agent.needs("session");
       const link = await agent.connect();

@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { asObject, type Json, type JsonObject } from "../../../wire/json.ts";
+import { asArray, asObject, type Json, type JsonObject } from "../../../wire/json.ts";
 import { fail, warn } from "../../check.ts";
 import { accepted, CODES, quote, refused, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 
 const CREATING = "session-setup#creating-a-session";
+const LISTS = ["configOptions", "availableCommands"];
 
 export const SESSION: readonly AgentCheck[] = [
   {
@@ -15,7 +16,7 @@ export const SESSION: readonly AgentCheck[] = [
     requires: "Each `session/new` gives a valid result with an id of its own.",
     spec: CREATING,
     faults: ["wrong-shape", "session-interference"],
-    tck: "SESSION-001 SESSION-002 SESSION-203 SESSION-206 v1:MODES-001 CONFIG-001 CONFIG-201 CONFIG-210 v1:CONFIG-003",
+    tck: "SESSION-001 SESSION-002 SESSION-203 v1:MODES-001 CONFIG-001 CONFIG-201 CONFIG-210 v1:CONFIG-003",
     async run(agent) {
       const { link, id } = await agent.session();
       const second = await link.newSession(agent.version === 2 ? { mcpServers: undefined } : {}, "a second session");
@@ -30,6 +31,26 @@ export const SESSION: readonly AgentCheck[] = [
     faults: ["misplaced-update"],
     enforces: ["session.early-update", "session.early-notice"],
     run: async (agent) => void (await agent.session()),
+  },
+  {
+    id: "session/initial-lists",
+    level: { 2: "SHOULD" },
+    requires: "A new session's options and commands stand in the result, and no request for it comes before that.",
+    spec: CREATING,
+    tck: "SESSION-206 SESSION-207 SESSION-208",
+    async run(agent) {
+      agent.needs("session");
+      const link = await agent.connect();
+      const response = await link.open("session/new");
+      const result = accepted(response);
+      await link.listen();
+      for (const frame of link.peer.received) {
+        const early = frame.kind === "request" && frame.session && frame.line < response.line;
+        if (early) fail(`The agent sent ${frame.method} before the session's result.`, frame);
+        const late = LISTS.find((key) => asArray(frame.update?.[key]).length > 0 && asArray(result[key]).length === 0);
+        if (late) fail(`The session's \`${late}\` came in an update, and not in its result.`, frame);
+      }
+    },
   },
   {
     id: "session/unknown-id",

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Session } from "../../../protocol/session.ts";
 import { configIdOf, configValuesOf } from "../../../protocol/versions.ts";
 import { asArray, asObject, type JsonObject } from "../../../wire/json.ts";
-import { fail, skip } from "../../check.ts";
+import { fail, skip, warn } from "../../check.ts";
 import { accepted, CODES, quote, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import { optionParams } from "../requests.ts";
@@ -35,7 +35,7 @@ export const SETTINGS: readonly AgentCheck[] = [
     level: "MUST",
     requires: "Setting an option gives the whole list, with the new value.",
     spec: "session-config-options",
-    tck: "CONFIG-002 CONFIG-206",
+    tck: "CONFIG-002 CONFIG-206 CONFIG-211 CONFIG-212",
     async run(agent) {
       const option = selectOf(agent) ?? skip("The agent offers no option with a choice of values.");
       const { link, id } = await agent.session();
@@ -46,6 +46,10 @@ export const SETTINGS: readonly AgentCheck[] = [
         const listed = asArray(accepted(response, `the value ${quote(value)}`).configOptions).map(asObject);
         const now = listed.find((one) => configIdOf(one) === configIdOf(option))?.currentValue;
         if (now !== value) fail(`Set to ${quote(value)}, the option is listed with ${quote(now)}.`, response);
+      }
+      const order = link.peer.received.map(({ updateKind, method }) => updateKind ?? method);
+      if (agent.version === 2 && !order.slice(0, order.indexOf(SET_OPTION)).includes("config_option_update")) {
+        warn("No `config_option_update` came before the result.");
       }
     },
   },

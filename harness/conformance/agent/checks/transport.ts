@@ -2,7 +2,7 @@ import type { Frame } from "../../../protocol/connection.ts";
 import type { Message } from "../../../wire/message.ts";
 import { fail, skip } from "../../check.ts";
 import { lineOf } from "../../peer.ts";
-import { accepted, CODES, errorOf, quote, refusedWith } from "../answers.ts";
+import { accepted, CODES, errorOf, isOutput, quote, refusedWith } from "../answers.ts";
 import { CUES } from "../cues.ts";
 import type { AgentCheck } from "../define.ts";
 import { type Link, PROBE } from "../link.ts";
@@ -13,6 +13,8 @@ const SPEC = "transports#stdio";
 const WIDE = "🦉漢é";
 /** 1 MiB. It is mostly spaces, which cost a real model few tokens. */
 const LARGE = `${WIDE}${" ".repeat(1015)}`.repeat(1024);
+
+const ENOUGH_OUTPUT = 50;
 
 export const TRANSPORT: readonly AgentCheck[] = [
   {
@@ -64,6 +66,9 @@ export const TRANSPORT: readonly AgentCheck[] = [
       const { link, id: sessionId } = await agent.session();
       const params = { sessionId, prompt: [{ type: "text", text: LARGE + CUES.plain }] };
       const turn = new LiveTurn(link, await sendSplit(link, { id: link.nextId(), method: "session/prompt", params }));
+      // An agent that echoes its prompt word by word has read it, and may go on for long.
+      let outputs = 0;
+      if (await turn.reaches((frame) => isOutput(frame) && ++outputs > ENOUGH_OUTPUT)) return intact(turn);
       const end = await turn.ended();
       intact(turn);
       // A model that cannot hold this much is no fault of the transport.

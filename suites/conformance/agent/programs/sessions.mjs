@@ -6,6 +6,7 @@ import { has, refusal, send, state, update } from "./wire.mjs";
 
 export const sessions = new Map();
 const MODES = ["ask", "code"];
+const COMMANDS = [{ name: "help", description: "Help" }];
 const fileOf = (cwd, id) => join(cwd, `${id}.session`);
 
 export function active(sessionId) {
@@ -73,6 +74,7 @@ function reopen(params, id, replays) {
       if (state.version === 1) update(sessionId, `${speaker}_message_chunk`, { content });
       else update(sessionId, `${speaker}_message`, { messageId, content: [content] });
     }
+    if (has("replays-states")) update(sessionId, "state_update", { state: "idle" });
     if (params.replayFrom) update(sessionId, "replay_complete");
   };
   if (replays && !has("replays-late")) replay();
@@ -91,6 +93,8 @@ export const sessionMethods = {
     state.cwd = params.cwd;
     if (!has("in-memory")) save(session);
     if (has("early-update")) update(sessionId, "available_commands_update", { availableCommands: [] });
+    if (has("late-commands"))
+      setImmediate(update, sessionId, "available_commands_update", { availableCommands: COMMANDS });
     return { sessionId, ...settings(session) };
   },
   "session/load": (params, id) => reopen(params, id, true),

@@ -46,6 +46,7 @@ function admit({ prompt, idempotencyKey: key, _meta }, { history }) {
 
 export function cancel({ sessionId }) {
   const session = sessions.get(sessionId);
+  if (!session && has("dies-on-stray-cancel")) process.exit(1);
   if (session) session.wasCancelled = true;
   for (const { turns } of has("cancels-all-sessions") ? sessions.values() : [session ?? { turns: [] }]) {
     for (const turn of turns) if (!has("ignores-cancel") && (turn.spoke || !has("loses-early-cancel"))) turn.stop();
@@ -62,6 +63,10 @@ export function withdraw(id) {
 async function run(turn) {
   const { id, key, messageId, text, session } = turn;
   const { sessionId } = session;
+  if (state.version === 2 && turn.cancelled) {
+    session.turns.shift();
+    return send({ id, error: refusal(has("fails-waiting-prompt") ? -32603 : -32800) });
+  }
   state.busy++;
   remember(session, "user", { messageId, text, key });
   if (state.version === 2) {
@@ -94,7 +99,7 @@ async function work(turn) {
   const failure = await callModel();
   if (failure) return say(turn, failure);
   if (!has("instant") && /notes\.txt|command/.test(text)) await useTool(turn);
-  const words = /slowly/.test(text) ? Array.from({ length: 8 }, (_, index) => `${index + 1} `) : ["Hello", "."];
+  const words = /count/i.test(text) ? Array.from({ length: 8 }, (_, index) => `${index + 1} `) : ["Hello", "."];
   let said = "";
   for (const word of words) {
     if (words.length > 2 && !has("instant")) await Promise.race([delay(Number(process.env.PACE ?? 40)), turn.stopped]);
