@@ -2,8 +2,9 @@ import type { Frame } from "../protocol/connection.ts";
 import type { Session, Turn } from "../protocol/session.ts";
 import { createsSession, reopensSession } from "../protocol/versions.ts";
 import { type ClockOptions, clockOf } from "./clock.ts";
+import type { Ending } from "./decide.ts";
 import type { AcpDialect } from "./dialect.ts";
-import { type Ending, judge } from "./judge.ts";
+import { judge } from "./judge.ts";
 import type { TurnResult } from "./result.ts";
 import { TurnFacts } from "./turn-facts.ts";
 
@@ -104,7 +105,7 @@ export class Classifier {
 
   #endingOf({ update, message, body, line }: Frame, at: string | undefined): Ending {
     const error = (update ?? message).error ?? undefined;
-    return { line, clock: this.#clock(at), report: { ...(update ?? body), error } };
+    return { line, clock: this.#clock(at), report: update ?? body, error };
   }
 
   #refine({ session }: Frame, take: (facts: TurnFacts) => void): void {

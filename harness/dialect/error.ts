@@ -69,6 +69,14 @@ export function readError(error: Json | undefined, dialect: AcpDialect): ErrorRe
   return { ...parts, finding, message: cut(said ?? "").trim() };
 }
 
+/** Reads text that is known to end in a failure. Real output may come before it, so the last paragraph goes first. */
+export function readFailureText(text: string, dialect: AcpDialect): ErrorReading {
+  const whole = plain(text).trim();
+  const last = readError({ message: whole.slice(whole.lastIndexOf("\n\n") + 1) }, dialect);
+  const all = last.finding ? last : readError({ message: whole }, dialect);
+  return all.finding ? all : last;
+}
+
 /** Adds a value's strings and fields to `parts`. */
 export function unpack(key: string, value: Json | undefined, parts: ErrorParts): void {
   if (value === undefined || value === null || parts.fields.length >= MAX_FIELDS) return;

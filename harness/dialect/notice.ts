@@ -1,6 +1,6 @@
 import { type AcpDialect, type Conclusion, type FailureNotice, nameOf, type PatternRule } from "./dialect.ts";
 import { readError } from "./error.ts";
-import { plain, search } from "./patterns.ts";
+import { plain, type Span, search } from "./patterns.ts";
 import { endsClause, isAllAdvice, isQuoted, narrates } from "./voice.ts";
 
 // An adapter's notice and a model's answer arrive in the same chunks. What tells them apart is position and voice: a
@@ -14,6 +14,7 @@ export interface Notice {
 }
 
 const MAX_OPENINGS = 60;
+const MAX_LABELS = 3;
 // A line start, a sentence start, or a capital that was glued to earlier output with no space.
 const OPENING = /^(?=\S)|(?<=[.!?…] )(?=[^\sa-z])|(?<=[a-z\d.,:!?…。)`])(?=[A-Z])/gm;
 const DECORATION = /^(?:[⚠✕✖✗❌■⎿[]\uFE0F?\s*)+/u;
@@ -25,12 +26,10 @@ export function withoutStatus(prose: string, dialect: AcpDialect): { answer: str
   let rest = plain(prose);
   let unanswered: (FailureNotice & { text: string }) | undefined;
   for (let rules = dialect.statusNotices ?? []; ; ) {
-    const found = rules.flatMap((rule) => {
-      const span = search(rule.pattern, rest);
-      return span && span.end > span.start ? { rule, ...span } : [];
-    });
-    rules = found.map(({ rule }) => rule);
-    const first = found.sort((one, other) => one.start - other.start)[0];
+    rules = rules.filter((rule) => search(rule.pattern, rest)?.end);
+    const [first] = rules
+      .map((rule) => ({ rule, ...(search(rule.pattern, rest) as Span) }))
+      .sort((one, other) => one.start - other.start);
     const before = rest.slice(0, first?.start);
     if (before.trim()) unanswered = undefined;
     answer += before;
@@ -50,8 +49,9 @@ export function closingNotice(answer: string, dialect: AcpDialect): Notice | und
   if (patterns.length + notices.length === 0) return undefined;
   for (const { index } of [...answer.matchAll(OPENING)].slice(-MAX_OPENINGS)) {
     const text = answer.slice(index).trimEnd();
-    const pattern = patterns.find((rule) => opens(text, rule, true));
-    const rule = pattern ?? notices.find((notice) => opens(text, notice, false));
+    const forms = withoutLabels(text);
+    const pattern = patterns.find((rule) => forms.some((form) => opens(form, rule, true)));
+    const rule = pattern ?? notices.find((notice) => forms.some((form) => opens(form, notice, false)));
     if (!rule) continue;
     // The rest of a quotation is quoted too, so no later opening can be a notice of its own.
     if (isQuoted(answer, index)) return undefined;
@@ -66,19 +66,22 @@ function explain(text: string, notice: FailureNotice, dialect: AcpDialect): Noti
   return { conclusion: finding?.conclusion ?? notice.cause, rule, text };
 }
 
-/** Whether the rule matches at the start of `text`, or after labels such as `Error: `, and no answer follows. */
-function opens(text: string, { pattern }: PatternRule, asClause: boolean): boolean {
+/** `text` as it is, and without each of the labels that it starts with, such as `Error: `. */
+function withoutLabels(text: string): string[] {
   let rest = text.replace(DECORATION, "");
-  for (let labels = 0; labels < 4; labels++) {
-    const end = search(pattern, rest, "atStart")?.end;
-    if (end) {
-      const after = rest.slice(end);
-      const isClause = !asClause || /\W/.test(rest.charAt(end - 1)) || endsClause(after);
-      return isClause && !narrates(rest) && isAllAdvice(after);
-    }
-    const label = LABEL.exec(rest);
-    if (!label) break;
-    rest = rest.slice(label[0].length);
+  const forms = [rest];
+  while (forms.length <= MAX_LABELS && LABEL.test(rest)) {
+    rest = rest.replace(LABEL, "");
+    forms.push(rest);
   }
-  return false;
+  return forms;
+}
+
+/** Whether the rule matches at the start of `text`, and no answer follows. */
+function opens(text: string, { pattern }: PatternRule, asClause: boolean): boolean {
+  const end = search(pattern, text, "atStart")?.end;
+  if (!end) return false;
+  const after = text.slice(end);
+  const isClause = !asClause || /\W/.test(text.charAt(end - 1)) || endsClause(after);
+  return isClause && !narrates(text) && isAllAdvice(after);
 }

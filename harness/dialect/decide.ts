@@ -1,0 +1,128 @@
+import type { Turn } from "../protocol/session.ts";
+import { textOf } from "../protocol/versions.ts";
+import { asObject, type Json, type JsonObject } from "../wire/json.ts";
+import type { AcpDialect, Conclusion } from "./dialect.ts";
+import { byTag, type ErrorReading, readError, readFailureText } from "./error.ts";
+import { closingNotice, type Notice, withoutStatus } from "./notice.ts";
+import { LIMITS } from "./reset.ts";
+import type { Evidence } from "./result.ts";
+import type { TextTail } from "./text-tail.ts";
+import type { Clock } from "./time-phrase.ts";
+import type { TurnFacts } from "./turn-facts.ts";
+
+/** How a turn, or a request outside any turn, came to its end. */
+export interface Ending {
+  line: number;
+  clock: Clock;
+  /** The prompt's result in v1, or the idle state in v2. */
+  report: JsonObject;
+  error?: Json;
+  /** Set when the agent never ended it. */
+  interruption?: { cause: "crash" | "stalled"; message: string };
+}
+
+export interface Decision extends Evidence {
+  conclusion: Conclusion | "completed" | "cancelled";
+  /** The failure's words and fields. */
+  reading?: ErrorReading;
+}
+
+interface ClosingText {
+  answer: string;
+  notice: Notice | undefined;
+  saidAnything: boolean;
+}
+
+const STOP_REASONS: ReadonlyMap<Json | undefined, Decision["conclusion"]> = new Map([
+  ["cancelled", "cancelled"],
+  ["refusal", "refused"],
+  ["max_tokens", "truncated"],
+  ["max_turn_requests", "truncated"],
+]);
+const REQUEST_CANCELLED = -32800;
+
+/** Weighs all that a turn showed: a cancel first, then a telling stop reason, then any sign of failure. */
+export function decide(turn: Turn | undefined, facts: TurnFacts, ending: Ending, dialect: AcpDialect): Decision {
+  const { line, error, interruption } = ending;
+  if (turn?.cancelled && interruption?.cause !== "stalled") {
+    return { conclusion: "cancelled", line, source: "cancel", rule: "the host cancelled" };
+  }
+  if (asObject(error).code === REQUEST_CANCELLED) {
+    return { conclusion: "cancelled", line, source: "error", rule: `code ${REQUEST_CANCELLED}` };
+  }
+  const text = closingText(facts, dialect);
+  const decision =
+    byStopReason(ending, text, dialect) ??
+    byFailure(facts, ending, text, dialect) ??
+    withoutFailure(ending, text.saidAnything || facts.worked || isCommand(turn));
+  return withQuota(decision, facts);
+}
+
+function closingText({ text, earlierText }: TurnFacts, dialect: AcpDialect): ClosingText {
+  const read = (tail: TextTail): ClosingText => {
+    const { prose, isWhole } = tail.closingProse();
+    const { answer, unanswered } = withoutStatus(prose, dialect);
+    const notice = closingNotice(answer, dialect) ?? unanswered;
+    return { answer, notice, saidAnything: !isWhole || answer.trim() !== "" };
+  };
+  const last = read(text);
+  return last.saidAnything || last.notice || !earlierText ? last : read(earlierText);
+}
+
+function byStopReason({ line, report }: Ending, text: ClosingText, dialect: AcpDialect): Decision | undefined {
+  const { stopReason } = report;
+  const silent = text.saidAnything ? undefined : byTag("silent", dialect.silentStopReasons, stopReason);
+  const conclusion = silent?.conclusion ?? STOP_REASONS.get(stopReason);
+  // Some agents end every failed turn with `refusal`, after the error's text. A real refusal may come as HTTP 400.
+  const told = text.notice?.conclusion ?? "unknown";
+  if (conclusion === "refused" && told !== "unknown" && told !== "invalid_request") return undefined;
+  return conclusion && { conclusion, line, source: "stop_reason", rule: silent?.rule ?? (stopReason as string) };
+}
+
+function byFailure(facts: TurnFacts, ending: Ending, text: ClosingText, dialect: AcpDialect): Decision | undefined {
+  const { error, report } = ending;
+  const { marker } = facts;
+  const { answer, notice } = text;
+  const failure = error === undefined && report.stopReason !== "error" ? undefined : readError(error, dialect);
+  const byError = failure && explained(failure, ending.line, "error", "no rule applies");
+  // A tag gives way to text that names the limit.
+  if (failure?.finding && !(failure.finding.isTag && notice && LIMITS.has(notice.conclusion))) return byError;
+  if (notice && !marker?.message) {
+    const reading = readError({ message: notice.text, data: asObject(error).data }, dialect);
+    return explained({ ...reading, finding: notice }, facts.textLine, "text", notice.rule);
+  }
+  if (!marker) return byError;
+  const reading = readFailureText(marker.message ?? answer, dialect);
+  return reading.finding || !byError ? explained(reading, marker.line, "marker", marker.rule) : byError;
+}
+
+function explained(reading: ErrorReading, line: number, source: Evidence["source"], otherwise: string): Decision {
+  const { conclusion = "unknown", rule = otherwise } = reading.finding ?? {};
+  return { conclusion, line, source, rule, reading };
+}
+
+function withoutFailure({ line, report, interruption }: Ending, didAnything: boolean): Decision {
+  if (interruption) return { conclusion: interruption.cause, line, source: "process", rule: interruption.cause };
+  const source = "stop_reason";
+  // In v2, an idle state need not give a stop reason.
+  if (report.stopReason !== "end_turn" && (report.stopReason != null || report.state !== "idle")) {
+    return { conclusion: "unknown", line, source, rule: "not a stop reason of the protocol" };
+  }
+  return didAnything
+    ? { conclusion: "completed", line, source, rule: "end_turn" }
+    : { conclusion: "empty", line, source, rule: "end_turn with nothing said or done" };
+}
+
+/** A slash command may rightly do its work in silence. */
+function isCommand(turn: Turn | undefined): boolean {
+  return /^\s*\/[\w:.$-]+(?:\s|$)/.test(textOf(turn?.request.params.prompt));
+}
+
+/** A used-up meter explains a failure that nothing else does, and corrects a tag that calls it throttling. */
+function withQuota(decision: Decision, { exceeded }: TurnFacts): Decision {
+  const { conclusion, reading } = decision;
+  const isVague = conclusion === "rate_limit" ? reading?.finding?.isTag : ["unknown", "empty"].includes(conclusion);
+  const [meter] = isVague ? exceeded.values() : [];
+  if (!meter) return decision;
+  return { conclusion: "usage_limit", line: meter.line, source: "quota", rule: "exceeded meter", reading };
+}

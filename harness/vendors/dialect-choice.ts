@@ -1,0 +1,38 @@
+import type { AcpDialect } from "../dialect/dialect.ts";
+import { peerOf } from "../protocol/versions.ts";
+import type { Conversation } from "../recording/conversation.ts";
+import { asObject } from "../wire/json.ts";
+import { vendorOfAgent } from "./agents.ts";
+import { DIALECT_NAMES, dialectFor } from "./dialects.ts";
+
+/** A dialect, what to call it, and why it was chosen. */
+export interface ChosenDialect {
+  name: string;
+  dialect: AcpDialect;
+  reason: string;
+}
+
+/** The row for an agent that calls itself `agentName`, or else `generic`. */
+export function dialectOfAgent(agentName: string | undefined): ChosenDialect {
+  const row = vendorOfAgent(agentName);
+  const name = row ?? "generic";
+  return { name, dialect: dialectFor(name), reason: row ? "from the agent's name" : "no row has this agent's name" };
+}
+
+/** The row that a recording's header names, or else the one for its agent. */
+export function dialectOfConversation(conversation: Pick<Conversation, "header" | "entries">): ChosenDialect {
+  const name = conversation.header?.vendor;
+  if (name !== undefined && DIALECT_NAMES.includes(name)) {
+    return { name, dialect: dialectFor(name), reason: "from the recording's header" };
+  }
+  return dialectOfAgent(conversation.header?.agent?.name ?? agentNameIn(conversation.entries));
+}
+
+function agentNameIn(entries: Conversation["entries"]): string | undefined {
+  for (const entry of entries) {
+    if (entry.kind === "message" && entry.from === "agent" && entry.message.result !== undefined) {
+      return peerOf(asObject(entry.message.result)).name;
+    }
+  }
+  return undefined;
+}

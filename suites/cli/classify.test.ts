@@ -1,0 +1,65 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { sampleTurn } from "../../harness/dialect/laws/sample-turn.ts";
+import { cli, scratch } from "../support/index.ts";
+
+const LIMIT = { error: { code: -32603, message: "You've hit your limit · resets 8pm\u001b[2J" } };
+
+/** Runs `classify turn.jsonl` on a capture of the turn, saved as Windows would. */
+function run(turn, flags = [], { agent = "acme", files = {} } = {}) {
+  const cwd = scratch();
+  const entries = sampleTurn(turn);
+  entries[1].message.result.agentInfo = { name: agent, version: "1" };
+  const lines = entries.map(({ from, message }) => JSON.stringify({ from, line: JSON.stringify(message) }));
+  for (const [name, text] of Object.entries({ "turn.jsonl": lines.join("\r\n"), ...files })) {
+    writeFileSync(join(cwd, name), `\ufeff${text}`);
+  }
+  return cli(["classify", "turn.jsonl", ...flags], { cwd });
+}
+
+test("it says which dialect it chose, how the turn ended and where that shows", async () => {
+  const { stdout, exitCode } = await run(LIMIT);
+  expect(stdout).toBe(`dialect: generic (no row has this agent's name)
+turn 1: break (usage_limit), resets "8pm"
+  > You've hit your limit · resets 8pm\\u001b[2J
+  turn.jsonl:6: error: a plan's limit
+  The reset time is not certain; it may need --now or --zone.
+`);
+  expect(exitCode).toBe(0);
+});
+
+test("--json, with a clock and a zone, and the row of the agent's name", async () => {
+  const flags = ["--json", "--now", "2027-01-02T17:30:00.000Z", "--zone", "Europe/Berlin"];
+  expect(JSON.parse((await run(LIMIT, flags, { agent: "codex-acp" })).stdout)).toMatchObject({
+    dialect: "codex",
+    turns: [{ outcome: "break", cause: "usage_limit", resetAt: "2027-01-02T19:00:00Z", evidence: { line: 6 } }],
+  });
+});
+
+test("a user's dialect decides, and --strict makes a break fail", async () => {
+  const files = {
+    "own.json": '{"errorTextPatterns":[{"pattern":"API key not valid","cause":"auth"}]}',
+    "empty.json": "{}",
+  };
+  const turn = { says: ["API key ", "not valid"] };
+  const [own, empty] = await Promise.all(
+    Object.keys(files).map((file) => run(turn, ["--strict", "--dialect", file], { files })),
+  );
+  expect(own).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("turn 1: break (auth)") });
+  expect(empty).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("turn 1: completed") });
+});
+
+test.each([
+  [["--dialect", "cluade"], /no dialect or file "cluade".* generic, claude, .*qwen\.$/],
+  [["--dialect", "cause.json"], /cause\.json: errorKinds\.busy: Invalid option/],
+  [["--dialect", "base.json"], /base\.json: extends: there is no dialect "nobody"/],
+  [["--now", "yesterday"], /"yesterday" is not a time with an offset/],
+  [["--now", "2027-02-30T00:00:00Z"], /is not a time with an offset/],
+  [["--zone", "Europe/Atlantis"], /there is no zone "Europe\/Atlantis"/],
+])("%j is refused in one line", async (flags, message) => {
+  const files = { "cause.json": '{"errorKinds":{"busy":"later"}}', "base.json": '{"extends":"nobody"}' };
+  const { exitCode, stdout, stderr } = await run(LIMIT, flags, { files });
+  expect({ exitCode, stdout }).toEqual({ exitCode: 2, stdout: "" });
+  expect(stderr.trim().split("\n")).toEqual([expect.stringMatching(message)]);
+});
