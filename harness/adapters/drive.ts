@@ -8,7 +8,7 @@ import type { AdapterRow } from "./row.ts";
 import type { Scenario } from "./scenarios.ts";
 
 /** The agent that a scenario is played against: a real adapter, or the replay of one. */
-export interface Stage extends Pick<HostOptions, "argv" | "cwd" | "env"> {
+export interface Stage extends Pick<HostOptions, "argv" | "cwd" | "env" | "dialect"> {
   /** Lets the model's held stream go on. */
   release?: () => void;
   /** Ends the scenario, which then throws the signal's reason. */

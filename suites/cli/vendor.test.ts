@@ -1,0 +1,114 @@
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { canSeal } from "../adapters/support.ts";
+import { cli, packagePath, scratch } from "../support/index.ts";
+
+const ROW = { name: "tiny", command: ["node", "{folder}/adapter.mjs"], env: { MODEL_URL: "{url}/v1" } };
+const TWO = ["--scenario=text", "--scenario=bad-key"];
+
+/** A user's project with an adapter of their own. */
+function project() {
+  const cwd = scratch();
+  copyFileSync(packagePath("suites/adapters/tiny-adapter.mjs"), join(cwd, "adapter.mjs"));
+  const vendor = (action, changes = {}, ...flags) => {
+    writeFileSync(join(cwd, "row.json"), JSON.stringify({ ...ROW, ...changes }));
+    return cli(["vendor", action, "row.json", ...flags], { cwd });
+  };
+  return { cwd, vendor };
+}
+
+describe.skipIf(!canSeal)("a user's own adapter", () => {
+  test("is recorded once, found the same, and then found changed, outcomes first", async () => {
+    const { cwd, vendor } = project();
+    expect(await vendor("check", {}, "--scenario=text")).toMatchObject({
+      exitCode: 1,
+      stdout: "tiny: 1 missing\n  no recording at recordings/tiny/text.acp.jsonl: run vendor record\n",
+    });
+    const files = ["text.acp", "text.golden", "bad-key.acp", "bad-key.golden"].map(
+      (name) => `recordings/tiny/${name}.jsonl`,
+    );
+    const wrote = files.map((file) => `  wrote ${file}\n`).join("");
+    expect(await vendor("record", {}, ...TWO)).toMatchObject({ exitCode: 0, stdout: `tiny: 2 new\n${wrote}` });
+    expect(await vendor("record", {}, ...TWO)).toMatchObject({ exitCode: 0, stdout: "tiny: 2 same\n" });
+    expect((await cli(["verify", "--strict"], { cwd })).exitCode).toBe(0);
+
+    const contents = () => files.map((file) => readFileSync(join(cwd, file), "utf8"));
+    const before = contents();
+    const { exitCode, stdout } = await vendor("check", { env: { ...ROW.env, SOFT: "1" } }, ...TWO);
+    expect(stdout).toMatchInlineSnapshot(`
+      "tiny: 2 changed
+        outcomes (1)
+          outcome, in bad-key
+            "break, auth" → "completed"
+        capabilities (1)
+          agent initialize response, in text, bad-key
+            result.agentCapabilities.promptCapabilities.image: true → false
+        errors (1)
+          agent session/prompt response, in bad-key
+            - error: {"code":-32603,"message":"Incorrect API key provided."}
+        messages (2)
+          agent agent_message_chunk, in bad-key
+            + {"params":{"sessionId":"{{session.1}}","update":{"sessionUpdate":"agent_message_chunk","content":{"type":"tex…
+          agent session/prompt response, in bad-key
+            + result: {"stopReason":"end_turn"}
+      "
+    `);
+    expect([exitCode, contents()]).toEqual([1, before]);
+  });
+
+  test("names what it skips, and why", async () => {
+    const scenarios = { billing: { slow: "it naps" }, overload: { cannot: "it is never busy" } };
+    const flags = ["--scenario=billing", "--scenario=overload", "--scenario=v2-text", "--json"];
+    const { stdout } = await project().vendor("check", { scenarios }, ...flags);
+    expect(JSON.parse(stdout).vendors[0].scenarios).toMatchObject([
+      { name: "billing", status: "missing" },
+      { name: "overload", status: "skipped", reason: "it is never busy" },
+      { name: "v2-text", status: "skipped", reason: "it speaks only ACP v1" },
+    ]);
+  });
+
+  test("that cannot start gets one error", async () => {
+    const { exitCode, stderr } = await project().vendor("record", { command: ["no-such-adapter"] });
+    expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/^acp-replay: tiny did not start.*no-such-adapter/s)]);
+    expect(stderr.match(/did not start/g)).toHaveLength(1);
+  });
+});
+
+test("a recording that vendor record did not make is never replaced", async () => {
+  const { cwd, vendor } = project();
+  mkdirSync(join(cwd, "recordings/tiny"), { recursive: true });
+  writeFileSync(join(cwd, "recordings/tiny/text.acp.jsonl"), '{"acpReplay":1}\n');
+  const { exitCode, stderr } = await vendor("record");
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining("text.acp.jsonl:1: vendor record did not write")]);
+});
+
+test.each([
+  [{ name: "../up" }, /row\.json: name: expected letters/],
+  [{ files: { "../up": "" } }, /row\.json: files.*inside HOME/],
+  [{ pin: { package: "a", version: "^1.0.0" } }, /pin\.version: expected an exact version/],
+  [{ comand: [] }, /Unrecognized key: "comand"/],
+])("a row with %j is refused", async (changes, message) => {
+  const { exitCode, stderr } = await project().vendor("check", changes);
+  expect([exitCode, stderr]).toEqual([2, expect.stringMatching(message)]);
+});
+
+test.each([
+  [[], /say list, record or check/],
+  [["check", "nobody"], /no adapter "nobody" to run\. Use one of claude, /],
+  [["check", "pi@"], /lacks its version/],
+  [["check", "pi", "--scenario=txt"], /--scenario takes text, /],
+  [["check", "pi", "--scenario=tool-denied"], /nothing to run: it never asks/],
+])("vendor %j is refused", async (args, message) => {
+  const { exitCode, stderr } = await cli(["vendor", ...args]);
+  expect([exitCode, stderr]).toEqual([2, expect.stringMatching(message)]);
+});
+
+test("vendor list shows pins, runtimes and gaps", async () => {
+  const { vendors } = JSON.parse((await cli(["vendor", "list", "--json"])).stdout);
+  const [claude] = vendors;
+  expect(claude).toMatchObject({ name: "claude", protocols: [1, 2], runtimes: { api_key: "acp", oauth: "legacy" } });
+  expect(vendors.at(-1)).toMatchObject({ name: "antigravity", protocols: [] });
+  const { stdout } = await cli(["vendor", "list"]);
+  for (const text of [claude.pin, claude.gaps[0].reason, "tool-denied: it never asks"]) expect(stdout).toContain(text);
+});
