@@ -1,5 +1,4 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { writeText } from "../files/write.ts";
 import type { ModelScenario } from "../model/scenario.ts";
@@ -43,7 +42,8 @@ export async function sealAdapter(
     : [];
   const network = process.env.ACP_REPLAY_UNSEALED === "1" ? undefined : await seal();
   const model = await startModel({ scenario, apis: row.apis, tools: row.tools, holdTitles: true }, network?.listener);
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "acp-replay-")));
+  // Not TMPDIR: agents count the path's length among their tokens, and read instructions from the folders above it.
+  const root = realpathSync(mkdtempSync("/tmp/acp-replay-"));
   const [home, cwd, temporary] = [join(root, "home"), join(root, "workspace"), join(root, "tmp")];
   for (const folder of [home, cwd, temporary]) mkdirSync(folder);
 

@@ -14,6 +14,8 @@ export const piAdapter: AdapterRow = {
   // The adapter asks npm for a newer version, and would announce one in the conversation.
   env: { PI_OFFLINE: "1", PI_SKIP_VERSION_CHECK: "1", npm_config_offline: "true" },
   files: {
+    // The stock prompt holds install paths, and its length shows in the usage of a failed turn.
+    ".pi/agent/SYSTEM.md": "You are a coding agent.",
     ".pi/agent/models.json": {
       providers: {
         scripted: {

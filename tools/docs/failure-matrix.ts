@@ -1,0 +1,135 @@
+// Makes docs/failure-matrix.md. To write it anew: npx vitest run suites/adapters/failure-matrix -u
+import { pinName } from "../../harness/adapters/install.ts";
+import type { AdapterRow } from "../../harness/adapters/row.ts";
+import { SCENARIOS } from "../../harness/adapters/scenarios.ts";
+import { jobsFor } from "../../harness/adapters/survey.ts";
+import { classify } from "../../harness/dialect/classify.ts";
+import { describeResult } from "../../harness/dialect/describe.ts";
+import type { TurnResult } from "../../harness/dialect/result.ts";
+import { packagePath } from "../../harness/files/package-path.ts";
+import { openConversation } from "../../harness/files/read.ts";
+import { Connection } from "../../harness/protocol/connection.ts";
+import { speakerOf, textOf } from "../../harness/protocol/versions.ts";
+import { clip } from "../../harness/report/clip.ts";
+import { ADAPTERS } from "../../harness/vendors/adapters.ts";
+import { dialectFor } from "../../harness/vendors/dialects.ts";
+import { asObject, type JsonObject } from "../../harness/wire/json.ts";
+
+/** One fault of one adapter, as its recording shows it. */
+export interface Cell {
+  name: string;
+  cause: string;
+  result: TurnResult;
+  /** The agent's text. */
+  said: string;
+  /** The frames of the turn, apart from text and token counts. */
+  shape: string;
+  stopReason: unknown;
+  error: JsonObject | undefined;
+}
+
+const FAULTS = Object.keys(SCENARIOS).filter((name) => SCENARIOS[name]?.cause && !SCENARIOS[name].protocol);
+
+export function failureMatrix(): string {
+  const tables = ADAPTERS.map((row) => ({ row, cells: cellsOf(row) }));
+  const overview = FAULTS.map((fault) => [
+    fault,
+    `\`${SCENARIOS[fault]?.cause}\``,
+    ...tables.map(({ cells }) => summary(cells.find(({ name }) => name === fault))),
+  ]);
+  const blind = tables.flatMap(({ row, cells }) =>
+    cells.filter(isMissed).map((cell) => [row.name, cell.name, describeResult(cell.result), whyMissed(row, cell)]),
+  );
+  return `# Failure matrix
+
+What each real adapter puts on the ACP wire when its model API fails, and what \`classify\` concludes with that vendor's
+dialect. This page is generated from the recordings in \`recordings/\`.
+
+The adapters are real. **The API's replies were scripted**: they follow each vendor's error format, and a live API may
+word them otherwise. Retries are switched off where an adapter allows it. See [vendors](vendors.md) and
+[the scripted model](model.md).
+
+## Overview
+
+How the turn ends in ACP v1. **Bold** looks like success to a host that reads only the stop reason. ✗ marks a fault whose
+true cause the wire does not carry.
+
+${table(["Fault", "True cause", ...tables.map(({ row }) => row.name)], overview)}
+
+## Where the wire cannot tell
+
+${table(["Adapter", "Fault", "Read as", "Why"], blind)}
+
+${tables.map(({ row, cells }) => section(row, cells)).join("\n\n")}
+`;
+}
+
+export function cellsOf(row: AdapterRow): Cell[] {
+  return jobsFor(row, "", { all: true })
+    .filter(({ name, skipped }) => !skipped && SCENARIOS[name]?.cause)
+    .map(({ name }) => cellOf(row, name));
+}
+
+export function isMissed({ cause, result }: Cell): boolean {
+  return result.cause !== cause;
+}
+
+/** Why no reader could do better: the same frames also stand for something else. Empty if they do not. */
+export function whyMissed(row: AdapterRow, cell: Cell): string {
+  const twins = cellsOf(row).filter(({ cause, said, shape }) => cause !== cell.cause && said === cell.said && shape === cell.shape);
+  if (twins.length > 0) return `The same frames as ${twins.map(({ name }) => name).join(", ")}`;
+  const scripted = SCENARIOS[cell.name]?.model.flatMap(({ text }) => text ?? []).join("");
+  const looksWhole = cell.said === scripted && cell.shape === cellOf(row, "text").shape;
+  return looksWhole ? "The same frames as a whole answer" : "";
+}
+
+function cellOf(row: AdapterRow, name: string): Cell {
+  const { entries } = openConversation(packagePath(`recordings/${row.name}/${name}.acp.jsonl`));
+  const connection = new Connection();
+  const frames = [...entries]
+    .flatMap((entry) => (entry.kind === "message" ? connection.observe(entry.from, entry.message) : []))
+    .filter((_frame, at, all) => all.slice(0, at).some(({ method }) => method === "session/prompt"));
+  const speech = frames.filter(({ updateKind }) => speakerOf(updateKind) === "agent");
+  const rest = frames.filter((frame) => !speech.includes(frame) && frame.updateKind !== "usage_update");
+  const last = frames.findLast(({ ends }) => ends.length > 0);
+  const ending = last?.update ?? { ...last?.body, error: last?.message.error };
+  return {
+    name,
+    cause: SCENARIOS[name]?.cause ?? "",
+    result: classify(entries, { dialect: dialectFor(row.name) }).at(-1) as TurnResult,
+    said: speech.map(({ update }) => textOf(update?.content)).join(""),
+    shape: JSON.stringify(rest.map(({ message }) => message)),
+    stopReason: ending.stopReason,
+    error: ending.error === undefined ? undefined : asObject(ending.error),
+  };
+}
+
+function summary(cell: Cell | undefined): string {
+  if (!cell) return "–";
+  const ending = cell.error ? `error ${cell.error.code}` : `**${cell.stopReason}**`;
+  return isMissed(cell) ? `${ending} ✗` : ending;
+}
+
+function section(row: AdapterRow, cells: Cell[]): string {
+  const rows = cells.map((cell) => {
+    const { name, error, said, result } = cell;
+    const details = error ? [error.message, error.data && JSON.stringify(error.data)] : [];
+    const text = said && String(error?.message).endsWith(said) ? "the error's message" : code(said);
+    return [
+      `[${name}](../recordings/${row.name}/${name}.acp.jsonl)`,
+      [summary(cell), ...details.map(code)].filter(Boolean).join(" "),
+      text || "none",
+      describeResult(result),
+    ];
+  });
+  const pin = row.pin && pinName(row.pin);
+  return `## ${row.name}\n\n\`${pin}\`\n\n${table(["Fault", "The turn ends with", "Agent text", "We conclude"], rows)}`;
+}
+
+function code(text: unknown): string {
+  return text ? `\`${clip(String(text).trim(), 150).replaceAll("`", "'").replaceAll("|", "\\|")}\`` : "";
+}
+
+function table(head: string[], rows: string[][]): string {
+  return [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
