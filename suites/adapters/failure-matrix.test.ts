@@ -13,5 +13,9 @@ test.each(ADAPTERS)("$name's faults get their true cause wherever the wire can t
 });
 
 test("a fault whose frames are its own has no excuse", () => {
-  expect(cellsOf(ADAPTERS[0]).map((cell) => whyMissed(ADAPTERS[0], cell)).join("")).toBe("");
+  expect(
+    cellsOf(ADAPTERS[0])
+      .map((cell) => whyMissed(ADAPTERS[0], cell))
+      .join(""),
+  ).toBe("");
 });

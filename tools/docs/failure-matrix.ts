@@ -76,7 +76,9 @@ export function isMissed({ cause, result }: Cell): boolean {
 
 /** Why no reader could do better: the same frames also stand for something else. Empty if they do not. */
 export function whyMissed(row: AdapterRow, cell: Cell): string {
-  const twins = cellsOf(row).filter(({ cause, said, shape }) => cause !== cell.cause && said === cell.said && shape === cell.shape);
+  const twins = cellsOf(row).filter(
+    ({ cause, said, shape }) => cause !== cell.cause && said === cell.said && shape === cell.shape,
+  );
   if (twins.length > 0) return `The same frames as ${twins.map(({ name }) => name).join(", ")}`;
   const scripted = SCENARIOS[cell.name]?.model.flatMap(({ text }) => text ?? []).join("");
   const looksWhole = cell.said === scripted && cell.shape === cellOf(row, "text").shape;
