@@ -1,1 +1,64 @@
-export const COMMANDS = [];
+// The commands that read files or drive programs, each beside the least that could do its input and output.
+import { BARE_AGENT, PROMPTS, recorded } from "./inputs.mjs";
+import { command, node, own, run } from "./processes.mjs";
+
+const NODE = [process.execPath, "-e", ""];
+const ms = async (argv, options) => (await run(await argv, options)).ms;
+
+/** `args` gives the command line for the recordings of `inputs`. The floor parses each of their lines. */
+function reader(name, inputs, args, { flags = [], target, exits, weight } = {}) {
+  const files = async () => {
+    const names = [];
+    for (const input of inputs) names.push(await recorded(input, ...flags));
+    return names;
+  };
+  return {
+    name,
+    unit: "ms",
+    target,
+    weight,
+    floor: async () => ms(node("bench/floors/parse.mjs", ...(await files()))),
+    ours: async () => ms(command(...args(...(await files()))), { exits }),
+  };
+}
+
+function smallAndLarge(name, args, { target, ...options } = {}) {
+  return [
+    reader(`${name}: a short file`, ["short"], args, { ...options, weight: 2 }),
+    reader(`${name}: 100,000 frames`, ["chunks"], args, { ...options, target }),
+  ];
+}
+
+const alone = (name, args, more) => ({ name, unit: "ms", ours: () => ms(command(...args)), ...more });
+const besideNode = (name, args, more) => alone(name, args, { floor: () => ms(NODE), ...more });
+const HOST = command("run", "--prompt={prompt}", "--prompt={prompt2}", "--mode={mode}", "--session={session}");
+const HOST_FLAGS = ["--permission={permission}", "--terminals", "--heal=0", "--", "{agent}"];
+const once = { weight: 0.2 };
+
+export const COMMANDS = [
+  ...smallAndLarge("`lint`", (file) => ["lint", file], { target: "3× or less" }),
+  ...smallAndLarge("`classify`", (file) => ["classify", file], { target: "3× or less" }),
+  ...smallAndLarge("`import`", (file) => ["import", file, "--from", "capture", "-o", "imported", "--force"], {
+    flags: ["--raw"],
+  }),
+  ...smallAndLarge("`show`", (file) => ["show", file]),
+  ...smallAndLarge("`show --html`", (file) => ["show", file, "--html", "page.html"]),
+  reader("`diff`: two short files", ["short", "short"], (...files) => ["diff", ...files]),
+  reader("`diff`: 100,000 frames that all differ", ["chunks", "otherChunks"], (...files) => ["diff", ...files], {
+    exits: 1,
+  }),
+  ...smallAndLarge("`verify`", (file) => ["verify", file]),
+  besideNode("`verify`: all shipped recordings", ["verify", own("recordings")], { target: "about a second" }),
+  besideNode("`run`: a short turn", ["run", "-p", PROMPTS.short, "--", ...BARE_AGENT]),
+  besideNode("`run`: 100,000 frames", ["run", "-p", PROMPTS.chunks, "--", ...BARE_AGENT]),
+  alone("`shake`: 50 runs of the reference host", ["shake", "hello", "--seed=1", "--", ...HOST, ...HOST_FLAGS], once),
+  alone("`check host`: the reference host", ["check", "host", "--", ...HOST, ...HOST_FLAGS], {
+    ...once,
+    target: "about 15 s",
+  }),
+  alone(
+    "`check agent`: an SDK agent",
+    ["check", "agent", "--", ...node("suites/conformance/agent/programs/sdk-agent.mjs")],
+    { ...once, target: "about 15 s" },
+  ),
+];

@@ -1,1 +1,22 @@
-export { script } from "../replay/builder.ts";
+import { openConversation } from "../files/read.ts";
+import type { Finding } from "../protocol/finding.ts";
+import { type LintOptions, lint as lintEntries } from "../protocol/lint.ts";
+import type { Entry } from "../wire/entry.ts";
+
+export type { Header, MatchLevel, Recording, Step } from "../recording/format.ts";
+export { formatRecording } from "../recording/steps.ts";
+export { type ScriptBuilder, type ScriptOptions, script } from "../replay/builder.ts";
+export { type Replay, type ReplayOptions, replay } from "../vitest/replay.ts";
+export type { Entry, Finding, LintOptions };
+
+/** What happened in a recording or a capture. The file is read as you go, so memory does not grow with it. */
+export function readEntries(file: string): Iterable<Entry> {
+  return openConversation(file).entries;
+}
+
+/** Applies the protocol's rules to a file, or to entries such as those of a `replay`. */
+export function lint(conversation: string | Iterable<Entry>, options?: LintOptions): Finding[] {
+  if (typeof conversation !== "string") return lintEntries(conversation, options);
+  const { header, entries } = openConversation(conversation);
+  return lintEntries(entries, { racing: header === undefined, ...options });
+}

@@ -1,0 +1,1 @@
+export default { test: { include: ["*.timed.mjs"], server: { deps: { external: [/\/dist\//] } } } };
