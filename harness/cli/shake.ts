@@ -9,6 +9,7 @@ import { counted } from "../report/clip.ts";
 import { paint } from "../report/paint.ts";
 import { printable } from "../report/printable.ts";
 import { type ShakeResult, shake } from "../shake/shake.ts";
+import { parseChanges, spellChanges } from "../shake/variations.ts";
 import { builtIn } from "./support/built-ins.ts";
 import { command, numberFlag, UsageError } from "./support/command.ts";
 import { keepScript } from "./support/keep-script.ts";
@@ -22,7 +23,7 @@ export default command({
   options: {
     runs: { value: "N", help: "How many variations to play (default: 50)" },
     seed: { value: "N", help: "The same seed gives the same variations (default: a random one)" },
-    path: { value: "PATH", help: "With --seed: play only the variation that a failure printed" },
+    only: { value: "CHANGES", help: "Play only the variation that a failure printed" },
     output: { short: "o", value: "FILE", help: "Where to save a failure (default: shake-SEED.acp.jsonl)" },
     match: { choices: MATCH_LEVELS, help: "How closely the host's messages must match (default: intent)" },
     timeout: { value: "SECONDS", help: "End a host that gets no further for this long (default: 15)" },
@@ -31,10 +32,9 @@ export default command({
   async run({ options, operands: [name, ...extra], argv }) {
     if (!name || extra.length > 0 || argv.length === 0)
       throw new UsageError("give one SCRIPT, and the host's command after --.");
-    const { path, match } = options;
-    if (path !== undefined && (options.seed === undefined || !/^\d{1,6}(?::\d{1,3})*$/.test(path))) {
-      throw new UsageError("give --path with --seed, both as a failure printed them.");
-    }
+    const { match } = options;
+    const only = options.only === undefined ? undefined : parseChanges(options.only);
+    if (options.only !== undefined && !only) throw new UsageError("give --only as a failure printed it: cut:7:3.");
     const seed = Math.floor(numberFlag("seed", options.seed, Math.random() * 2 ** 31));
     const runs = Math.floor(numberFlag("runs", options.runs, 50, 1));
     const timeoutMs = numberFlag("timeout", options.timeout, 15) * 1000;
@@ -43,12 +43,19 @@ export default command({
     const source = existsSync(name) ? fileSource(name) : builtIn(name);
     const onRun = (count: number, shrinking: boolean): void =>
       progress(shrinking ? "Shrinking a failure" : `Variation ${count} of ${runs}`);
-    const result = await shake(source, argv, { runs, seed, path, match, timeoutMs, onRun }).finally(() => progress(""));
+    const result = await shake(source, argv, { runs, seed, only, match, timeoutMs, onRun }).finally(() => progress(""));
 
     const { failure } = result;
     let saved: Saved | undefined;
-    if (failure?.path !== undefined) {
-      const flags = [`--seed=${seed}`, `--path=${failure.path}`, ...(match ? [`--match=${match}`] : [])];
+    if (failure?.changes.length) {
+      const given = {
+        seed,
+        only: spellChanges(failure.changes),
+        match,
+        timeout: options.timeout,
+        output: options.output,
+      };
+      const flags = Object.entries(given).flatMap(([flag, value]) => (value === undefined ? [] : `--${flag}=${value}`));
       const rerun = redactText(join(["acp-replay", "shake", name, ...flags, "--", ...argv]), secretsIn(process.env));
       const text = formatRecording({ ...failure.script, header: { ...failure.script.header, seed, rerun } });
       saved = { file, rerun };

@@ -6,16 +6,16 @@ import { InputError } from "../wire/input-error.ts";
 import { KINDS } from "./changes.ts";
 import { differenceOf, printsText } from "./compare.ts";
 import { chunkText, type Draft, draftOf, withText } from "./draft.ts";
-import { changeLists, type Variation, varier } from "./variations.ts";
+import { type Change, changeLists, smallerLists, spellChanges, type Variation, varier } from "./variations.ts";
 
 export interface ShakeOptions {
   runs: number;
   seed: number;
-  /** Goes straight to the variation that an earlier failure with this seed ended on. */
-  path?: string | undefined;
+  /** Plays this one variation, which an earlier failure ended on. */
+  only?: readonly Change[] | undefined;
   match?: MatchLevel | undefined;
   timeoutMs?: number | undefined;
-  /** Called before each variation is played. */
+  /** Called before each variation is played, and when a failure starts to shrink. */
   onRun?(count: number, shrinking: boolean): void;
 }
 
@@ -24,14 +24,15 @@ export interface ShakeResult {
   runs: number;
   /** Whether the host prints the agent's text. If not, only the wire and the exit code were compared. */
   comparedText: boolean;
-  failure?: {
-    difference: string;
-    /** None if the host fails the script as it is. */
-    changes: Variation["changes"];
-    script: Recording;
-    path: string | undefined;
-    stderr: string;
-  };
+  failure?: Failure | undefined;
+}
+
+interface Failure {
+  difference: string;
+  /** None if the host fails the script as it is. */
+  changes: Variation["changes"];
+  script: Recording;
+  stderr: string;
 }
 
 // On a busy machine a short pause does not keep two writes apart, so a failure counts only if it recurs at a slow pace.
@@ -39,7 +40,7 @@ const SLOW = 6;
 
 /** Plays legal variations of a script to a host, and shrinks the first that changes its result. */
 export async function shake(source: Source, template: readonly string[], options: ShakeOptions): Promise<ShakeResult> {
-  const { runs, seed, path, match, timeoutMs, onRun } = options;
+  const { runs, seed, only, match, timeoutMs, onRun } = options;
   const play = (script: Recording): Promise<HostRun> => runHost(template, script, { match, timeoutMs });
   const playAsIs = (draft: Draft): Promise<HostRun> => play(varier(draft)([]).script(SLOW));
 
@@ -53,7 +54,6 @@ export async function shake(source: Source, template: readonly string[], options
       difference,
       changes: [],
       script: varier(draft)([]).script(SLOW),
-      path: undefined,
       stderr: plain.stderr,
     };
     return { runs: 0, comparedText: false, failure };
@@ -66,28 +66,50 @@ export async function shake(source: Source, template: readonly string[], options
   if (!lists)
     throw new InputError("the agent sends no message here, so there is nothing to vary. Give another script.", source);
   const vary = varier(draft);
-  let failure: ShakeResult["failure"];
-  let played = 0;
+  const comparedText = printsText(plain);
 
-  async function holds(variation: Variation): Promise<boolean> {
-    onRun?.(++played, failure !== undefined);
-    const differs = (run: HostRun): string | undefined => differenceOf(plain, run, variation.breaksUpText);
-    if (!failure && !path && !differs(await play(variation.script(1)))) return true;
-    const script = variation.script(SLOW);
+  async function failureOf(wanted: readonly Change[], pace = SLOW): Promise<Failure | undefined> {
+    const { changes, breaksUpText, script: scriptAt } = vary(wanted);
+    if (changes.length === 0) return undefined;
+    const script = scriptAt(pace);
     const run = await play(script);
-    const difference = differs(run);
-    if (difference) failure = { difference, changes: variation.changes, script, path: undefined, stderr: run.stderr };
-    return !difference;
+    const difference = differenceOf(plain, run, breaksUpText);
+    return difference === undefined ? undefined : { difference, changes, script, stderr: run.stderr };
   }
 
-  const details = await fc.check(
-    fc.asyncProperty(lists, (changes) => holds(vary(changes))),
-    { numRuns: path ? 1 : runs, seed, ...(path && { path, endOnFailure: true }) },
-  );
-  // What was thrown is a fault of the run itself, and says nothing of the host.
-  if (details.failed && (!failure || details.errorInstance instanceof InputError)) throw details.errorInstance;
-  if (failure) failure.path = details.counterexamplePath ?? undefined;
-  return { runs: details.numRuns, comparedText: printsText(plain), failure };
+  if (only) {
+    if (vary(only).changes.length < only.length)
+      throw new InputError("these changes do not fit the script as it is now. Shake it again without --only.", source);
+    return { runs: 1, comparedText, failure: await failureOf(only) };
+  }
+  for (let count = 1; count <= runs; count++) {
+    onRun?.(count, false);
+    const [changes = []] = fc.sample(lists, { seed, path: String(count - 1), numRuns: 1 });
+    const failure = (await failureOf(changes, 1)) && (await failureOf(changes));
+    if (!failure) continue;
+    onRun?.(count, true);
+    return { runs: count, comparedText, failure: await shrink(failure, failureOf) };
+  }
+  return { runs, comparedText };
+}
+
+/** The same failure with no change to spare. */
+async function shrink(
+  first: Failure,
+  failureOf: (changes: Change[]) => Promise<Failure | undefined>,
+): Promise<Failure> {
+  const tried = new Set<string>();
+  let failure = first;
+  for (let before: Failure | undefined; before !== failure; ) {
+    before = failure;
+    for (const changes of smallerLists(failure.changes)) {
+      if (tried.has(spellChanges(changes))) continue;
+      tried.add(spellChanges(changes));
+      failure = (await failureOf(changes)) ?? failure;
+      if (failure !== before) break;
+    }
+  }
+  return failure;
 }
 
 /** A draft that is all ASCII has no character to split, so its first chunk gets one. */

@@ -18,15 +18,16 @@ export interface Variation {
   /** `pace` multiplies the pauses that keep frames apart. */
   script(pace: number): Recording;
   /** What was changed. A change that no longer fitted, or that would break a rule, was left out. */
-  changes: { kind: KindName; line: number; description: string }[];
+  changes: (Change & { description: string })[];
   breaksUpText: boolean;
 }
 
 const MAX_CHANGES = 10;
+const KIND_NAMES = Object.keys(KINDS) as KindName[];
 
-/** Lists of changes that fit the draft. A list shrinks by losing changes. */
+/** Lists of changes that fit the draft. */
 export function changeLists({ slots }: Draft): fc.Arbitrary<Change[]> | undefined {
-  const choices = (Object.keys(KINDS) as KindName[]).flatMap((kind) => {
+  const choices = KIND_NAMES.flatMap((kind) => {
     const lines = slots
       .filter((slot, at) => slot.free && kindNamed(kind).fits(slot, at, slots))
       .map(({ line }) => line);
@@ -35,7 +36,33 @@ export function changeLists({ slots }: Draft): fc.Arbitrary<Change[]> | undefine
     return fc.record({ kind: fc.constant(kind), line, amount: fc.nat(9999) });
   });
   if (choices.length === 0) return undefined;
-  return fc.noBias(fc.array(fc.noShrink(fc.oneof(...choices)), { minLength: 1, maxLength: MAX_CHANGES, size: "max" }));
+  return fc.noBias(fc.array(fc.oneof(...choices), { minLength: 1, maxLength: MAX_CHANGES, size: "max" }));
+}
+
+/** What to try in place of a list that failed: a half, all but one, and then another change that does their work alone. */
+export function smallerLists(changes: readonly Change[]): Change[][] {
+  if (changes.length < 2) return [];
+  const middle = changes.length >> 1;
+  return [
+    changes.slice(0, middle),
+    changes.slice(middle),
+    ...changes.map((_, index) => changes.toSpliced(index, 1)),
+    ...changes.flatMap(({ line }) => KIND_NAMES.map((kind) => [{ kind, line, amount: 0 }])),
+  ];
+}
+
+/** Changes as one word of a command line: `cut:7:3,delay:9:0`. */
+export function spellChanges(changes: readonly Change[]): string {
+  return changes.map(({ kind, line, amount }) => `${kind}:${line}:${amount}`).join(",");
+}
+
+/** Reads that word back, if it is one. */
+export function parseChanges(word: string): Change[] | undefined {
+  const changes = word.split(",").map((part) => {
+    const [, kind, line, amount] = /^(\w+):(\d{1,9}):(\d{1,9})$/.exec(part) ?? [];
+    return { kind: kind as KindName, line: Number(line), amount: Number(amount) };
+  });
+  return changes.every(({ kind }) => KIND_NAMES.includes(kind)) ? changes : undefined;
 }
 
 /** Makes the variations of one draft. None has a `lint` finding that the draft does not have. */
@@ -57,7 +84,7 @@ export function varier(draft: Draft): (changes: readonly Change[]) => Variation 
       const description = apply(tried, at, amount);
       if (!faultsOf(tried).every((id) => known.has(id))) continue;
       slots = tried;
-      changes.push({ kind, line, description });
+      changes.push({ kind, line, amount, description });
     }
     const breaksUpText = changes.some(({ kind }) => kindNamed(kind).breaksUpText);
     return { script: (pace) => scriptOf(slots, pace), changes, breaksUpText };

@@ -1,5 +1,4 @@
 import { fileURLToPath } from "node:url";
-import { dialectOfConversation } from "../cli/support/dialect-flag.ts";
 import { classify } from "../dialect/classify.ts";
 import { describeResult } from "../dialect/describe.ts";
 import type { AcpDialect } from "../dialect/dialect.ts";
@@ -10,6 +9,7 @@ import { type Conversation, readConversation } from "../recording/conversation.t
 import type { Recording } from "../recording/format.ts";
 import { sourceOf } from "../replay/script.ts";
 import { printable } from "../report/printable.ts";
+import { dialectOfConversation } from "../vendors/dialect-choice.ts";
 import { resolveDialect } from "../vendors/dialects.ts";
 import type { Side } from "../wire/message.ts";
 import type { Replay } from "./replay.ts";

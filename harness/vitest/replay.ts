@@ -1,7 +1,10 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { BUILT_INS } from "../../scripts-agents/index.ts";
 import { fileSource } from "../files/read.ts";
 import type { MatchLevel, Recording } from "../recording/format.ts";
+import { textSource } from "../recording/source.ts";
+import { formatRecording } from "../recording/steps.ts";
 import type { AgentStreams } from "../replay/in-process.ts";
 import type { Entry } from "../wire/entry.ts";
 import { InputError } from "../wire/input-error.ts";
@@ -39,7 +42,7 @@ export interface Replay {
   finish(result?: { failed?: boolean }): Promise<void>;
 }
 
-/** Stands in for an agent in a test under any runner. `script` is a file's path or a built script. */
+/** Stands in for an agent in a test under any runner. `script` is a file's path, a built-in's name or a built script. */
 export function replay(script: string | URL | Recording, options: ReplayOptions = {}): Replay {
   if (typeof script !== "string" && "steps" in script) return new Playback(script, options);
   const file = typeof script === "string" ? script : fileURLToPath(script);
@@ -48,6 +51,8 @@ export function replay(script: string | URL | Recording, options: ReplayOptions 
   const inCi = !["", "0", "false"].includes(process.env.CI ?? "");
   if (agent && !inCi && (update || !exists)) return new Taping(file, agent);
   if (exists) return new Playback(fileSource(file), options);
+  const builtIn = !agent && Object.hasOwn(BUILT_INS, file) ? BUILT_INS[file] : undefined;
+  if (builtIn) return new Playback(textSource(formatRecording(builtIn.script()), file), options);
   const advice = agent
     ? "Nothing is recorded in CI: run the test elsewhere, and commit the file."
     : "Check the path, or name a real `agent` to record it.";
