@@ -45,6 +45,7 @@ async function turn(
     mode: scenario.mode && row[scenario.mode],
     sessionMeta: row.sessionMeta,
     title: "Scripted session",
+    ready: row.listsCommands ? () => atMost(COMMANDS_MS, commands) : undefined,
     heal: 0,
     lingerMs: 0,
     stallMs: STALL_MS,
@@ -63,7 +64,6 @@ async function turn(
   try {
     signal?.throwIfAborted();
     const outcome = await host.prompt(prompt);
-    if (row.lateCommands && outcome.nativeSessionId !== undefined) await atMost(COMMANDS_MS, commands);
     signal?.throwIfAborted();
     return outcome;
   } finally {

@@ -27,7 +27,7 @@ const rowSchema = z.strictObject({
   sessionMeta: z.record(z.string(), z.json()).optional(),
   askingMode: text.optional(),
   otherMode: text.optional(),
-  lateCommands: z.boolean().optional(),
+  listsCommands: z.boolean().optional(),
   v2: z.boolean().optional(),
   scenarios: z.partialRecord(z.enum(Object.keys(SCENARIOS)), note).optional(),
 });

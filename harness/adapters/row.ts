@@ -26,8 +26,8 @@ export interface AdapterRow {
   askingMode?: string | undefined;
   /** The mode that the mode scenario switches to. */
   otherMode?: string | undefined;
-  /** Its list of commands may come after a short turn has ended, so a recording waits for it. */
-  lateCommands?: boolean | undefined;
+  /** It lists its commands soon after a session opens. The prompt waits for that, so that the two do not race. */
+  listsCommands?: boolean | undefined;
   /** It speaks ACP v2 as well as v1. */
   v2?: boolean | undefined;
   scenarios?: Partial<Record<string, ScenarioNote>> | undefined;

@@ -22,10 +22,15 @@ const KEEPER = `
 
 const SET_UP = 'nsenter --version >/dev/null && ip link set lo up && exec "$0" -e "$1"';
 
-/** Makes a seal. Inside it every user is root of a user namespace, so programs behave alike whoever starts them. */
-export function seal(): Promise<Seal> {
+/**
+ * Makes a seal, or throws. Only `ACP_REPLAY_UNSEALED=1` goes without one. Inside it every user is root of a user
+ * namespace, so programs behave alike whoever starts them.
+ */
+export async function seal(): Promise<Seal | undefined> {
+  if (process.env.ACP_REPLAY_UNSEALED === "1") return undefined;
   // execa's channel cannot carry a socket.
   const keeper = spawn("unshare", ["--map-root-user", "--net", "sh", "-c", SET_UP, process.execPath, KEEPER], {
+    // `ip` is often off an ordinary user's PATH.
     env: { PATH: `${process.env.PATH}:/usr/sbin:/sbin` },
     stdio: ["ignore", "ignore", "pipe", "ipc"],
   });
@@ -34,7 +39,9 @@ export function seal(): Promise<Seal> {
     keeper.stderr?.on("data", (chunk) => {
       stderr += chunk;
     });
-    keeper.on("error", (error) => reject(cannotSeal(error.message)));
+    keeper.on("error", (error: NodeJS.ErrnoException) =>
+      reject(cannotSeal(error.code === "ENOENT" ? "unshare: not found" : error.message)),
+    );
     keeper.on("close", () => reject(cannotSeal(stderr.trim())));
     keeper.on("message", (_message, listener) => {
       const enter = ["nsenter", `--target=${keeper.pid}`, "--user", "--net", "--preserve-credentials", "--"];
@@ -45,6 +52,13 @@ export function seal(): Promise<Seal> {
       resolve({ enter, listener: listener as Server, close });
     });
   });
+}
+
+/** Throws what `seal` would. */
+export async function checkSeal(): Promise<void> {
+  const trial = await seal();
+  trial?.listener.close();
+  await trial?.close();
 }
 
 // Adapters leave helpers behind, in groups of their own, which go on writing to the scratch HOME.
@@ -62,7 +76,8 @@ async function empty(namespace: string): Promise<void> {
 
 function cannotSeal(reason: string): InputError {
   return new InputError(
-    `cannot cut the agent off from the network (${reason}). That takes Linux with user namespaces allowed, ` +
-      "util-linux and iproute2. Set ACP_REPLAY_UNSEALED=1 to run it with your network instead.",
+    `cannot cut the agent off from the network (${reason}).\n` +
+      "That takes Linux with user namespaces allowed, unshare and nsenter (util-linux), and ip (iproute2).\n" +
+      "Without them, set ACP_REPLAY_UNSEALED=1 to run the agent with your network.",
   );
 }

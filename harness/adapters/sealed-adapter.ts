@@ -40,7 +40,7 @@ export async function sealAdapter(
   const [modules, node] = row.pin
     ? await Promise.all([install(row.pin, options.progress), installNode(options.progress)])
     : [];
-  const network = process.env.ACP_REPLAY_UNSEALED === "1" ? undefined : await seal();
+  const network = await seal();
   const model = await startModel({ scenario, apis: row.apis, tools: row.tools, holdTitles: true }, network?.listener);
   // Not TMPDIR: agents count the path's length among their tokens, and read instructions from the folders above it.
   const root = realpathSync(mkdtempSync("/tmp/acp-replay-"));

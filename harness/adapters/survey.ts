@@ -7,6 +7,7 @@ import { install, installNode, type Progress } from "./install.ts";
 import { type RecordSettings, recordScenario } from "./record.ts";
 import type { AdapterRow } from "./row.ts";
 import { noteOn, SCENARIOS } from "./scenarios.ts";
+import { checkSeal } from "./seal.ts";
 
 /** One scenario of one adapter. */
 export interface Job {
@@ -44,6 +45,7 @@ export function jobsFor(row: AdapterRow, folder: string, { all, only }: Selectio
 
 /** Records the jobs side by side, and gives the text of each one's file. The first error stops them all. */
 export async function survey(jobs: readonly Job[], settings: SurveySettings): Promise<Map<Job, string>> {
+  await checkSeal();
   const due = jobs.filter(({ skipped }) => skipped === undefined);
   const pins = [...new Set(due.flatMap(({ row }) => row.pin ?? []))];
   const installs = pins.map((pin) => install(pin, settings.installing));

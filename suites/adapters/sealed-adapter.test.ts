@@ -1,9 +1,11 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { execa } from "execa";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { sealAdapter } from "../../harness/adapters/sealed-adapter.ts";
 import { MODEL_APIS } from "../../harness/vendors/apis/index.ts";
+import { scratch } from "../support/index.ts";
 import { canSeal } from "./support.ts";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -70,10 +72,21 @@ describe.skipIf(!canSeal)("inside the seal", () => {
   });
 });
 
-test("where it cannot seal, it says so and runs nothing", async () => {
+test("without unshare, it says so and runs nothing", async () => {
+  vi.stubEnv("ACP_REPLAY_UNSEALED", "");
   vi.stubEnv("PATH", "/nowhere");
-  await expect(running("")).rejects.toThrow(/cannot cut the agent off from the network .*ACP_REPLAY_UNSEALED=1/);
+  await expect(running("")).rejects.toThrow(/from the network \(unshare: not found\).*ACP_REPLAY_UNSEALED=1/s);
 });
+
+test.skipIf(!canSeal).each(["unshare", "nsenter", "ip"])(
+  "where %s fails, it says why and runs nothing",
+  async (tool) => {
+    const folder = scratch();
+    writeFileSync(join(folder, tool), `#!/bin/sh\necho "${tool}: not here" >&2; exit 1\n`, { mode: 0o755 });
+    vi.stubEnv("PATH", `${folder}:${process.env.PATH}`);
+    await expect(running("")).rejects.toThrow(`cannot cut the agent off from the network (${tool}: not here)`);
+  },
+);
 
 test("it runs unsealed only on request", async () => {
   vi.stubEnv("ACP_REPLAY_UNSEALED", "1");

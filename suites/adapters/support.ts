@@ -1,7 +1,9 @@
-import { seal } from "../../harness/adapters/seal.ts";
+import { checkSeal } from "../../harness/adapters/seal.ts";
 
 /** Whether this machine allows the namespaces that a seal needs. */
-export const canSeal = await seal().then(
-  ({ listener, close }) => listener.close() && close().then(() => true),
-  () => false,
-);
+export const canSeal =
+  !process.env.ACP_REPLAY_UNSEALED &&
+  (await checkSeal().then(
+    () => true,
+    () => false,
+  ));

@@ -49,7 +49,7 @@ describe.skipIf(!canSeal)("a user's own adapter", () => {
             - error: {"code":-32603,"message":"Incorrect API key provided."}
         messages (2)
           agent agent_message_chunk, in bad-key
-            + {"params":{"sessionId":"{{session.1}}","update":{"sessionUpdate":"agent_message_chunk","content":{"type":"tex…
+            + {"content":{"type":"text","text":"Sorry."}}
           agent session/prompt response, in bad-key
             + result: {"stopReason":"end_turn"}
       "

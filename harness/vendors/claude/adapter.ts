@@ -49,7 +49,7 @@ export const claudeAdapter: AdapterRow = {
     },
   ],
   askingMode: "default",
-  lateCommands: true,
+  listsCommands: true,
   otherMode: "plan",
   v2: true,
   scenarios: { "usage-limit": subscription, "v2-usage-limit": subscription },

@@ -44,7 +44,7 @@ export const codexAdapter: AdapterRow = {
     },
   ],
   askingMode: "read-only",
-  lateCommands: true,
+  listsCommands: true,
   otherMode: "read-only",
   v2: true,
 };

@@ -32,7 +32,7 @@ export const geminiAdapter: AdapterRow = {
     { does: "read", name: "read_file", input: { file_path: "{read}" } },
     { does: "write", name: "write_file", input: { file_path: "{write}", content: "{content}" } },
   ],
-  lateCommands: true,
+  listsCommands: true,
   otherMode: "plan",
   scenarios: { resume: { cannot: "it can only load a session" } },
 };

@@ -38,7 +38,7 @@ export const opencodeAdapter: AdapterRow = {
     { does: "read", name: "read", input: { filePath: "{read}" } },
     { does: "write", name: "write", input: { filePath: "{write}", content: "{content}" } },
   ],
-  lateCommands: true,
+  listsCommands: true,
   otherMode: "plan",
   scenarios: { "cut-stream": { slow: "it tries six times, over about 70 s" } },
 };

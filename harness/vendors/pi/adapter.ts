@@ -40,7 +40,7 @@ export const piAdapter: AdapterRow = {
     { does: "read", name: "read", input: { path: "{read}" } },
     { does: "write", name: "write", input: { path: "{write}", content: "{content}" } },
   ],
-  lateCommands: true,
+  listsCommands: true,
   otherMode: "high",
   scenarios: {
     resume: { cannot: "it can only load a session" },

@@ -34,7 +34,7 @@ export const qwenAdapter: AdapterRow = {
   },
   apis: [openaiChat],
   tools: geminiAdapter.tools,
-  lateCommands: true,
+  listsCommands: true,
   otherMode: "plan",
   scenarios: { "server-error": { slow: "it tries seven times, over about 70 s" } },
 };
