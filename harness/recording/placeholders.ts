@@ -1,3 +1,4 @@
+import { ANY_VALUE } from "../protocol/any-value.ts";
 import { InputError, type Place } from "../wire/input-error.ts";
 
 /** A parsed `{{name}}` or `{{name|form}}`, such as `{{session.1}}` or `{{cwd|url}}`. */
@@ -36,7 +37,7 @@ const KINDS = {
   unixtime: { sample: () => 1_767_225_600, free: true },
   duration: { sample: () => 1, free: true },
   version: { sample: () => "0.0.0", free: true },
-  any: { sample: () => "__ANY__", free: true },
+  any: { sample: () => ANY_VALUE, free: true },
 } satisfies Record<string, KindFacts>;
 
 export type Kind = keyof typeof KINDS;

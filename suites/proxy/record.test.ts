@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -53,6 +54,21 @@ describe("as a proxy", () => {
     expect(stdout.length).toBe(129 * 2 ** 20 + 4);
     expect(Buffer.from(stderr).toString()).toContain("past the size limit");
     expect(outline(read(cwd))).toEqual(["raw", "result"]);
+  });
+
+  test("a host that does not read holds the agent back", async () => {
+    const flood = `
+      const line = "x".repeat(65535) + "\\n";
+      let sent = 0;
+      (function send() {
+        const stuck = setTimeout(() => console.error(sent), 500);
+        process.stdout.write(line, () => (clearTimeout(stuck), ++sent < 2000 ? send() : console.error(sent)));
+      })();`;
+    const { child } = recordingHost(scratch(), OUT, node(flood));
+    child.stdout.pause();
+    const [linesSent] = await once(child.stderr, "data");
+    expect(Number(linesSent)).toBeLessThan(100);
+    child.stdout.destroy();
   });
 
   test("passes stderr and the exit code, and records the crash", async () => {

@@ -23,6 +23,8 @@ type Zone =
 const DATA_KEYS = new Set(["rawInput", "rawOutput", "toolResponse", "requestedSchema"]);
 // Their values are the protocol's own words, which a weak password may equal.
 const WORD_KEYS = new Set(["method", "sessionUpdate", "type", "kind", "status", "state", "stopReason", "jsonrpc"]);
+/** What a recording or a script holds in a secret's place. */
+const STANDS_IN = new RegExp(String.raw`^(?:(?:Bearer|Basic|Token) )?(?:${REDACTED}|\{\{any\}\})$`);
 const isAboutAccount = byKey((method) => /auth|account|login|quota|provider|^initialize$/i.test(method));
 
 /** Takes secrets out of entries. It remembers those that it saw in fields, and finds them in later text. */
@@ -118,7 +120,7 @@ export class Redactor {
   }
 
   #string(value: string, name: string, zone: Zone): string {
-    if (value === "" || value === REDACTED) return value;
+    if (value === "" || STANDS_IN.test(value)) return value;
     const isNamed =
       isSecretName(name) && (zone !== "data" || looksGenerated(value) || /^pass(?:word|wd|phrase)$/i.test(name));
     if (isNamed || zone === "values") {
