@@ -17,8 +17,8 @@ export interface AgentProcess {
   leave(): void;
 }
 
-/** Each new process or prompt gives the host more time, up to this many: a host that retries for ever must fail. */
-const MAX_TRIES = 16;
+/** Each new process or prompt gives the host more time, so one that retries for ever fails at this many of either. */
+const MAX_TRIES = 20;
 
 /** The agent of one check, over however many processes the host starts. It answers all but prompts by itself. */
 export class ScriptedAgent {
@@ -121,7 +121,7 @@ export class ScriptedAgent {
   }
 
   #wake(progress: boolean): void {
-    for (const wake of this.#waiters) wake(progress && this.peers.length + this.turns.length <= MAX_TRIES);
+    for (const wake of this.#waiters) wake(progress);
   }
 
   #until(otherwise: string, holds: () => boolean): Promise<void> {
@@ -131,15 +131,20 @@ export class ScriptedAgent {
         clearTimeout(timer);
         this.#waiters.delete(wake);
       };
-      const expire = (ms: number): void => {
+      const giveUp = (message: string): void => {
         stop();
+        reject(new Verdict("fail", message));
+      };
+      const expire = (ms: number): void => {
         const what = this.peers.length === 0 ? "did not start its agent" : otherwise;
-        reject(new Verdict("fail", `The host ${what} within ${(ms / 1000).toFixed(1)} s.`));
+        giveUp(`The host ${what} within ${(ms / 1000).toFixed(1)} s.`);
       };
       const wake = (progress: boolean): void => {
         if (holds() || this.#hostGone) {
           stop();
           resolve();
+        } else if (Math.max(this.peers.length, this.turns.length) > MAX_TRIES) {
+          giveUp(`The host was still trying after ${MAX_TRIES} tries.`);
         } else if (progress) {
           const ms = this.#patience();
           clearTimeout(timer);

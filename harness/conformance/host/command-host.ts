@@ -120,7 +120,13 @@ export class HostUnderTest implements Host {
     const { habits } = this.#command;
     habits.textOn ??= printed.stderr.includes(ANSWER) && !printed.stdout.includes(ANSWER) ? "stderr" : "stdout";
     const outcome = outcomeLine(host.stdout());
-    return { code, text: printed[habits.textOn], printed: printed.stdout + printed.stderr, outcome };
+    return {
+      code,
+      text: printed[habits.textOn],
+      printed: printed.stdout + printed.stderr,
+      stderr: printed.stderr,
+      outcome,
+    };
   }
 
   processes(): ProcessInfo[] {

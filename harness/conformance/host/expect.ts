@@ -27,10 +27,18 @@ export async function completes(host: Host, words: readonly string[] = [ANSWER])
 export async function reportsFailure(host: Host, what: string, cause?: string): Promise<Ending | undefined> {
   const ending = await host.ending(`reports ${what}${cause ? `, and shows ${cause}` : ""}`);
   if (ending?.code === 0) fail(`The host exited with 0 after ${what}.`);
+  if (ending && neverSettled(ending)) {
+    fail(`The host's wait never settled after ${what}: Node had nothing left to run, and exited with 13.`);
+  }
   if (ending && cause && !ending.printed.includes(cause)) {
     fail(`The host did not print the cause (${JSON.stringify(cause)}) of ${what}.`);
   }
   return ending;
+}
+
+/** A hang that looks like a failure: in a program that lives on, the same wait is for ever. Node 20 says nothing. */
+function neverSettled({ code, stderr }: Ending): boolean {
+  return code === 13 && (stderr.trim() === "" || stderr.includes("unsettled top-level await"));
 }
 
 /** If the host printed an outcome line as `run --json` does, it has these fields. */

@@ -40,6 +40,7 @@ export interface Ending {
   text: string;
   /** Both outputs, likewise. */
   printed: string;
+  stderr: string;
   /** The outcome line, from a host that prints one as `run --json` does. */
   outcome: JsonObject | undefined;
 }

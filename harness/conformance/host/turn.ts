@@ -108,14 +108,13 @@ export class Turn {
     this.update({ sessionUpdate: "tool_call_update", toolCallId, ...fields });
   }
 
-  /** Sends a request about this session, and gives the response. An answer under another id fails at once. */
+  /** Sends a request about this session, and gives the response. Any answer that no request waits for fails at once. */
   ask(method: string, params: JsonObject = {}, id?: Json): Promise<Frame> {
     this.begin();
-    const since = this.peer.received.length;
     const answer = this.peer.request(method, { sessionId: this.sessionId, ...params }, id);
     const isStray = ({ kind, request, message }: Frame): boolean =>
       kind === "response" && !request && message.id != null;
-    const stray = this.peer.waitFor("stray answer", isStray, since).then(
+    const stray = this.peer.waitFor("stray answer", isStray).then(
       (frame) => fail(`The host answered with the id ${JSON.stringify(frame.message.id)}, which was not open.`, frame),
       () => answer,
     );

@@ -102,7 +102,10 @@ export const BREAK_CHECKS: HostCheck[] = [
         what: "end_turn with an error in _meta",
         hasCause: true,
         outcome: { outcome: "break" },
-        act: (turn) => turn.send(turn.endMessage({ stopReason: "end_turn", _meta: { error: { message: BAD_KEY } } })),
+        act(turn) {
+          turn.say("Let me look.\n");
+          turn.send(turn.endMessage({ stopReason: "end_turn", _meta: { error: { message: BAD_KEY } } }));
+        },
       }),
   },
   {

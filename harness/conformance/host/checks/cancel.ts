@@ -28,8 +28,10 @@ export const CANCEL_CHECKS: HostCheck[] = [
     requires: 'A permission request that is open when the host cancels is answered "cancelled".',
     waives: ["cancel.permission-answer", "cancel.permission-withdrawn"],
     async run(host) {
-      // With no policy, a host may hold the request for its user.
-      const turn = await (await host.start({ values: { permission: undefined } })).prompt();
+      // With no policy, a host may hold the request for its user, or refuse to run.
+      const turn =
+        (await (await host.start({ values: { permission: undefined } })).promptOrEnd()) ??
+        (await (await host.start()).prompt());
       const first = turn.permission(undefined, "held");
       const read = await turn.sync();
       const cancelled = await cancel(host, turn);

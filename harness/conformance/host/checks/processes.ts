@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type ProcessInfo, withDescendants } from "../../../processes/table.ts";
 import { specUrl } from "../../../protocol/finding.ts";
-import { fail, skip } from "../../check.ts";
+import { fail, skip, warn } from "../../check.ts";
 import type { ScriptedAgent } from "../agent.ts";
 import { completes, expectOutcome, reportsFailure } from "../expect.ts";
 import type { Host, HostCheck, Setup } from "../host.ts";
@@ -12,6 +12,8 @@ const LEFTOVERS = { ...LIVENESS, faults: ["leftovers"] } as const;
 
 /** The last command keeps the shell from replacing itself with the agent. */
 const DEAF_WRAPPER = '"$@"; exit $?';
+
+const LAST_WORD = "Working2954";
 
 /** How long a process may take to go once its host has: a signal is not instant, and a watchdog may send it. */
 const LEFTOVER_GRACE_MS = 3000;
@@ -65,6 +67,13 @@ export const PROCESS_CHECKS: HostCheck[] = [
   },
   {
     ...LIVENESS,
+    id: "robustness/slow-tool",
+    requires: "The host does not time out a tool that runs in silence for 8 s.",
+    idle: true,
+    run: (host) => outwaits(host, 8, "ran a tool"),
+  },
+  {
+    ...LIVENESS,
     id: "robustness/long-stream",
     requires: "The host does not time out a turn that streams for 65 s.",
     idle: true,
@@ -87,6 +96,13 @@ export const PROCESS_CHECKS: HostCheck[] = [
   },
   {
     ...LEFTOVERS,
+    id: "robustness/leftover-after-error",
+    level: "SHOULD",
+    requires: "After a failed turn, the host ends an agent that ignores the end of its input.",
+    run: (host) => leavesNothing(host, { outlives: "input" }, "after an error"),
+  },
+  {
+    ...LEFTOVERS,
     id: "robustness/leftover-stubborn",
     level: "SHOULD",
     requires: "The host ends an agent that also ignores SIGTERM.",
@@ -105,7 +121,7 @@ export const PROCESS_CHECKS: HostCheck[] = [
 async function losesAgent(host: Host, what: string, die: (turn: Turn) => void, setup?: Setup): Promise<void> {
   const agent = await host.start(setup);
   const turn = await agent.prompt();
-  turn.say("Working on it.\n");
+  turn.say(`${LAST_WORD}\n`);
   die(turn);
   await failsOrRecovers(host, agent, what);
 }
@@ -115,8 +131,12 @@ async function failsOrRecovers(host: Host, agent: ScriptedAgent, what: string): 
     .promptOrEnd()
     .catch((error: Error) => fail(`${error.message} It seems not to notice ${what}.`));
   retry?.answer();
-  if (retry) await completes(host);
-  else expectOutcome(await reportsFailure(host, what), { outcome: "break", cause: "crash" });
+  if (retry) return void (await completes(host));
+  const ending = await reportsFailure(host, what);
+  expectOutcome(ending, { outcome: "break", cause: "crash" });
+  if (ending && !ending.printed.split(LAST_WORD).at(-1)?.trim()) {
+    warn(`The host exited with ${ending.code}, but printed nothing about ${what}.`);
+  }
 }
 
 async function outwaits(host: Host, seconds: number, doing: "streamed" | "ran a tool"): Promise<void> {
@@ -136,12 +156,13 @@ async function outwaits(host: Host, seconds: number, doing: "streamed" | "ran a 
   await completes(host);
 }
 
-async function leavesNothing(host: Host, setup: Setup): Promise<void> {
+async function leavesNothing(host: Host, setup: Setup, when?: "after an error"): Promise<void> {
   const turn = await (await host.start(setup)).prompt();
   const pids = withDescendants(host.processes(), ({ pid }) => pid === turn.process.pid).map(({ pid }) => pid);
   if (pids.length === 0) skip("The agent's processes cannot be seen from here.");
-  turn.answer();
-  await completes(host);
+  if (when) turn.break({ code: -32000, message: "Authentication required" });
+  else turn.answer();
+  await (when ? host.ending("reports the error") : completes(host));
   const left = (): ProcessInfo[] => host.processes().filter(({ pid }) => pids.includes(pid));
   for (let waited = 0; waited < LEFTOVER_GRACE_MS && left().length > 0; waited += 100) await delay(100);
   const names = left().map(({ name, pid }) => (pid === turn.process.pid ? "the agent" : `the agent's child ${name}`));

@@ -128,8 +128,7 @@ async function heal(text, triesLeft) {
   } catch (error) {
     const passing = error.crash || /500/.test(error.message) || has("retries-limit");
     if (!flags.heal || !passing || (triesLeft === 0 && !has("retries-for-ever"))) throw error;
-    if (has("retries-for-ever")) await delay(250);
-    else {
+    if (!has("retries-for-ever")) {
       await agent.close();
       if (has("heals-anew")) sessionId = undefined;
       await start();
@@ -155,7 +154,7 @@ try {
   outcome = { outcome: "break", cause, resetAt: has("no-reset-time") ? undefined : /\d{4}-\S+Z/.exec(said)?.[0] };
   process.exitCode = has("error-is-success") || (has("death-is-success") && error.crash) ? 0 : 1;
 }
-if (has("leaves-at-once")) process.exit();
+if (has("leaves-at-once") || (has("leaves-on-error") && process.exitCode)) process.exit();
 await agent.close();
 if (flags.json) console.log(JSON.stringify({ type: "outcome", ...outcome }));
 process.stdout.write("", () => process.exit());

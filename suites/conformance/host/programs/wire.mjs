@@ -60,7 +60,9 @@ export function connect({ onRequest, onNotification }) {
   const died = new Promise((_resolve, reject) =>
     child.on(has("waits-for-pipes") ? "close" : "exit", (code) => {
       if (has("hangs-on-death") || (has("hangs-on-exit-0") && code === 0)) setInterval(() => {}, 1000);
-      else setImmediate(reject, Object.assign(new Error(`The agent exited with ${code}.`), { crash: true }));
+      else if (has("mute-on-death")) process.exit(1);
+      else if (!has("never-settles"))
+        setImmediate(reject, Object.assign(new Error(`The agent exited with ${code}.`), { crash: true }));
     }),
   );
   died.catch(() => {});
