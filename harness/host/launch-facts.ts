@@ -16,8 +16,8 @@ export interface AcpLaunch {
   authKinds: readonly string[];
   /** Those of them that need no key command. */
   keyless?: readonly string[];
-  /** The launch for an account, from what the route table has made of the task. */
-  build(routed: { authKind: string; options: JsonObject; env: Record<string, string> }): AgentLaunch;
+  /** The launch for an account, from what the route table has made of the task. `folder` is the attempt's own. */
+  build(routed: { authKind: string; folder: string; options: JsonObject; env: Record<string, string> }): AgentLaunch;
   /** Runs just before the spawn, and returns the command to start. Nothing of it enters launch.json. */
   prepare(launch: AgentLaunch, tools: PrepareTools): Promise<string[]>;
 }
@@ -32,10 +32,10 @@ export interface AgentLaunch {
 
 /** A row is data, so its `prepare` step is lent whatever touches the machine. */
 export interface PrepareTools {
-  makeFolder(path: string): void;
-  /** The command that starts the row's pinned adapter, which is installed if need be. */
-  pinnedAdapter(): Promise<string[]>;
-  isOnPath(program: string): boolean;
+  /** Makes a private folder with these files in it. One that exists is the user's, and is left as it is. */
+  makeFolder(path: string, files?: Record<string, string>): void;
+  /** The launch's command. If that is `program` and PATH lacks it, the row's pinned adapter takes its place. */
+  orPinned(program: string): Promise<string[]>;
 }
 
 /** One feature of a vendor's plain command, and what becomes of it under ACP. */
@@ -53,14 +53,15 @@ export type Route = {
 /** A value that a route reads: one of the task's own, or one of an account's `features`. */
 export type Input =
   | { task: "charter" | "additional_dirs" | "key_command" }
-  | { feature: string; shape: "any" | "object" | "strings" | "path" | "paths" };
+  | { feature: string; shape: "any" | "string" | "object" | "strings" | "path" | "paths" };
 
 /** All that a launch needs to know of one vendor. */
 export interface LaunchRow {
   dialect: AcpDialect;
   launch: LaunchFacts | undefined;
   keys: KeyRules;
-  pinnedAdapter: PrepareTools["pinnedAdapter"];
+  /** The command that starts the row's pinned adapter, which is installed if need be. */
+  pinnedAdapter(): Promise<string[]>;
 }
 
 /** Gives the row of a provider. An unknown provider gets one with no launch and the empty dialect. */

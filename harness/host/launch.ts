@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { readText } from "../files/read.ts";
+import { writeText } from "../files/write.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { HostEvent } from "./events.ts";
 import { Host } from "./host.ts";
 import type { Rows } from "./launch-facts.ts";
 import { readLaunch, refuseKeys } from "./launch-file.ts";
-import type { HostOptions } from "./options.ts";
+import { folder, type HostOptions } from "./options.ts";
 
 /** The host's options that a launch file leaves open. `env` is what the agent would inherit, before keys are taken out. */
 export type LaunchOptions = Omit<
@@ -29,11 +30,20 @@ export async function prepareLaunch(
     throw new InputError(`${launch.provider}:${launch.auth_kind} is legacy_only: ${reason}. Use dispatch.`, { file });
   }
   const prompt = readPrompt(launch.prompt_path);
+  const worktree = folder(launch.worktree);
   const env = { ...inherited, ...launch.env };
   const argv = await facts?.acp?.prepare(launch, {
-    makeFolder: (path) => mkdirSync(path, { recursive: true, mode: 0o700 }),
-    isOnPath: (program) => (env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, program))),
-    pinnedAdapter,
+    makeFolder(path, files = {}) {
+      // The agent starts in the worktree, and reads a relative path from there.
+      const made = resolve(worktree, path);
+      if (!mkdirSync(made, { recursive: true, mode: 0o700 })) return;
+      for (const [name, text] of Object.entries(files)) writeText(join(made, name), text);
+    },
+    async orPinned(program) {
+      const [given, ...args] = launch.argv;
+      const isOnPath = (env.PATH ?? "").split(delimiter).some((place) => existsSync(join(place, program)));
+      return given === program && !isOnPath ? [...(await pinnedAdapter()), ...args] : launch.argv;
+    },
   });
   const ids = { taskId: launch.task_id, sessionId: launch.session_id };
   const onEvent = (event: HostEvent): void =>
@@ -41,7 +51,7 @@ export async function prepareLaunch(
   const host = new Host({
     ...options,
     argv: argv ?? launch.argv,
-    cwd: launch.worktree,
+    cwd: worktree,
     additionalDirectories: launch.additional_dirs,
     mcpServers: launch.mcp_servers,
     sessionMeta: launch.session_meta,

@@ -12,6 +12,7 @@ export function checkFeatures(routes: readonly Route[], features: unknown, folde
   const path = z.string().transform((given) => resolve(folder, given));
   const shapes = {
     any: z.json(),
+    string: z.string(),
     object: z.record(z.string(), z.json()),
     strings: z.array(z.string()),
     path,

@@ -1,5 +1,5 @@
 import { describeResult } from "../dialect/describe.ts";
-import type { DispatchEvent } from "../host/events.ts";
+import type { DispatchEvent, SelfCheck } from "../host/events.ts";
 import { paint } from "./paint.ts";
 import { printable } from "./printable.ts";
 
@@ -38,7 +38,7 @@ export function eventPrinter(): (event: DispatchEvent) => void {
 function lineOf(event: DispatchEvent): string | undefined {
   switch (event.type) {
     case "session_start":
-      return `[session] ${event.nativeSessionId}${event.resumed ? " (resumed)" : ""}, protocol v${event.protocol}`;
+      return `[session] ${event.nativeSessionId}${event.resumed ? " (resumed)" : ""}, protocol v${event.protocol}${checkOf(event.selfCheck)}`;
     case "tool_call":
       return `[tool] ${event.title ?? event.id}: ${event.status}`;
     case "plan":
@@ -56,7 +56,7 @@ function lineOf(event: DispatchEvent): string | undefined {
     case "notice":
       return `[${event.severity}] ${event.text}`;
     case "error": {
-      const next = event.retryInMs === undefined ? "" : `\nTrying again in ${Math.ceil(event.retryInMs / 1000)} s.`;
+      const next = event.retryInMs ? `\nTrying again in ${Math.ceil(event.retryInMs / 1000)} s.` : "";
       return `[error] ${event.class}: ${event.message}${next}`;
     }
     case "replacement":
@@ -70,4 +70,10 @@ function lineOf(event: DispatchEvent): string | undefined {
     default:
       return undefined;
   }
+}
+
+function checkOf(check: SelfCheck | undefined): string {
+  if (!check) return "";
+  if (!check.checked) return "; the key self-check cannot run here";
+  return `; model keys in the agent's environment: ${check.keys.join(", ") || "none"}`;
 }

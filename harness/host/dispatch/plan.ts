@@ -67,7 +67,8 @@ function planLaunch(
     additional_dirs: additional_dirs.length > 0 ? additional_dirs : undefined,
     key_command: script ? shellLine(["sh", script.file]) : text,
   };
-  const built = acp.build({ authKind: auth_kind, ...followRoutes(facts?.routes ?? [], inputs, account.features) });
+  const routed = followRoutes(facts?.routes ?? [], inputs, account.features);
+  const built = acp.build({ authKind: auth_kind, folder, ...routed });
   const launch = {
     ...{ task_id, session_id, provider, auth_kind, worktree, additional_dirs, charter_path, prompt_path },
     runtime: "acp",

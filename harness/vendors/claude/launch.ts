@@ -12,9 +12,9 @@ export const claudeAcp: AcpLaunch = {
     session_meta: { claudeCode: { options } },
     mcp_servers: [],
   }),
-  async prepare({ argv, env }, { makeFolder, isOnPath, pinnedAdapter }): Promise<string[]> {
+  prepare({ env }, { makeFolder, orPinned }): Promise<string[]> {
     if (env.CLAUDE_CONFIG_DIR) makeFolder(env.CLAUDE_CONFIG_DIR);
-    return argv[0] === PROGRAM && !isOnPath(PROGRAM) ? [...(await pinnedAdapter()), ...argv.slice(1)] : argv;
+    return orPinned(PROGRAM);
   },
 };
 

@@ -9,7 +9,7 @@ export const deepseekLaunch: LaunchFacts = {
   legacyOnly: {},
   acp: {
     authKinds: ["api_key"],
-    build: ({ options, env }) => claudeAcp.build({ authKind: "api_key", options, env: { ...ENDPOINT, ...env } }),
+    build: (routed) => claudeAcp.build({ ...routed, authKind: "api_key", env: { ...ENDPOINT, ...routed.env } }),
     prepare: claudeAcp.prepare,
   },
   routes: CLAUDE_ROUTES.filter(({ to, takes }) => to === "option" || takes),
