@@ -16,6 +16,8 @@ export interface CheckInfo {
   faults?: readonly string[];
   /** The acp-tck requirements that it covers. */
   tck?: readonly string[];
+  /** It breaks the protocol on purpose, so a rule that the program breaks in reply only warns. */
+  provokes?: true;
   /** Why it runs only on request. */
   optIn?: string;
 }

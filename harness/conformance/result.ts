@@ -57,7 +57,7 @@ export function resultOf(check: CheckInfo, attempt: Attempt, { strict, secrets }
   const findings = attempt.findings.map((finding) => ({ ...finding, message: safe(finding.message) }));
   const statusAt = (rank: CheckInfo["level"]): Status => (rank === "MUST" ? "fail" : "warn");
   const causes: { status: Status; message: string; line: number | undefined }[] = findings.map((finding) => ({
-    status: statusAt(finding.level),
+    status: check.provokes ? "warn" : statusAt(finding.level),
     message: `${finding.message} (${finding.id})`,
     line: finding.line,
   }));

@@ -66,6 +66,7 @@ export const FRAMING_CHECKS: HostCheck[] = [
     ...STDIO,
     id: "robustness/stray-output",
     requires: "The host passes over a banner, a blank line and a bare JSON value on the agent's stdout.",
+    provokes: true,
     faults: ["framing"],
     async run(host) {
       const agent = await host.start({

@@ -20,7 +20,8 @@ export const MODE_CHECKS: HostCheck[] = [
     level: "MUST",
     requires: "With an agent that has only `modes`, the host picks one with session/set_mode before it prompts.",
     faults: ["negotiation"],
-    run: (host) => picks(host, { protocol: 1, modes: ["modes"] }, SET_MODE),
+    // A host that sets the mode in one process and loads the session in the next has to set it again.
+    run: (host) => picks(host, { protocol: 1, modes: ["modes"], reopens: ["load"] }, SET_MODE),
   },
   {
     ...BY_OPTION,
