@@ -29,6 +29,8 @@ const PREFIXES = [
   "npm_",
   "hf_",
   "sk_live_",
+  "hvs.",
+  "AGE-SECRET-KEY-",
 ];
 const IN_TEXT = [
   ...PREFIXES.map((prefix) => [`key ${prefix}${BODY}.`, "key __REDACTED__."]),
@@ -42,6 +44,11 @@ const IN_TEXT = [
   [`https://example.com/?a=1&api_key=${BODY}&b=2`, "https://example.com/?a=1&api_key=__REDACTED__&b=2"],
   [`export DEPLOY_TOKEN="${BODY}"`, 'export DEPLOY_TOKEN="__REDACTED__"'],
   [`{"clientSecret": "${BODY}"}`, '{"clientSecret": "__REDACTED__"}'],
+  [`Name=a;AccountKey=${BODY}==;`, "Name=a;AccountKey=__REDACTED__;"],
+  ["curl -s -u admin:hunter22 https://example.com", "curl -s -u admin:__REDACTED__ https://example.com"],
+  [`Set-Cookie: sid=${BODY}\nVary: *`, "Set-Cookie: __REDACTED__\nVary: *"],
+  [`/bot123456789:AA${BODY}/getMe`, "/bot123456789:__REDACTED__/getMe"],
+  [`https://example.com/api/webhooks/1234/${BODY} `, "https://example.com/api/webhooks/1234/__REDACTED__ "],
   ["Logged in as ann@example.com.", "Logged in as __REDACTED__."],
 ];
 const f = frames();
@@ -71,6 +78,7 @@ describe("in text", () => {
     "the task-management-system-for-large-teams and sk-learn-compatible-estimators",
     "https://example.com:8443/a?key=name&token={token} git@example.com:a/b.git http://user:${PASS}@host",
     "Mail bob@example.com about commit 3f2b8c1e9d4a4b6f8a2e7c5d1e0f9b3a3f2b8c1e",
+    "curl -u user:$TOKEN https://example.com; docker run -u 1000:1000; Cookie: theme=dark-high-contrast",
     'if (pem.startsWith("-----BEGIN PRIVATE KEY-----")) parse(pem);',
     "accessToken = response.data.oauth2AccessToken; cacheKey: 'user-2024-profile-v2'",
   ])("leaves %s", (text) => expect(redactText(text)).toBe(text));
@@ -120,6 +128,35 @@ test("hides MCP variables, headers and flags, and their echoes", () => {
   expect(second.headers).toEqual([{ name: "X-Org", value: "__REDACTED__" }]);
   expect(saidIn(text)).toEqual(["production __REDACTED__ __REDACTED__ __REDACTED__"]);
   expect(findSecrets(entriesOf(text))).toEqual([]);
+});
+
+test.each([
+  ["API_KEY=abc123", "API_KEY=__REDACTED__"],
+  ["--env=DB_PASSWORD=abc", "--env=DB_PASSWORD=__REDACTED__"],
+  ["X-Api-Key: abc123", "X-Api-Key: __REDACTED__"],
+  [`--key=${BODY}`, "--key=__REDACTED__"],
+  ['{"region":"eu","apiToken":"abc123"}', '{"region":"eu","apiToken":"__REDACTED__"}'],
+  [`https://example.com/s/${BODY}/mcp?c=${BODY}&v=2`, "https://example.com/s/__REDACTED__/mcp?c=__REDACTED__&v=2"],
+  ["https://example.com/model-context-protocol-server", undefined],
+  ["LOG_LEVEL=debug", undefined],
+  ["--key=name", undefined],
+  ["node:20", undefined],
+])("an MCP server's argument %s", (given, stored = given) => {
+  const mcpServers = [{ name: "a", command: "a", args: [given], env: [] }];
+  const text = normalised(frames({ session: { mcpServers } }).opening);
+  expect(stepsOf(text)[2].host.params.mcpServers[0].args).toEqual([stored]);
+  expect(findSecrets(entriesOf(text))).toEqual([]);
+});
+
+test("hides a bare key and settings as JSON text in _meta, and an address in an error", () => {
+  const _meta = { key: BODY, sort: { key: "name" }, settings: '{"env":{"MY_TOKEN":"abc123"}}' };
+  const text = normalised([
+    agent({ id: 1, error: { code: 1, message: "The account ann@example.com has no credit", data: { _meta } } }),
+  ]);
+  expect(stepsOf(text)[0].agent.error).toMatchObject({
+    message: "The account __REDACTED__ has no credit",
+    data: { _meta: { key: "__REDACTED__", sort: { key: "name" }, settings: '{"env":{"MY_TOKEN":"__REDACTED__"}}' } },
+  });
 });
 
 test("hides credentials in _meta, and the account's address wherever it comes again", () => {

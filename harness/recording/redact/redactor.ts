@@ -14,7 +14,7 @@ type Zone =
   /** A tool's or a user's own data: a field must look like a secret as well as be named like one. */
   | "data"
   | "protocol"
-  /** `_meta`, and messages about the account: e-mail addresses go too. */
+  /** `_meta`, errors, and messages about the account: e-mail addresses go too. */
   | "account"
   | "mcp"
   /** An MCP server's `env`, or `headers`: every value goes. */
@@ -25,6 +25,11 @@ const DATA_KEYS = new Set(["rawInput", "rawOutput", "toolResponse", "requestedSc
 const WORD_KEYS = new Set(["method", "sessionUpdate", "type", "kind", "status", "state", "stopReason", "jsonrpc"]);
 /** What a recording or a script holds in a secret's place. */
 const STANDS_IN = new RegExp(String.raw`^(?:(?:Bearer|Basic|Token) )?(?:${REDACTED}|\{\{any\}\})$`);
+/** Names that mean a secret only among settings, and only with a value that looks like one. */
+const VAGUE_NAME = /^(?:--)?(?:key|auth)$/i;
+/** An argument that names its own value: `--token=…`, `API_KEY=…`, `--env=API_KEY=…` or `X-Api-Key: …`. */
+const LABELLED = /^((?:--env=|--header=)?[\w-]{1,100})(=|: ?(?!\/\/))(.+)$/;
+const URL_PART = /(?<=[^/]\/|=)[\w=~-]{20,}(?=$|[/?&#])/g;
 const isAboutAccount = byKey((method) => /auth|account|login|quota|provider|^initialize$/i.test(method));
 
 /** Takes secrets out of entries. It remembers those that it saw in fields, and finds them in later text. */
@@ -69,7 +74,7 @@ export class Redactor {
     if (entry.kind === "noise" && entry.content !== OVERSIZE) {
       const { content } = entry;
       const lines = (text: string): string =>
-        change(text).replace(/^[^\n]*"(?:mcpServers|_meta)"[^\n]*/gm, (line) => this.#brokenFrame(line));
+        change(text).replace(/^[^\n]*"(?:mcpServers|_meta)"[^\n]*/gm, (line) => this.#unparsed(line, true));
       return { ...entry, content: typeof content === "string" ? lines(content) : mapBytes(content, lines) };
     }
     if (entry.kind !== "message") return entry;
@@ -82,12 +87,12 @@ export class Redactor {
     return message === entry.message ? entry : { ...entry, message };
   }
 
-  /** A frame that could not be read (in a batch, cut off, not UTF-8) has no fields to walk, but the same secrets. */
-  #brokenFrame(line: string): string {
-    return line.replace(
+  /** JSON inside a string, or a frame that could not be read, has no fields to walk, but the same secrets. */
+  #unparsed(json: string, isFrame: boolean): string {
+    return json.replace(
       /("([\w-]{1,100})"\s?:\s?")((?:[^"\\]|\\.){1,8192})/g,
       (pair, start: string, name: string, value: string) =>
-        name === "value" || isSecretName(name) ? start + this.#string(value, name, "values") : pair,
+        (isFrame && name === "value") || isSecretName(name) ? start + this.#string(value, name, "values") : pair,
     );
   }
 
@@ -121,8 +126,9 @@ export class Redactor {
 
   #string(value: string, name: string, zone: Zone): string {
     if (value === "" || STANDS_IN.test(value)) return value;
-    const isNamed =
-      isSecretName(name) && (zone !== "data" || looksGenerated(value) || /^pass(?:word|wd|phrase)$/i.test(name));
+    const isNamed = isSecretName(name)
+      ? zone !== "data" || looksGenerated(value) || /^pass(?:word|wd|phrase)$/i.test(name)
+      : isSettings(zone) && VAGUE_NAME.test(name) && /^(?=.*\d)[\w+=-][\w+/=.~-]{11,}$/.test(value);
     if (isNamed || zone === "values") {
       const bare = value.replace(/^(?:Bearer|Basic|Token|echo) /i, "");
       if (isNamed ? isWorthHunting(bare) : looksGenerated(bare) || /^[\w-]{16,}$/.test(bare)) this.#learn(bare);
@@ -130,14 +136,21 @@ export class Redactor {
       this.#onSecret(zone === "values" ? "value of a header or of an MCP variable" : "credential field", this.#line);
       return REDACTED;
     }
-    const flag = name === "args" ? /^(--[\w-]+)=(.+)$/.exec(value) : null;
-    if (flag) return `${flag[1]}=${this.#string(flag[2] as string, flag[1] as string, zone)}`;
+    const [, label, sign, rest] = (name === "args" && LABELLED.exec(value)) || [];
+    if (label && rest) return this.text(label + sign + this.#string(rest, label === "args" ? "" : label, zone));
+    if (isSettings(zone) && /^\s*\{\s*"/.test(value)) return this.text(this.#unparsed(value, false));
+    if (zone === "mcp" && /^https?:\/\//.test(value)) value = value.replace(URL_PART, (part) => this.#urlPart(part));
     if (zone === "account" && value.length < 1000 && value.includes("@")) {
       for (const [address] of value.matchAll(EMAIL_ADDRESS)) this.#learn(address);
     } else if (zone === "mcp") {
       for (const { start, end } of this.find(value)) this.#learn(value.slice(start, end));
     }
     return this.text(value, this.#unfinished && name === "text");
+  }
+
+  /** Hosted MCP servers take their key as a part of the URL, under any name or none. */
+  #urlPart(part: string): string {
+    return looksGenerated(part) ? this.#string(part, "token", "mcp") : part;
   }
 
   #learn(value: string): void {
@@ -153,5 +166,9 @@ function zoneOf(key: string, value: Json, zone: Zone): Zone {
   if (zone === "data" || DATA_KEYS.has(key)) return "data";
   if (key === "headers" || key === "credentials" || key === "secrets" || (key === "env" && zone === "mcp"))
     return "values";
-  return key === "_meta" && zone !== "mcp" ? "account" : zone;
+  return (key === "_meta" || key === "error") && zone !== "mcp" ? "account" : zone;
+}
+
+function isSettings(zone: Zone): boolean {
+  return zone === "account" || zone === "mcp";
 }

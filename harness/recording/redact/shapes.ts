@@ -57,10 +57,11 @@ const SHAPES: Shape[] = [
   token("sk-ant- sk-proj- sk-or- sk-svcacct- sk-admin-", raw`[\w-]`, 12, () => true),
   token("sk- xai- pplx- nvapi-", raw`[\w-]`, 20, (text) => looksGenerated(text) || /[A-Za-z\d]{20}/.test(text)),
   token("sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_", raw`[A-Za-z\d]`, 16, () => true),
-  token("npm_ hf_ gsk_ shpat_ dop_v1_ lin_api_", raw`[A-Za-z\d]`, 30),
-  token("github_pat_ glpat- GOCSPX- pypi-Ag AIza", raw`[\w-]`, 20, () => true),
+  token("npm_ hf_ gsk_ shpat_ dop_v1_ lin_api_ ntn_ sbp_", raw`[A-Za-z\d]`, 30),
+  token("github_pat_ glpat- GOCSPX- pypi-Ag AIza AGE-SECRET-KEY- dckr_pat_ ATATT3", raw`[\w-]`, 20, () => true),
   token("xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp-", raw`[A-Za-z\d-]`, 10),
   token("ya29. 1//0", raw`(?:[\w-]|\.(?=\w))`, 20),
+  token("hvs. hvb.", raw`[\w-]`, 24, (text) => looksGenerated(text)),
   token("SG.", raw`(?:[\w-]|\.(?=\w))`, 50),
   token("AKIA ASIA", raw`[A-Z\d]`, 16),
   {
@@ -108,8 +109,25 @@ const SHAPES: Shape[] = [
   },
   {
     kind: "token in a URL",
-    cues: ["hooks.slack.com/"],
-    whole: sticky(raw`hooks\.slack\.com/\w+/(?<secret>[\w/]{20,200})`),
+    cues: ["hooks.slack.com/", "api/webhooks/"],
+    whole: sticky(raw`(?:hooks\.slack\.com/\w+|api/webhooks/\d+)/(?<secret>[\w/-]{20,200})`),
+  },
+  {
+    kind: "token",
+    cues: [":AA"],
+    whole: sticky(raw`(?<=\d{8}):(?<secret>AA[\w-]{30,40})`),
+  },
+  {
+    kind: "password in a command",
+    cues: ["curl "],
+    whole: sticky(raw`curl [^\n]{0,300}?(?<= )(?:-u|--user) ?["']?[^\s:"']{1,100}:(?<secret>[^\s"']{4,200})`),
+    holds: isLiteral,
+  },
+  {
+    kind: "cookie",
+    cues: ["ookie: "],
+    whole: sticky(raw`ookie: (?<secret>[\w.-]{1,100}=[^\r\n"'\\]{12,1000})`),
+    holds: (text) => text.split(/[=; %]/).some(looksGenerated),
   },
   {
     kind: "credential in a URL",
