@@ -36,7 +36,7 @@ export async function recordScenario(row: AdapterRow, name: string, settings: Re
     });
     if (settings.captures) writeText(join(settings.captures, row.name, `${name}.jsonl`), readText(capture));
     const pin = row.pin && pinName(row.pin);
-    const header = { vendor: row.name, pin, description: scenario.about };
+    const header = { vendor: row.name, pin, description: scenario.about, masks: row.masks };
     const { entries } = openConversation(capture, { exact: true });
     const recording = normalise(entries, { agents: settings.agents, home: adapter.home, header });
     if (!recording.steps.some((step) => "agent" in step)) {

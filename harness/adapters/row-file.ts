@@ -5,6 +5,7 @@ import { readJson } from "../files/read.ts";
 import type { ModelApi } from "../model/api.ts";
 import { spellingSchema } from "../model/schema.ts";
 import { fillTemplate } from "../model/template.ts";
+import { compileMasks } from "../recording/masks.ts";
 import { checkShape } from "../wire/shape.ts";
 import type { AdapterRow } from "./row.ts";
 import { SCENARIOS } from "./scenarios.ts";
@@ -29,6 +30,7 @@ const rowSchema = z.strictObject({
   otherMode: text.optional(),
   listsCommands: z.boolean().optional(),
   v2: z.boolean().optional(),
+  masks: z.array(text).optional(),
   scenarios: z.partialRecord(z.enum(Object.keys(SCENARIOS)), note).optional(),
 });
 
@@ -37,6 +39,7 @@ export function readAdapterRow(file: string, apis: readonly ModelApi[]): Adapter
   const folder = dirname(resolve(file));
   const value = fillTemplate(readJson(file), { folder });
   const row = checkShape(rowSchema, value, "docs/vendors.md lists a row's fields.", { file });
+  compileMasks(row.masks ?? []);
   const pin = row.pin && { ...row.pin, lock: row.pin.lock && resolve(folder, row.pin.lock) };
   return { ...row, pin, apis };
 }

@@ -30,6 +30,8 @@ export interface AdapterRow {
   listsCommands?: boolean | undefined;
   /** It speaks ACP v2 as well as v1. */
   v2?: boolean | undefined;
+  /** RE2 patterns for text that changes between runs. Each one's first group is recorded as `{{any}}`. */
+  masks?: string[] | undefined;
   scenarios?: Partial<Record<string, ScenarioNote>> | undefined;
 }
 

@@ -1,6 +1,7 @@
 import type { Cause } from "../dialect/result.ts";
 import type { ModelScenario } from "../model/scenario.ts";
 import { MODEL_SCENARIOS } from "../model/scenarios.ts";
+import { TOOL_VERBS } from "../model/tools.ts";
 import type { AdapterRow, ScenarioNote } from "./row.ts";
 
 /** What the model replies and what the host does, for one recording of any adapter. */
@@ -66,11 +67,12 @@ export const SCENARIOS: Readonly<Record<string, Scenario>> = {
 /** The row's note on a scenario, with the reason filled in where the row lacks something that the scenario needs. */
 export function noteOn(row: AdapterRow, name: string): ScenarioNote {
   const { protocol, mode, model = [] } = SCENARIOS[name] ?? {};
-  const isKnown = (use: object): boolean => row.tools.some(({ does }) => does in use);
+  const uses = (verb: string): boolean => model.some(({ tool }) => tool && verb in tool);
+  const unknown = TOOL_VERBS.find((verb) => uses(verb) && !row.tools.some(({ does }) => does === verb));
   const lacks = [
     protocol === 2 && !row.v2 && "it speaks only ACP v1",
     mode === "otherMode" && !row.otherMode && "its row names no other mode",
-    model.some((step) => step.tool && !isKnown(step.tool)) && "its row names no such tool",
+    unknown !== undefined && `its row names no "${unknown}" tool`,
   ];
   return { cannot: lacks.find((reason) => reason !== false), ...row.scenarios?.[name] };
 }

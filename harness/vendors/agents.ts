@@ -17,7 +17,6 @@ export const AGENTS: readonly AgentFacts[] = [
         as: "cwd",
         form: "name",
       },
-      { pattern: raw`conversation is only ~(\d{1,9}) tokens`, as: "any" },
     ],
     repeatsOptionsByChance: true,
   },

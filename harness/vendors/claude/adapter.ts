@@ -52,5 +52,7 @@ export const claudeAdapter: AdapterRow = {
   listsCommands: true,
   otherMode: "plan",
   v2: true,
+  // The estimate counts a description of the machine.
+  masks: [String.raw`conversation is only ~(\d+) tokens`],
   scenarios: { "usage-limit": subscription, "v2-usage-limit": subscription },
 };
