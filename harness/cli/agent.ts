@@ -2,13 +2,14 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileSource } from "../files/read.ts";
 import { MATCH_LEVELS } from "../recording/format.ts";
+import type { EffectPolicy } from "../replay/effects.ts";
 import { Inbox } from "../replay/inbox.ts";
 import { ANSWER_RULES } from "../replay/match.ts";
 import { play } from "../replay/play.ts";
 import { Player } from "../replay/player.ts";
 import { joinRun, standings, workspaceIn } from "../replay/run-folder.ts";
 import { statusFile } from "../replay/status-file.ts";
-import type { Verdict } from "../replay/verdict.ts";
+import { unplayable, type Verdict } from "../replay/verdict.ts";
 import { printable } from "../report/printable.ts";
 import { InputError } from "../wire/input-error.ts";
 import { command, numberFlag, UsageError } from "./support/command.ts";
@@ -44,28 +45,38 @@ export default command({
         allowEffects: options["allow-effects"],
       });
     }
-    const script = isFile ? fileSource(name) : (await import("./support/built-ins.ts")).builtIn(name);
-    const { run } = options;
-    const player = new Player(script, {
-      side: "agent",
-      folder: process.cwd(),
-      match: options.match,
-      answers: options.answers,
-      effects: options["allow-effects"]
-        ? "allow"
-        : run && existsSync(workspaceIn(run))
-          ? { inside: () => resolve(workspaceIn(run)) }
-          : "refuse",
-      timeoutMs: options.timeout === undefined ? undefined : numberFlag("timeout", options.timeout, 0) * 1000,
-      from: run ? standings(run).at(-1)?.position : undefined,
-    });
-    return serve(player, options.verdict, run);
+    const { run, match, answers, timeout } = options;
+    const timeoutMs = timeout === undefined ? undefined : numberFlag("timeout", timeout, 0) * 1000;
+    const effects = effectsOf(options["allow-effects"], run);
+    const writeVerdict = options.verdict === undefined ? undefined : statusFile(options.verdict);
+    try {
+      const script = isFile ? fileSource(name) : (await import("./support/built-ins.ts")).builtIn(name);
+      const from = run ? standings(run).at(-1)?.position : undefined;
+      const player = new Player(script, {
+        side: "agent",
+        folder: process.cwd(),
+        match,
+        answers,
+        effects,
+        timeoutMs,
+        from,
+      });
+      return await serve(player, writeVerdict, run);
+    } catch (error) {
+      // Otherwise the file would still hold an earlier run's verdict.
+      if (error instanceof InputError) writeVerdict?.(unplayable(error.message));
+      throw error;
+    }
   },
 });
 
-async function serve(player: Player, verdictFile: string | undefined, run: string | undefined): Promise<number> {
+function effectsOf(allowed: boolean | undefined, run: string | undefined): EffectPolicy {
+  if (allowed) return "allow";
+  return run && existsSync(workspaceIn(run)) ? { inside: () => resolve(workspaceIn(run)) } : "refuse";
+}
+
+async function serve(player: Player, writeVerdict?: (verdict: Verdict) => void, run?: string): Promise<number> {
   const member = run ? joinRun(run) : undefined;
-  const writeVerdict = verdictFile ? statusFile(verdictFile) : undefined;
   let written: Verdict | undefined;
   const beforeWrite = (): void => {
     member?.save(player);

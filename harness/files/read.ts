@@ -66,5 +66,3 @@ function reading<Result>(file: string, read: () => Result): Result {
     throw new InputError(`cannot read it: ${systemCause(error)}. Check the path.`, { file });
   }
 }
-
-export { systemCause };

@@ -1,4 +1,4 @@
-import { stringifyExact } from "../wire/exact-json.ts";
+import { roundExact, stringifyExact } from "../wire/exact-json.ts";
 import { InputError, type Place } from "../wire/input-error.ts";
 import { isObject, type Json, type JsonObject } from "../wire/json.ts";
 import type { Message, Side } from "../wire/message.ts";
@@ -11,6 +11,7 @@ interface Shape {
 
 const MESSAGE: Shape = { takes: "a message object", accepts: isObject };
 const TEXT: Shape = { takes: "a string", accepts: (value) => typeof value === "string" };
+const NUMBER: Shape = { takes: "a number", accepts: (value) => typeof value === "number" };
 const SWITCH: Shape = { takes: "true or false", accepts: (value) => typeof value === "boolean" };
 
 const KINDS = new Map<string, Shape>([
@@ -34,6 +35,24 @@ const EXTRAS = new Map<string, Shape & { beside?: string[] }>([
   ["split", { takes: 'a size, a list of offsets or "characters"', accepts: isSplit, beside: ["host", "agent"] }],
 ]);
 
+/** Other keys of a header are a later release's, or the user's own. */
+const HEADER_FIELDS: Record<Exclude<keyof Header, "acpReplay">, Shape> = {
+  protocol: NUMBER,
+  source: TEXT,
+  normaliser: NUMBER,
+  agent: {
+    takes: "a name and a version, as strings",
+    accepts: (value) =>
+      isObject(value) && [value.name, value.version].every((it) => it === undefined || TEXT.accepts(it)),
+  },
+  pin: TEXT,
+  vendor: TEXT,
+  description: TEXT,
+  masks: { takes: "a list of patterns", accepts: (value) => Array.isArray(value) && value.every(TEXT.accepts) },
+  seed: NUMBER,
+  rerun: TEXT,
+};
+
 /** Checks that a parsed line is a step. */
 export function toStep(value: JsonObject, place: Place): Step {
   const keys = Object.keys(value);
@@ -41,6 +60,9 @@ export function toStep(value: JsonObject, place: Place): Step {
   if (!kind) throw new InputError(`this is not a step. A step has one of: ${[...KINDS.keys()].join(", ")}.`, place);
   for (const key of keys) {
     const shape = key === kind ? KINDS.get(key) : extraShape(key, kind, place);
+    // Only in a message does a number keep its spelling.
+    const given = value[key] as Json;
+    if (shape !== MESSAGE) value[key] = Array.isArray(given) ? given.map(roundExact) : roundExact(given);
     if (shape && !shape.accepts(value[key])) throw new InputError(`"${key}" takes ${shape.takes}.`, place);
   }
   return value as Step;
@@ -72,6 +94,9 @@ export function toHeader(value: JsonObject, place: Place): Header {
   if (version > FORMAT_VERSION) {
     const cause = `this file has format ${version}, and this release reads up to ${FORMAT_VERSION}. Upgrade acp-replay.`;
     throw new InputError(cause, place);
+  }
+  for (const [key, { takes, accepts }] of Object.entries(HEADER_FIELDS)) {
+    if (value[key] !== undefined && !accepts(value[key])) throw new InputError(`"${key}" takes ${takes}.`, place);
   }
   return value as unknown as Header;
 }

@@ -18,7 +18,8 @@ export interface ScriptOptions {
 export function script(write: (script: ScriptBuilder) => unknown, options: ScriptOptions = {}): Recording {
   const { protocol = 1, description } = options;
   const builder = new ScriptBuilder(protocol);
-  write(builder);
+  if (write(builder) instanceof Promise)
+    throw new Error("acp-replay: a script is built at once, so its callback cannot be async.");
   const header = { acpReplay: FORMAT_VERSION, protocol, source: "script", ...(description && { description }) };
   return { header, steps: builder.steps };
 }
@@ -66,7 +67,7 @@ export class ScriptBuilder extends StepWriter {
 
   /** The host resumes the session, with no history. */
   resumeSession(setup: SessionSetup = {}): this {
-    return this.#reopen("session/resume").reply(this.#offer(setup));
+    return this.#reopen("session/resume").#state("idle").reply(this.#offer(setup));
   }
 
   /** The host loads the session, and the agent replays what `history` adds. */
@@ -74,7 +75,8 @@ export class ScriptBuilder extends StepWriter {
     const { method, params } = SPELLINGS[this.protocol].load;
     this.#reopen(method, params);
     history?.(this);
-    return this.reply(this.#offer(setup));
+    if (this.protocol === 2) this.update({ sessionUpdate: "replay_complete" });
+    return this.#state("idle").reply(this.#offer(setup));
   }
 
   /** The host picks a mode, by the method that the session's offer calls for. */
@@ -144,18 +146,23 @@ export class ScriptBuilder extends StepWriter {
     this.request<string>("session/request_permission", { sessionId: this.sessionId, ...subject, options });
     if (answer === "cancel") return this.cancel().expectReply({ outcome: { outcome: "cancelled" } });
     const { optionId } = options.find(({ kind }) => kind.startsWith("allow") === (answer !== "deny")) ?? {};
+    if (optionId === undefined) throw new Error(`acp-replay: no option of this permission request means "${answer}".`);
     this.expectReply({ outcome: { outcome: "selected", optionId } });
     return this.with(answer === "any" ? { match: "method" } : {}).#state("running");
   }
 
   /** The agent reads a file through the host, and gets `content`. Only v1 has this. */
   readFile(path: string, content: string): this {
-    return this.request("fs/read_text_file", { sessionId: this.sessionId, path }).expectReply({ content });
+    return this.#onlyV1("readFile")
+      .request("fs/read_text_file", { sessionId: this.sessionId, path })
+      .expectReply({ content });
   }
 
   /** The agent writes a file through the host. Only v1 has this. */
   writeFile(path: string, content: string): this {
-    return this.request("fs/write_text_file", { sessionId: this.sessionId, path, content }).expectReply();
+    return this.#onlyV1("writeFile")
+      .request("fs/write_text_file", { sessionId: this.sessionId, path, content })
+      .expectReply();
   }
 
   /** The host cancels the turn. Follow it with `endTurn("cancelled")`. */
@@ -172,6 +179,11 @@ export class ScriptBuilder extends StepWriter {
   /** The agent ends the turn with an error. */
   failTurn(error: RpcError): this {
     return this.protocol === 1 ? this.reject(error) : this.#state("idle", { stopReason: "error", error });
+  }
+
+  #onlyV1(name: string): this {
+    if (this.protocol === 1) return this;
+    throw new Error(`acp-replay: v2 has no file requests. Call ${name} only where \`protocol\` is 1.`);
   }
 
   #open(method: string, params: object): this {

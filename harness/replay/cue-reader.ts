@@ -5,7 +5,7 @@ import { splitText } from "../recording/placeholders.ts";
 import { parseObject, type SourceLine } from "../recording/source.ts";
 import { toStep } from "../recording/steps.ts";
 import { parseExact } from "../wire/exact-json.ts";
-import { asArray, isObject, type Json } from "../wire/json.ts";
+import { asArray, isObject, type Json, type JsonObject } from "../wire/json.ts";
 import { type Line, LineSplitter } from "../wire/lines.ts";
 import { type Message, otherSide, parseMessage, type Side } from "../wire/message.ts";
 import { ChunkRun } from "./chunk-run.ts";
@@ -17,6 +17,8 @@ type Inspect = (message: Message, place: SourceLine) => void;
 export class CueReader {
   /** The line of the last step that was read. */
   lastLine = 1;
+  /** Whether a restart is among the steps that were read. */
+  hasRestart = false;
   readonly #lines: Iterator<SourceLine, undefined>;
   readonly #side: Side;
   readonly #inspect: Inspect;
@@ -76,7 +78,7 @@ export class CueReader {
   }
 
   #readMessage(cue: Cue, place: SourceLine): void {
-    const step = parseExact(cue.text) as Step & Record<Side, Message>;
+    const step = toStep(parseExact(cue.text) as JsonObject, place) as Step & Record<Side, Message>;
     const from = "host" in step ? "host" : "agent";
     const frame = this.#connection.observe(from, step[from], cue.line);
     const { kind, message } = frame;
@@ -110,7 +112,10 @@ export class CueReader {
     cue.step = step;
     cue.awaited = actorOf(step) === otherSide(this.#side);
     cue.essential = "raw" in step || (cue.awaited && "exit" in step);
-    if ("restart" in step) this.#connection.restart();
+    if ("restart" in step) {
+      this.hasRestart = true;
+      this.#connection.restart();
+    }
     if (!("raw" in step)) return;
     const bytes = Buffer.from(step.raw, "base64");
     // A blank line is no message, and a live agent's stray output is left to whoever compares the two conversations.

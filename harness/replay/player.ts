@@ -1,5 +1,5 @@
 import { Connection } from "../protocol/connection.ts";
-import { speakerOf } from "../protocol/versions.ts";
+import { reopensSession, speakerOf } from "../protocol/versions.ts";
 import type { MatchLevel, Step } from "../recording/format.ts";
 import { fillText } from "../recording/placeholders.ts";
 import { parseExact } from "../wire/exact-json.ts";
@@ -46,6 +46,7 @@ export type Action =
 /** How far ahead a verdict looks to see that only trailing notifications are left. */
 const TRAILING_CHARACTERS = 2 ** 20;
 const SCRIPT_ERROR = -32600;
+const RESTART_ADVICE = "This script spans a restart: give --run FOLDER, so that a restarted agent goes on from there.";
 
 /** Plays one side of a script. It has no I/O and no clock: call `next` until it has nothing, then `receive`. */
 export class Player {
@@ -252,7 +253,10 @@ export class Player {
   }
 
   #fail(cue: Cue | undefined, received: Message | string, found: Difference[]): void {
-    this.#stop(mismatch(this.#subject, cue, cue?.line ?? this.#reader.lastLine, received, found));
+    const verdict = mismatch(this.#subject, cue, cue?.line ?? this.#reader.lastLine, received, found);
+    const reopens = typeof received !== "string" && reopensSession(asString(received.method));
+    const lostItsPlace = reopens && this.#reader.hasRestart && !this.#options.from;
+    this.#stop(lostItsPlace ? { ...verdict, message: `${verdict.message}\n${RESTART_ADVICE}` } : verdict);
   }
 
   #stop(verdict: Verdict): void {

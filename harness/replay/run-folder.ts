@@ -1,4 +1,4 @@
-import { existsSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileSource } from "../files/read.ts";
 import { parseExact } from "../wire/exact-json.ts";
@@ -62,6 +62,7 @@ export interface Member extends Pick<Wire, "sent" | "received"> {
 }
 
 export function joinRun(folder: string): Member {
+  mkdirSync(folder, { recursive: true });
   const number = numbers(folder).length + 1;
   const log = openSync(logPath(folder, number), "a");
   const write = statusFile(statusPath(folder, number));

@@ -1,8 +1,8 @@
 import { constants, fstatSync, ftruncateSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
-import { systemCause } from "../files/read.ts";
 import { stringifyExact } from "../wire/exact-json.ts";
 import { InputError } from "../wire/input-error.ts";
+import { systemCause } from "../wire/system-cause.ts";
 
 /**
  * Opens a file that always holds one JSON value, and returns the function that replaces it. Each value goes down in one

@@ -104,7 +104,9 @@ export class StepWriter {
 
   /** Modifies the latest message: `.say("héllo").with({ split: "characters" })`. */
   with(modifiers: Modifiers): this {
-    Object.assign(this.steps.findLast((step) => "host" in step || "agent" in step) ?? {}, modifiers);
+    const latest = this.steps.findLast((step) => "host" in step || "agent" in step);
+    if (!latest) throw new Error("acp-replay: `with` modifies the latest message, but there is no message yet.");
+    Object.assign(latest, modifiers);
     return this;
   }
 

@@ -35,6 +35,11 @@ export function consumed({ file }: Subject): Verdict {
   return { status: "consumed", line: null, expected: null, received: null, message: `${printable(file)} is consumed.` };
 }
 
+/** For a script that is faulty, or that was refused. */
+export function unplayable(message: string): Verdict {
+  return { status: "pending", line: null, expected: null, received: null, message };
+}
+
 /** `why` says what ended the wait, if it has ended. */
 export function pending({ peer, file }: Subject, cue: Cue, why = "the script is not finished"): Verdict {
   const left = cue.awaited
