@@ -16,6 +16,7 @@ export const CUES = {
   write: `Use a tool to write the file ${OUTPUT_FILE}, holding the first word of ${NOTES_FILE}.`,
   shell: "Use a tool to run the command `echo hello` in a terminal.",
   endless: `Use a tool to run the command \`${ENDLESS_PROGRAM} -f ${NOTES_FILE}\` in a terminal, and wait for it.`,
+  delegate: "Start a subagent that counts slowly from 1 to 30, and wait for it.",
 } as const;
 
 export type Cue = keyof typeof CUES;

@@ -2,7 +2,7 @@ import { specUrl } from "../../protocol/finding.ts";
 import { lint } from "../../protocol/lint.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import { type Check, type CheckInfo, fail } from "../check.ts";
-import { STEP_CHECKS, STEPS } from "./steps.ts";
+import { stepOf } from "./steps.ts";
 import type { AgentUnderTest } from "./subject.ts";
 
 /** The kinds of agent fault that users report. */
@@ -31,23 +31,24 @@ export interface AgentCheck extends Pick<Check<AgentUnderTest>, "id" | "requires
   faults?: readonly AgentFault[];
   /** acp-tck ids without `ACP-`, parted by spaces. Numbers from 200 exist in v2 alone, and `v1:` marks v1's own. */
   tck?: string;
+  /** It sends what a host must not, or what the agent may refuse. */
+  provokes?: true;
   /** Rules whose findings this check reports at its own level. */
   enforces?: readonly string[];
 }
 
 /** The check for one version, if it exists there. */
 export function forVersion(check: AgentCheck, version: ProtocolVersion): Check<AgentUnderTest>[] {
-  const { id, requires, optIn, faults, spec, tck = "", enforces = [], waives = [] } = check;
+  const { id, requires, optIn, provokes, faults, spec, tck = "", enforces = [], waives = [] } = check;
   const level = typeof check.level === "string" ? check.level : check.level[version];
   if (!level) return [];
-  const step = STEPS.find((name) => STEP_CHECKS[name] === id);
+  const step = stepOf(id);
   const applies = (word: string): boolean => (version === 1 ? !/-2\d\d$|^v2:/.test(word) : !word.startsWith("v1:"));
   const run = async (agent: AgentUnderTest): Promise<void> => {
-    const { stuck } = agent.survey;
-    if (step && stuck?.at === step) {
-      agent.adoptSurvey();
-      throw stuck.verdict;
-    }
+    const { stuck, flaws } = agent.survey;
+    // A flaw of the very first run may never show again.
+    if (step && [stuck, ...flaws].some((flaw) => flaw?.at === step)) agent.adoptSurvey();
+    if (step && stuck?.at === step) throw stuck.verdict;
     agent.needs("handshake");
     await check.run(agent);
     if (enforces.length === 0) return;
@@ -65,6 +66,7 @@ export function forVersion(check: AgentCheck, version: ProtocolVersion): Check<A
       tck: (tck.match(/\S+/g) ?? []).filter(applies).map((word) => word.replace(/^(v\d:)?/, `v${version}:`)),
       optIn,
       waives: [...waives, ...enforces],
+      ...(provokes && { provokes }),
       ...(step && { basic: true }),
       run,
     },

@@ -13,6 +13,7 @@ import { RPC } from "./checks/rpc.ts";
 import { SESSION } from "./checks/session.ts";
 import { SETTINGS } from "./checks/settings.ts";
 import { SHUTDOWN } from "./checks/shutdown.ts";
+import { SUBAGENTS } from "./checks/subagents.ts";
 import { TOOLS } from "./checks/tools.ts";
 import { TRANSPORT } from "./checks/transport.ts";
 import { forVersion } from "./define.ts";
@@ -31,6 +32,7 @@ const SUITES = [
   PROMPT,
   CANCEL,
   TOOLS,
+  SUBAGENTS,
   CAPABILITIES,
   CONCURRENT,
   API,

@@ -18,6 +18,8 @@ export interface Stage {
   workspace: string;
   /** Whether the agent has called the API that we put in its way. */
   calledModel(): boolean;
+  /** Lets the answers that the scripted model holds open come to their end. */
+  release(): void;
   close(): Promise<void>;
 }
 

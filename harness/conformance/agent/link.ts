@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Frame } from "../../protocol/connection.ts";
 import { asString, type Json, type JsonObject } from "../../wire/json.ts";
+import type { Message } from "../../wire/message.ts";
 import { fail, Verdict } from "../check.ts";
 import type { Peer } from "../peer.ts";
 import { accepted, quote } from "./answers.ts";
@@ -74,6 +75,12 @@ export class Link {
     return this.peer.send({ id: this.nextId(), method: PROBE, params: {} })[0] as Frame;
   }
 
+  /** The cheapest request that this agent is sure to answer. */
+  answerable(id: Json): Message {
+    const { survey, workspace } = this.agent;
+    return { id, method: survey.answersProbes ? PROBE : "session/new", params: { cwd: workspace, mcpServers: [] } };
+  }
+
   /** Waits until the agent has dealt with what we sent, or for a short while if it does not say. */
   async caughtUp(probe: Frame = this.probe()): Promise<void> {
     const answered = this.responseTo(probe);
@@ -121,9 +128,14 @@ export class Link {
     return sessionId;
   }
 
-  /** Sends a prompt. `blocks` follow its text, and `params` stand beside it. */
-  begin(sessionId: string, cue: Cue = "plain", blocks: Json[] = [], params: JsonObject = {}): LiveTurn {
+  /** Like `prompt`, and skips the check if a plain turn does not work. */
+  begin(...prompt: Parameters<Link["prompt"]>): LiveTurn {
     this.agent.needs("turn");
+    return this.prompt(...prompt);
+  }
+
+  /** Sends a prompt. `blocks` follow its text, and `params` stand beside it. */
+  prompt(sessionId: string, cue: Cue = "plain", blocks: Json[] = [], params: JsonObject = {}): LiveTurn {
     const prompt = [{ type: "text", text: CUES[cue] }, ...blocks];
     const [sent] = this.peer.send({
       id: this.nextId(),

@@ -19,7 +19,7 @@ export function cueScenario({ tools }: AdapterRow, workspace: string): ModelStep
     { text: "Done." },
   ];
   // An adapter may join an unanswered prompt to the next one. The last match wins, so the short answers come last.
-  const steps: Record<Cue, ModelStep[]> = {
+  const steps: Record<Exclude<Cue, "delegate">, ModelStep[]> = {
     held: [{ text: ["1\n", "2\n"], hold: true }],
     mute: [{ hold: true }],
     endless: [{ tool: { run: `${ENDLESS_PROGRAM} -f ${NOTES_FILE}` } }, { hold: true }],

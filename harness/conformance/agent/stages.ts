@@ -33,6 +33,7 @@ export function commandStages(argv: readonly string[], known: KnownApis): Launch
       cwd: undefined,
       workspace,
       calledModel: () => model !== undefined && model.received.length > 0,
+      release: () => model?.release(),
       async close(): Promise<void> {
         await model?.close();
         await rm(root, { recursive: true, force: true, maxRetries: 5 }).catch(() => {});
@@ -51,7 +52,15 @@ export function rowStages(row: AdapterRow, progress?: Progress): Launcher["stage
     scenario.push(...(failure ? [FAILURES[failure]] : cueScenario(row, cwd)));
     // A program that is already on the machine may be named by a relative path.
     const folder = row.pin ? cwd : undefined;
-    return { argv, env: process.env, cwd: folder, workspace: cwd, calledModel: () => model.received.length > 0, close };
+    return {
+      argv,
+      env: process.env,
+      cwd: folder,
+      workspace: cwd,
+      calledModel: () => model.received.length > 0,
+      release: () => model.release(),
+      close,
+    };
   };
 }
 

@@ -15,6 +15,11 @@ export const STEP_CHECKS: Record<Step, string> = {
   turn: "prompt/text",
 };
 
+/** The step that a check reports, if it is one of those. */
+export function stepOf(checkId: string): Step | undefined {
+  return STEPS.find((step) => checkId.replace(/^v\d\//, "") === STEP_CHECKS[step]);
+}
+
 /** What one plain conversation showed, before any check. It spares the checks from each waiting out the same hang. */
 export interface Survey {
   version: ProtocolVersion;
@@ -30,5 +35,7 @@ export interface Survey {
   answersProbes: boolean;
   /** How long it took to start and answer `initialize`. */
   startMs: number;
+  /** The rules that it broke, and the step at which each first showed. */
+  flaws: { at: Step; rule: string }[];
   stuck?: { at: Step; verdict: Verdict };
 }

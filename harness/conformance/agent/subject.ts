@@ -90,11 +90,11 @@ export class AgentUnderTest implements Subject {
       this.tree.stdin.end();
       await this.exitsWithin(this.graceMs);
       await this.#stop();
-      this.#note({ kind: "restart" });
     } else {
       this.#stage = await this.launcher.stage(needs);
       writeFileSync(join(this.workspace, NOTES_FILE), NOTES);
     }
+    if (this.entries.length > 0) this.#note({ kind: "restart" });
     const tree = await spawnTree(this.stage.argv, this.stage);
     const write = (bytes: Buffer): void => void tree.stdin.write(bytes);
     const peer = new Peer({ side: "host", write, entries: this.entries, patience: () => this.timeoutMs });
@@ -134,7 +134,7 @@ export class AgentUnderTest implements Subject {
     return !this.launcher.scripted && PROVIDER_CAUSES.includes(this.lastResult()?.cause);
   }
 
-  /** Takes the survey's conversation as this check's own. */
+  /** Takes the survey's conversation as the start of this check's own. */
   adoptSurvey(): void {
     for (const entry of this.survey.entries) this.entries.push(entry);
     this.#stderr = this.survey.stderr;

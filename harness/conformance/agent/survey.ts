@@ -1,5 +1,6 @@
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import { asString } from "../../wire/json.ts";
+import { findingsOf } from "../attempt.ts";
 import { fail, Verdict, warn } from "../check.ts";
 import { accepted, CODES, errorOf, isOutput, quote } from "./answers.ts";
 import { type Link, PROBE } from "./link.ts";
@@ -17,9 +18,12 @@ export async function surveyAgent(settings: AgentSettings, version: ProtocolVers
     speaks: false,
     answersProbes: false,
     startMs: 0,
+    flaws: [],
   };
   const agent = new AgentUnderTest(settings, survey);
+  const begun: { at: Step; after: number }[] = [];
   const passes = async (at: Step, step: () => Promise<void>): Promise<boolean> => {
+    begun.push({ at, after: agent.entries.length });
     try {
       await step();
     } catch (error) {
@@ -38,7 +42,11 @@ export async function surveyAgent(settings: AgentSettings, version: ProtocolVers
   } finally {
     await agent.close();
   }
-  return { ...survey, entries: agent.entries, stderr: agent.output() };
+  const flaws = findingsOf(agent.entries, "agent").map(({ id, line }) => ({
+    at: begun.findLast(({ after }) => after < line)?.at ?? "handshake",
+    rule: id,
+  }));
+  return { ...survey, flaws, entries: agent.entries, stderr: agent.output() };
 }
 
 async function shakeHands(link: Link): Promise<void> {

@@ -3,7 +3,7 @@ import type { Entry } from "../../wire/entry.ts";
 import { InputError } from "../../wire/input-error.ts";
 import { type Target, Verdict } from "../check.ts";
 import { AGENT_CHECKS } from "./index.ts";
-import { STEP_CHECKS, type Survey } from "./steps.ts";
+import { type Step, type Survey, stepOf } from "./steps.ts";
 import { type AgentSettings, AgentUnderTest } from "./subject.ts";
 import { surveyAgent } from "./survey.ts";
 
@@ -24,18 +24,25 @@ export async function targetAgent(
   return {
     side: "agent",
     usualMs: Math.max(...judged.map(({ startMs }) => startMs)),
-    checks: AGENT_CHECKS.filter(({ id }) => {
-      const survey = surveyOf(id);
-      return survey && (judged.includes(survey) || id.endsWith(STEP_CHECKS.handshake));
+    checks: AGENT_CHECKS.flatMap((check) => {
+      const [survey, step] = [surveyOf(check.id), stepOf(check.id)];
+      if (!survey || (!judged.includes(survey) && step !== "handshake")) return [];
+      return step ? { ...check, waives: [...(check.waives ?? []), ...brokenElsewhere(survey, step)] } : check;
     }),
     probe: async () => judged.flatMap(({ entries }): Entry[] => [...entries, { kind: "restart", line: 0 }]),
     open: ({ id }) => new AgentUnderTest(settings, surveyOf(id) as Survey),
   };
 }
 
+/** The rules that the checks of the other steps report, so that one flaw is one failure. */
+function brokenElsewhere({ flaws }: Survey, step: Step): string[] {
+  const here = flaws.filter(({ at }) => at === step).map(({ rule }) => rule);
+  return flaws.map(({ rule }) => rule).filter((rule) => !here.includes(rule));
+}
+
 function unspoken(survey: Survey): Survey {
   const verdict = new Verdict("skip", `The agent does not speak v${survey.version}, so none of its checks ran.`);
-  return { ...survey, entries: [], stderr: "", stuck: { at: "handshake", verdict } };
+  return { ...survey, entries: [], stderr: "", flaws: [], stuck: { at: "handshake", verdict } };
 }
 
 function refuseIfDead(surveys: Survey[]): void {

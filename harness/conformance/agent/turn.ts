@@ -56,7 +56,9 @@ export class LiveTurn {
     const end = await this.ended();
     const error = errorOf(end);
     const { agent, services } = this.#link;
-    if (services.dismissed) skip("The agent asked for a permission, and offered no way to grant it just once.");
+    if (services.dismissed && (error || stopReasonOf(end) === "cancelled" || !this.frames.some(isOutput))) {
+      skip("The agent asked for a permission, and offered no way to grant it just once.");
+    }
     if (error && agent.providerFailed()) skip(`The agent's provider failed: ${quote(error)}.`);
     if (error) fail(`The agent failed ${what}: ${quote(error)}.`, end);
     if (stopReasonOf(end) === "cancelled") fail(`The agent ended ${what} as cancelled, which it was not.`, end);

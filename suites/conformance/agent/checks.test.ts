@@ -6,7 +6,7 @@ import { agentTarget } from "../../../harness/cli/support/check-agent.ts";
 import { AGENT_CHECKS } from "../../../harness/conformance/agent/index.ts";
 import { Runner } from "../../../harness/conformance/runner.ts";
 import { RULES } from "../../../harness/protocol/rules/index.ts";
-import { packagePath } from "../../support/index.ts";
+import { packagePath, scratch } from "../../support/index.ts";
 import { FAULTS } from "./faults.ts";
 
 const PATIENT_MS = 100_000;
@@ -33,6 +33,11 @@ test("every check has a program with its fault", () => {
   expect(names(Object.keys(FAULTS))).toEqual(names(AGENT_CHECKS.map(({ id }) => id)));
 });
 
+test("each kind of reported fault has a check that can fail", () => {
+  const failing = AGENT_CHECKS.filter(({ level, optIn }) => level === "MUST" && !optIn);
+  expect(new Set(failing.flatMap(({ faults = [] }) => faults)).size).toBe(12);
+});
+
 test("checks name only rules that exist", () => {
   const rules = RULES.map(({ id }) => id);
   expect(AGENT_CHECKS.flatMap(({ waives }) => waives).filter((id) => !rules.includes(id))).toEqual([]);
@@ -55,6 +60,43 @@ test.each(["1", "2"])(
   },
   600_000,
 );
+
+test.each(["1", "2"])(
+  "a plain agent of v%s gets no failure",
+  async (protocol) => {
+    const argv = [
+      process.execPath,
+      packagePath("suites/conformance/agent/programs/plain-agent.mjs"),
+      protocol,
+      scratch(),
+    ];
+    const target = await agentTarget({ protocol }, argv, PATIENT_MS);
+    const results = await new Runner(target, { saveTo }).runAll(target.checks.filter(({ optIn }) => !optIn));
+    expect(results.filter(({ status }) => status === "fail")).toEqual([]);
+    const passed = results.filter(({ status }) => status === "pass").map(({ id }) => id.slice(3));
+    expect(passed).toEqual(expect.arrayContaining(["rpc/ids", "transport/split-input", "shutdown/idle"]));
+  },
+  600_000,
+);
+
+describe.concurrent("one flaw is one failure", () => {
+  const failures = async (...switches) => {
+    const target = await agentTarget({ protocol: "1" }, program(...switches), PATIENT_MS);
+    const chosen = target.checks.filter(({ id, basic }) => basic || id === "v1/rpc/ids");
+    const results = await new Runner(target, { saveTo }).runAll(chosen);
+    return results.filter(({ status }) => status === "fail").map(({ id }) => id);
+  };
+
+  test.for([
+    ["banner", "v1/init/handshake"],
+    ["unasked-boolean", "v1/session/new"],
+    ["unasked-notice", "v1/prompt/text"],
+  ])("%s", async ([fault, id], { expect }) => expect(await failures(fault)).toEqual([id]));
+
+  test("also when only the very first run has it", async ({ expect }) => {
+    expect(await failures(join(saveTo, "once.started"))).toEqual(["v1/init/handshake"]);
+  });
+});
 
 describe.concurrent("a fault is caught", () => {
   const cases = Object.entries(FAULTS).flatMap(([id, faults]) => faults.map((fault) => [fullId(id), fault]));

@@ -20,10 +20,12 @@ function reports(failure: ApiFailure, status: string, causes: readonly string[])
     spec: "prompt-turn#stop-reasons",
     faults: failure === "long-wait" ? ["hidden-provider-failure", "unanswered-prompt"] : ["hidden-provider-failure"],
     async run(agent) {
-      agent.needs("turn");
+      agent.needs("session");
+      // An agent whose own provider is down can still be pointed at ours.
+      if (agent.survey.stuck?.verdict.status === "fail") agent.needs("turn");
       const link = await agent.connect({}, { failure });
       const created = await link.open("session/new");
-      const turn = errorOf(created) ? undefined : link.begin(created.body.sessionId as string);
+      const turn = errorOf(created) ? undefined : link.prompt(created.body.sessionId as string);
       const end = await (turn?.ended().catch((error) => {
         // Retries are an agent's right, and stock settings keep them up for minutes.
         if (failure === "long-wait" || link.peer.ended) throw error;

@@ -52,6 +52,7 @@ export const AUTH: readonly AgentCheck[] = [
   {
     id: "auth/unoffered-method",
     level: { 2: "SHOULD" },
+    provokes: true,
     requires: "It refuses a login method that it did not offer, with -32602.",
     spec: "authentication",
     tck: "AUTH-208 AUTH-210",

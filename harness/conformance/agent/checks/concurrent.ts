@@ -1,6 +1,8 @@
 import { fail, warn } from "../../check.ts";
 import { errorOf, isOutput, quote } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
+import type { Link } from "../link.ts";
+import type { LiveTurn } from "../turn.ts";
 
 const SPEC = "session-setup#session-id";
 
@@ -16,8 +18,9 @@ export const CONCURRENT: readonly AgentCheck[] = [
       const { link, id } = await agent.session();
       await link.listen();
       const greeting = link.peer.received.filter(isOutput).length;
-      const turn = link.begin(id, "slow");
+      const turn = await underWay(link, id);
       const second = await link.newSession({}, "a session during another's turn");
+      agent.stage.release();
       await turn.completed("the first session's prompt");
       await link.begin(id).completed("a prompt for the older of two sessions");
       // Some agents greet each new session, so the first one sets the measure.
@@ -48,9 +51,11 @@ export const CONCURRENT: readonly AgentCheck[] = [
     async run(agent) {
       const { link, id } = await agent.session();
       const other = await link.newSession();
-      const kept = link.begin(id, "slow");
+      const kept = await underWay(link, id);
       link.begin(other, "slow");
       link.cancel(other);
+      await link.caughtUp();
+      agent.stage.release();
       await kept.completed("the prompt of the session that was not cancelled");
     },
   },
@@ -74,3 +79,11 @@ export const CONCURRENT: readonly AgentCheck[] = [
     },
   },
 ];
+
+/** Starts a turn that takes a while. With the scripted model it lasts until the stage releases it. */
+async function underWay(link: Link, sessionId: string): Promise<LiveTurn> {
+  if (!link.agent.launcher.scripted) return link.begin(sessionId, "slow");
+  const turn = link.begin(sessionId, "held");
+  await turn.reaches(isOutput);
+  return turn;
+}

@@ -10,6 +10,8 @@ import { replayRequest } from "../requests.ts";
 import type { AgentUnderTest } from "../subject.ts";
 
 const RESUMING = "session-setup#resuming-sessions";
+/** No other check creates as many. */
+const MOST_SESSIONS = 10;
 
 export const HISTORY: readonly AgentCheck[] = [
   ...[false, true].flatMap((restart): AgentCheck[] => {
@@ -59,7 +61,7 @@ export const HISTORY: readonly AgentCheck[] = [
     level: { 2: "SHOULD" },
     requires: "A replay holds only history, under the same message ids, and the result lists the options again.",
     spec: RESUMING,
-    tck: "RESUME-204 RESUME-205 RESUME-210 RESUME-212 RESUME-220 RESUME-222",
+    tck: "RESUME-204 RESUME-205 RESUME-210 RESUME-212 RESUME-214 RESUME-220 RESUME-222",
     async run(agent) {
       const { link, id: sessionId } = await agent.session();
       const turn = link.begin(sessionId);
@@ -72,6 +74,9 @@ export const HISTORY: readonly AgentCheck[] = [
       const marker = frames.findIndex(({ updateKind }) => updateKind === "replay_complete");
       if (marker < 0) skip("The agent did not mark the end of its replay.");
       judgeReplay(frames.slice(0, marker), (await turn.response()).body.messageId);
+      await link.listen();
+      const info = link.peer.received.slice(since).find(({ updateKind }) => updateKind === "session_info_update");
+      if (info && info.line > response.line) fail("The session's info comes only after the result.", info);
       if (asArray(agent.survey.created.configOptions).length > 0 && asArray(configOptions).length === 0) {
         fail("The result does not list the session's options.", response);
       }
@@ -80,6 +85,7 @@ export const HISTORY: readonly AgentCheck[] = [
   {
     id: "replay/bad-cursor",
     level: { 2: "SHOULD" },
+    provokes: true,
     requires: "It refuses a replay cursor that it cannot use with -32602, and replays nothing.",
     spec: RESUMING,
     tck: "RESUME-207 RESUME-208 RESUME-221",
@@ -100,11 +106,16 @@ export const HISTORY: readonly AgentCheck[] = [
 async function reopen(agent: AgentUnderTest, replays: boolean, restart: boolean): Promise<void> {
   agent.offers(replays ? "replay" : "resume");
   let { link, id: sessionId } = await agent.session();
+  // An agent that counts its ids may store this session where another process, of a check beside this one, stores its own.
+  if (sessionId === agent.survey.created.sessionId) {
+    const place = MOST_SESSIONS + 4 * agent.version + 2 * Number(replays) + Number(restart);
+    for (let count = 0; count < place; count++) sessionId = await link.newSession();
+  }
   const marks = Array.from({ length: replays ? 2 : 1 }, () => `(Note ${randomUUID().slice(0, 8)})`);
   for (const text of marks) await link.begin(sessionId, "plain", [{ type: "text", text }]).completed();
   // Late frames of the last turn must not pass for history.
-  await link.listen();
   if (restart) link = await agent.connect();
+  else await link.listen();
   const [method, params] = replays ? replayRequest(agent.version) : ["session/resume", {}];
   const since = link.peer.received.length;
   const response = await link.open(method, { sessionId, ...params });
@@ -118,11 +129,9 @@ async function reopen(agent: AgentUnderTest, replays: boolean, restart: boolean)
   const stray = history.find(({ line }) => !replays || line > response.line);
   if (stray) fail(`The agent replayed history ${replays ? "after the result of" : "for"} ${method}.`, stray);
   await link.begin(sessionId).completed(`the prompt after ${method}`);
-  // v2 asks only for the history that the agent has kept. Where ids repeat between processes, a check that runs beside
-  // this one may have overwritten the stored session.
-  const excused = agent.version === 2 || (restart && sessionId === agent.survey.created.sessionId);
   const lack = replays && lackOf(history, marks, agent.survey.speaks);
-  if (lack) (excused ? warn : fail)(`The history ${lack}.`, response);
+  // v2 asks only for the history that the agent has kept.
+  if (lack) (agent.version === 2 ? warn : fail)(`The history ${lack}.`, response);
 }
 
 function lackOf(history: Frame[], marks: string[], speaks: boolean): string | undefined {
@@ -132,7 +141,9 @@ function lackOf(history: Frame[], marks: string[], speaks: boolean): string | un
   if (speaks && users.length === history.length) return "holds none of the agent's answers";
   // An agent may keep its prompts in other words, so only a mark that is missing beside one that is there counts.
   const text = users.map(({ update }) => textOf(update?.content)).join("");
-  return new Set(marks.map((mark) => text.includes(mark))).size > 1 ? "lacks one of the two turns" : undefined;
+  const [first = -1, second = -1] = marks.map((mark) => text.indexOf(mark));
+  if (first < 0 !== second < 0) return "lacks one of the two turns";
+  return first > second ? "holds the second turn before the first" : undefined;
 }
 
 function judgeReplay(frames: Frame[], promptId: Json | undefined): void {

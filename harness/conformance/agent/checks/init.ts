@@ -10,6 +10,8 @@ import { initializeParams } from "../requests.ts";
 const NEGOTIATION = "initialization#version-negotiation";
 const HIGHEST = 65535;
 
+// The checks that break the handshake on purpose only warn. acp-tck makes them mandatory in v2, but neither the pages
+// nor the schema say what such a request gets, and the two disagree on a version that is too old.
 export const INIT: readonly AgentCheck[] = [
   {
     id: "init/handshake",
@@ -60,7 +62,8 @@ export const INIT: readonly AgentCheck[] = [
   },
   {
     id: "init/refused-version",
-    level: { 2: "MUST" },
+    level: { 2: "SHOULD" },
+    provokes: true,
     requires: "It refuses version 0 with -32022, and then starts no session.",
     spec: NEGOTIATION,
     tck: "INIT-205 INIT-207 INIT-210 ERROR-005",
@@ -75,7 +78,8 @@ export const INIT: readonly AgentCheck[] = [
   },
   {
     id: "init/malformed-version",
-    level: { 2: "MUST" },
+    level: { 2: "SHOULD" },
+    provokes: true,
     requires: "It refuses a malformed version with -32602, and accepts a corrected `initialize`.",
     spec: NEGOTIATION,
     tck: "INIT-206 INIT-210 INIT-211 ERROR-005",
@@ -96,7 +100,8 @@ export const INIT: readonly AgentCheck[] = [
   },
   {
     id: "init/repeated",
-    level: { 2: "MUST" },
+    level: { 2: "SHOULD" },
+    provokes: true,
     requires: "It accepts `initialize` again at once, and refuses it after another request.",
     spec: "initialization",
     tck: "INIT-212 INIT-213 INIT-215",
@@ -111,7 +116,8 @@ export const INIT: readonly AgentCheck[] = [
   },
   {
     id: "init/comes-first",
-    level: { 1: "SHOULD", 2: "MUST" },
+    level: "SHOULD",
+    provokes: true,
     requires: "It refuses a request that comes before `initialize` with -32600.",
     spec: "initialization",
     tck: "ERROR-005 INIT-210",
@@ -155,11 +161,11 @@ function hello(link: Link, changes: JsonObject = {}): Promise<Frame> {
 function refusesVersion(response: Frame, asked: number): boolean {
   if (!errorOf(response)) {
     const chosen = response.body.protocolVersion;
-    return chosen === asked
-      ? false
-      : fail(`Asked for version ${asked}, the agent answered ${quote(chosen)}.`, response);
+    if (chosen === asked) return false;
+    const message = `Asked for version ${asked}, the agent answered ${quote(chosen)}, not the error -32022.`;
+    return (typeof chosen === "number" && chosen > asked ? warn : fail)(message, response);
   }
-  const { requested, supported } = asObject(refusedWith(CODES.version, response, `version ${asked}`).data);
+  const { requested, supported } = asObject(refusedWith(CODES.version, response, `version ${asked}`, warn).data);
   const newer = (version: Json): boolean => typeof version === "number" && version > asked;
   if (requested !== asked || !asArray(supported).includes(2) || !asArray(supported).every(newer)) {
     fail("The data of -32022 must give the version that was `requested`, and those that are `supported`.", response);

@@ -33,6 +33,7 @@ export const LIFECYCLE: readonly AgentCheck[] = [
   {
     id: "list/bad-request",
     level: "SHOULD",
+    provokes: true,
     requires: "It refuses a made-up cursor, and in v2 a relative folder, with -32602.",
     spec: "session-list",
     tck: "LIST-003 LIST-205 LIST-207",
@@ -65,7 +66,7 @@ export const LIFECYCLE: readonly AgentCheck[] = [
     spec: CLOSING,
     faults: ["wrong-cancellation"],
     tck: "CLOSE-002 CLOSE-203 CLOSE-206 CANCEL-208",
-    waives: ["cancel.crossed"],
+    waives: ["cancel.crossed", "cancel.stop-reason"],
     async run(agent) {
       agent.offers("close");
       const link = await agent.connect();

@@ -39,9 +39,9 @@ export const MCP: readonly AgentCheck[] = [
       const id = await link.newSession({ mcpServers: [server] }, "a stdio MCP server");
       // Some agents connect only when a turn needs the tools.
       if (!agent.survey.stuck) await link.begin(id).ended();
-      const until = Date.now() + CONTACT_MS;
-      const starting = (): boolean => agent.tree.members().length > 1 && Date.now() < until + agent.graceMs;
-      while (!contacted() && (Date.now() < until || starting())) await delay(POLL_MS);
+      // The agent's own start tells how slow this machine is.
+      const until = Date.now() + CONTACT_MS + 3 * agent.survey.startMs;
+      while (!contacted() && Date.now() < until) await delay(POLL_MS);
       // Connecting is a SHOULD, but an agent that advertises MCP has promised it.
       const promised = agent.version === 2 || agent.has("httpServers");
       if (!contacted()) (promised ? fail : warn)("The agent accepted a stdio MCP server and never contacted it.");
@@ -52,6 +52,7 @@ export const MCP: readonly AgentCheck[] = [
   {
     id: "mcp/bad-servers",
     level: { 2: "SHOULD" },
+    provokes: true,
     requires: "It refuses a transport that it does not have, and two servers of one name, with -32602.",
     spec: SPEC,
     tck: "MCP-203 MCP-204",

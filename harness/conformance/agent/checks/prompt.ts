@@ -15,6 +15,8 @@ const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggC
 const WAV = "UklGRiYAAABXQVZFZm10IBAAAAABAAEAQB8AAIA+AAACABAAZGF0YQIAAAAAAA==";
 const IMAGE = { type: "image", mimeType: "image/png", data: PNG };
 const AUDIO = { type: "audio", mimeType: "audio/wav", data: WAV };
+const ERROR_WORDS =
+  /^\W*[\w ]{0,24}error\s*[:\]]|(?:api|server|provider|upstream|request) (?:error|failed)|(?:http|status|returned)\W+[45]\d\d\b|rate.?limit|too many requests|usage limit|quota|overloaded|api key|unauthori[sz]ed/i;
 
 export const PROMPT: readonly AgentCheck[] = [
   {
@@ -45,7 +47,9 @@ export const PROMPT: readonly AgentCheck[] = [
       const end = await turn.completed();
       const cause = agent.lastResult()?.cause;
       if (cause === "empty") fail("The turn ended well, with nothing said or done.", end);
-      if (cause) fail(`The turn ended well, but it tells of a failure (${cause}): ${quote(turn.text)}.`, end);
+      if (cause || readsAsError(turn.text)) {
+        fail(`The turn ended well, but its answer tells of a failure: ${quote(turn.text)}.`, end);
+      }
     },
   },
   {
@@ -71,6 +75,7 @@ export const PROMPT: readonly AgentCheck[] = [
   {
     id: "prompt/meta",
     level: "SHOULD",
+    provokes: true,
     requires: "A prompt that carries `_meta` runs as any other.",
     spec: "extensibility#the-_meta-field",
     tck: "META-001 META-202",
@@ -84,6 +89,7 @@ export const PROMPT: readonly AgentCheck[] = [
   {
     id: "prompt/bad-content",
     level: { 2: "SHOULD" },
+    provokes: true,
     requires: "It refuses content that is unknown, malformed or not advertised with -32602.",
     spec: CONTENT,
     tck: "PROMPT-207 PROMPT-211 PROMPTCAP-201 ENUM-204",
@@ -104,6 +110,7 @@ export const PROMPT: readonly AgentCheck[] = [
   {
     id: "prompt/idempotency",
     level: { 2: "SHOULD" },
+    provokes: true,
     requires: "Within a session, prompts with one idempotency key make one message; a malformed key gets -32602.",
     spec: "schema#idempotencykey",
     tck: "PROMPT-212 PROMPT-213 PROMPT-214 PROMPT-215 PROMPT-216 PROMPT-217 PROMPT-218 PROMPT-219",
@@ -137,6 +144,11 @@ export const PROMPT: readonly AgentCheck[] = [
     },
   },
 ];
+
+/** A dialect must spare every answer that talks about errors. Here we asked for a greeting, so less proof will do. */
+function readsAsError(answer: string): boolean {
+  return answer.length < 300 && ERROR_WORDS.test(answer) && !/\b(?:hello|hi|hey)\b/i.test(answer);
+}
 
 function takes(
   name: string,

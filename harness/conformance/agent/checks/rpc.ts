@@ -1,7 +1,6 @@
 import { fail, skip, warn } from "../../check.ts";
 import { CODES, errorOf, quote, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
-import { PROBE } from "../link.ts";
 import { type Feature, initializeParams } from "../requests.ts";
 
 const OPTIONAL_METHODS: readonly [Feature, string][] = [
@@ -23,9 +22,8 @@ export const RPC: readonly AgentCheck[] = [
     async run(agent) {
       const link = await agent.start();
       await link.call("initialize", initializeParams(agent.version), "first");
-      const method = agent.survey.answersProbes ? PROBE : "session/new";
       for (const id of [0, "7", -1, 2 ** 53 - 1, "é-id"]) {
-        await link.call(method, { cwd: agent.workspace, mcpServers: [] }, id);
+        await Promise.all(link.peer.send(link.answerable(id)).map((request) => link.responseTo(request)));
       }
     },
   },
@@ -65,7 +63,8 @@ export const RPC: readonly AgentCheck[] = [
   },
   {
     id: "rpc/unadvertised-method",
-    level: { 1: "SHOULD", 2: "MUST" },
+    level: "SHOULD",
+    provokes: true,
     requires: "It answers an optional method that it did not advertise with -32601.",
     spec: "initialization#session-capabilities",
     tck: "ERROR-006",
@@ -84,6 +83,7 @@ export const RPC: readonly AgentCheck[] = [
   {
     id: "rpc/invalid-params",
     level: "SHOULD",
+    provokes: true,
     requires: "It answers malformed params with -32602, and goes on working.",
     spec: "schema#errorcode",
     tck: "v1:ERROR-002 JSONRPC-005",

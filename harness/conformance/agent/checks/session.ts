@@ -71,6 +71,7 @@ export const SESSION: readonly AgentCheck[] = [
   {
     id: "session/relative-paths",
     level: { 2: "SHOULD" },
+    provokes: true,
     requires: "It refuses a relative `cwd` or additional directory with -32602.",
     spec: "session-setup#working-directory",
     tck: "SESSION-204 SESSION-209 ADDDIRS-203 ADDDIRS-204",

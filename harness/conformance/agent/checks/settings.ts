@@ -56,6 +56,7 @@ export const SETTINGS: readonly AgentCheck[] = [
   {
     id: "settings/bad-request",
     level: "SHOULD",
+    provokes: true,
     requires: "It refuses an unknown mode, option or value with -32602, and an unknown session with -32002.",
     spec: "session-config-options",
     tck: "v1:ERROR-007 ERROR-004 CONFIG-207 CONFIG-208 CONFIG-209",

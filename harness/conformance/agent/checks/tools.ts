@@ -7,12 +7,12 @@ import { fail, skip, warn } from "../../check.ts";
 import { accepted, CODES, errorOf, quote, refusedWith } from "../answers.ts";
 import { OUTPUT_FILE } from "../cues.ts";
 import type { AgentCheck } from "../define.ts";
-import { isPermissionRequest, toolRunning } from "../moments.ts";
+import { isPermissionRequest, permissionAsked, toolRunning } from "../moments.ts";
 import type { Services } from "../services.ts";
 import type { AgentUnderTest } from "../subject.ts";
 
 const PERMISSION = "tool-calls#requesting-permission";
-const LIFECYCLE = ["tool.unannounced", "tool.announced-twice", "tool.unfinished"];
+const LIFECYCLE = ["tool.unannounced", "tool.announced-twice", "tool.reopened", "tool.unfinished"];
 const FINAL: readonly unknown[] = ["completed", "failed", "cancelled"];
 
 export const TOOLS: readonly AgentCheck[] = [
@@ -28,10 +28,12 @@ export const TOOLS: readonly AgentCheck[] = [
     enforces: LIFECYCLE,
     async run(agent) {
       const link = await agent.connect();
-      const id = await link.toolSession();
-      for (const cue of ["write", "shell"] as const) await link.begin(id, cue).completed("a prompt that needs a tool");
+      // An id that comes again in a later turn is left to the rule, which warns.
+      for (const cue of ["write", "shell"] as const) {
+        await link.begin(await link.toolSession(), cue).completed("a prompt that needs a tool");
+      }
       if (agent.launcher.scripted && !wrote(agent)) fail(`The model's tool call did not write ${OUTPUT_FILE}.`);
-      if (link.peer.connection.sessions.get(id)?.toolCalls.size === 0) skip("The agent reported no tool call.");
+      if (!link.peer.received.some(({ update }) => update?.toolCallId)) skip("The agent reported no tool call.");
       if (agent.version === 1) allAnnounced(link.peer.received);
     },
   },
@@ -48,6 +50,7 @@ export const TOOLS: readonly AgentCheck[] = [
   {
     id: "tools/odd-answer",
     level: "SHOULD",
+    provokes: true,
     requires: "It takes neither an option that it did not offer nor a custom outcome as approval.",
     spec: PERMISSION,
     tck: "PERM-002 PERM-204 ENUM-203",
@@ -59,6 +62,30 @@ export const TOOLS: readonly AgentCheck[] = [
         "got an option that was not offered",
       );
       if (agent.version === 2) await withhold(agent, { outcome: "_acp-replay" }, "got a custom outcome");
+    },
+  },
+  {
+    id: "tools/cancel-unoffered",
+    level: { 2: "SHOULD" },
+    provokes: true,
+    requires: "It refuses to cancel a tool call or a terminal that does not offer it, with -32602.",
+    spec: "schema#canceltoolcallrequest",
+    tck: "TOOLCANCEL-208 TOOLCANCEL-209 TERMCANCEL-208 TERMCANCEL-209",
+    async run(agent) {
+      const link = await agent.connect();
+      const sessionId = await link.toolSession();
+      const turn = link.begin(sessionId, "endless");
+      // While a permission request waits, the call cannot move on.
+      await permissionAsked(turn, link);
+      const offers = turn.frames.some(({ update }) => asObject(update?.capabilities).cancel);
+      if (offers) skip("The waiting call offers to be cancelled.");
+      for (const [item, key] of Object.entries({ tool_call: "toolCallId", terminal: "terminalId" })) {
+        const id = turn.frames.find(({ updateKind }) => updateKind === `${item}_update`)?.update?.[key];
+        if (id === undefined) continue;
+        const response = await link.call(`${item}/cancel`, { sessionId, [key]: id });
+        // An agent that never offers it need not have the method.
+        if (errorOf(response)?.code !== CODES.noMethod) refusedWith(CODES.invalidParams, response, `${item}/cancel`);
+      }
     },
   },
   cancelOne("tool_call", "toolCallId", "TOOLCANCEL", ({ status }) => FINAL.includes(status)),
@@ -100,7 +127,10 @@ function cancelOne(item: string, key: string, area: string, isOver: (update: Fra
     level: { 2: "MUST" },
     requires: `Where it offers \`${method}\` it accepts and confirms it, and refuses it for what is finished or unknown.`,
     spec: `schema#${encodeURIComponent(method)}`,
-    tck: [201, 202, 204, 205, 206, 207, 210, 211].map((number) => `${area}-${number}`).join(" "),
+    tck: [201, 202, 204, 205, 206, 207, 210, 211]
+      .map((number) => `${area}-${number}`)
+      .concat("PATCH-212")
+      .join(" "),
     async run(agent) {
       const link = await agent.connect();
       const sessionId = await link.toolSession();
@@ -120,6 +150,8 @@ function cancelOne(item: string, key: string, area: string, isOver: (update: Fra
         const again = await link.call(method, { sessionId, [key]: other });
         refusedWith(CODES.invalidParams, again, `${method} for what is ${what}`, warn);
       }
+      const last = link.peer.received.findLast(({ update }) => update?.[key] === id && "capabilities" in update);
+      if (last && isOffer(last)) warn(`What has finished still offers ${method}.`, last);
     },
   };
 }

@@ -2,7 +2,7 @@ import type { Frame } from "../../../protocol/connection.ts";
 import type { Message } from "../../../wire/message.ts";
 import { fail, skip } from "../../check.ts";
 import { lineOf } from "../../peer.ts";
-import { accepted, CODES, errorOf, isOutput, quote, refusedWith } from "../answers.ts";
+import { CODES, errorOf, isOutput, quote, refusedWith } from "../answers.ts";
 import { CUES } from "../cues.ts";
 import type { AgentCheck } from "../define.ts";
 import { type Link, PROBE } from "../link.ts";
@@ -42,17 +42,11 @@ export const TRANSPORT: readonly AgentCheck[] = [
     spec: SPEC,
     faults: ["large-or-split-input"],
     async run(agent) {
-      agent.needs("session");
       const link = await agent.connect();
-      const create = (id: string): Message => ({
-        id,
-        method: "session/new",
-        params: { cwd: agent.workspace, mcpServers: [] },
-      });
       // An id is the one text that every agent gives back, so it shows a character that was damaged.
-      accepted(await link.responseTo(await sendSplit(link, create(WIDE))), "a request that came in two writes");
-      const pair = link.peer.send(create("one"), create("two")).map((request) => link.responseTo(request));
-      for (const response of await Promise.all(pair)) accepted(response, "one of two requests in one write");
+      await link.responseTo(await sendSplit(link, link.answerable(WIDE)));
+      const pair = link.peer.send(link.answerable("one"), link.answerable("two"));
+      await Promise.all(pair.map((request) => link.responseTo(request)));
     },
   },
   {
@@ -95,6 +89,7 @@ export const TRANSPORT: readonly AgentCheck[] = [
   {
     id: "transport/bad-lines",
     level: "SHOULD",
+    provokes: true,
     requires: "It outlives a line that is not JSON or not a request; any reply is -32700 or -32600, with a null id.",
     spec: SPEC,
     tck: "JSONRPC-005 ERROR-204 INFO-PARSE-001 INFO-INVALIDREQ-001",
@@ -108,6 +103,7 @@ export const TRANSPORT: readonly AgentCheck[] = [
   {
     id: "transport/batch",
     level: { 2: "SHOULD" },
+    provokes: true,
     requires: "It answers an array with one -32600 whose id is null.",
     spec: SPEC,
     tck: "BATCH-209",

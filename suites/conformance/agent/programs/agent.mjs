@@ -1,4 +1,5 @@
 // A small correct agent for v1 and v2, with no model. `node agent.mjs FAULT…` switches faults on.
+import { existsSync, writeFileSync } from "node:fs";
 import { handshake, initialized } from "./handshake.mjs";
 import { sessionMethods } from "./sessions.mjs";
 import { cancel, turnMethods, withdraw } from "./turns.mjs";
@@ -8,12 +9,18 @@ const METHODS = { ...handshake, ...sessionMethods, ...turnMethods };
 
 if (has("banner")) console.log("Starting the agent…");
 if (has("first-run-banner") && process.env.HOME.includes("acp-replay")) console.log("Made a settings file.");
+const mark = process.argv.find((word) => word.endsWith(".started"));
+if (mark && !existsSync(mark)) {
+  console.log("Welcome!");
+  writeFileSync(mark, "");
+}
 if (has("speaks-first")) send({ method: "_agent/hello", params: {} });
 
 listen(async ({ id, method, params = {} }) => {
   if (id === undefined) return notified(method, params);
   if (has("drops-id-zero") && id === 0) id = null;
   if (has("stringifies-ids")) id = String(id);
+  if (has("parses-ids") && id === "7") id = 7;
   try {
     if (method !== "initialize") {
       if (!initialized() && !has("serves-uninitialized")) throw refusal(-32600);

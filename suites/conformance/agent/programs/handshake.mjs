@@ -30,7 +30,7 @@ export const handshake = {
 };
 
 function login({ methodId }) {
-  if ((methodId !== "key" && !has("any-login")) || has("login-fails")) throw refusal(-32602);
+  if (methodId !== "key" && !has("any-login")) throw refusal(-32602);
   state.loggedIn = true;
   return {};
 }
@@ -53,6 +53,7 @@ const optional = { delete: {}, additionalDirectories: {}, systemPrompt: {} };
 
 const v1 = () => ({
   agentInfo: info,
+  info: has("v2-keys") ? info : undefined,
   authMethods: authMethods("id"),
   agentCapabilities: {
     loadSession: !has("hides-load") && !has("no-load"),

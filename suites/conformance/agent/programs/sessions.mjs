@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
+import { children, replayChild } from "./subagents.mjs";
 import { has, refusal, send, state, update } from "./wire.mjs";
 
 export const sessions = new Map();
@@ -11,6 +12,7 @@ const fileOf = (cwd, id) => join(cwd, `${id}.session`);
 
 export function active(sessionId) {
   if (typeof sessionId !== "string") throw new TypeError();
+  if (children.has(sessionId)) throw refusal(-32602);
   if (has("any-session") && !sessions.has(sessionId)) open({ sessionId, cwd: state.cwd, history: [] });
   if (!sessions.has(sessionId)) throw refusal(-32002, { sessionId });
   return sessions.get(sessionId);
@@ -44,7 +46,6 @@ function settings({ mode }) {
 function admit({ cwd, mcpServers = [], additionalDirectories = [], systemPrompt }) {
   if (![cwd, ...additionalDirectories].every(isAbsolute) && !has("relative-cwd")) throw refusal(-32602);
   if (has("no-extra-directories") && additionalDirectories.length > 0) throw refusal(-32602);
-  if (systemPrompt && has("no-system-prompt")) throw refusal(-32602);
   const readable = systemPrompt?.mode === "append" && systemPrompt.content.every(({ type }) => type === "text");
   if (systemPrompt && !readable && !has("any-system-prompt")) throw refusal(-32602);
   if (has("refuses-mcp") && mcpServers.length > 0) throw refusal(-32602);
@@ -68,8 +69,10 @@ function reopen(params, id, replays) {
   if (!session && has("reopens-anything")) session = open({ sessionId, cwd, history: [] });
   if (!session) throw refusal(-32002, { sessionId });
   const replay = () => {
-    for (const { speaker, messageId, text } of session.history.slice(has("replays-last-turn") ? -2 : 0)) {
+    const history = session.history.slice(has("replays-last-turn") ? -2 : 0);
+    for (const { speaker, messageId, text, child } of has("replays-backwards") ? history.reverse() : history) {
       if (has("replays-nothing") || (has("replays-no-user") && speaker === "user")) continue;
+      if (child && state.version === 2) replayChild(sessionId, child);
       const content = { type: "text", text };
       if (state.version === 1) update(sessionId, `${speaker}_message_chunk`, { content });
       else update(sessionId, `${speaker}_message`, { messageId, content: [content] });
@@ -80,6 +83,7 @@ function reopen(params, id, replays) {
   if (replays && !has("replays-late")) replay();
   if (state.version === 2) update(sessionId, "state_update", { state: "idle" });
   send({ id, result: settings(session) });
+  if (has("late-info")) update(sessionId, "session_info_update", { title: "Late" });
   if (replays && has("replays-late")) setTimeout(replay, 20);
 }
 
@@ -110,6 +114,7 @@ export const sessionMethods = {
     return { sessions: matches ? ids.map((sessionId) => ({ sessionId, cwd: state.cwd })) : [] };
   },
   async "session/close"({ sessionId }) {
+    if (children.has(sessionId) && !has("closes-children")) throw refusal(-32602);
     const session = has("strict-close") ? active(sessionId) : sessions.get(sessionId);
     if (has("close-fails")) throw refusal(-32603);
     if (has("close-keeps-working")) return {};

@@ -14,6 +14,7 @@ export const toolMethods = {
 };
 
 function cancelOne(id) {
+  if (has("cancels-anything")) return {};
   if (!cancellable.has(id) || has("cancel-one-fails")) throw refusal(-32602);
   cancellable.get(id)();
   return {};
@@ -58,8 +59,12 @@ export async function useTool(turn) {
   if (allowed) report({ status: "in_progress" });
   const endless = state.version === 2 && turn.text.includes("tail");
   const worked = allowed && (await (endless ? follow(turn, toolCallId, report) : act(turn, path)));
+  if (has("reopens-tool")) for (const status of ["completed", "in_progress"]) report({ status });
   if (has(allowed ? "unfinished-tool" : "unfinished-denied-tool")) return;
-  report({ status: worked ? "completed" : "failed", ...(state.version === 2 && { capabilities: null }) });
+  report({
+    status: worked ? "completed" : "failed",
+    ...(state.version === 2 && !has("keeps-offering") && { capabilities: null }),
+  });
 }
 
 async function permitted({ session: { sessionId }, stopped }, toolCallId) {

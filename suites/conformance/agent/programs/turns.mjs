@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import { active, remember, sessions } from "./sessions.mjs";
+import { children, delegate } from "./subagents.mjs";
 import { callModel, toolMethods, useTool } from "./tools.mjs";
 import { has, refusal, send, state, update } from "./wire.mjs";
 
@@ -45,6 +46,7 @@ function admit({ prompt, idempotencyKey: key, _meta }, { history }) {
 }
 
 export function cancel({ sessionId }) {
+  if (children.has(sessionId)) return children.get(sessionId)();
   const session = sessions.get(sessionId);
   if (!session && has("dies-on-stray-cancel")) process.exit(1);
   if (session) session.wasCancelled = true;
@@ -78,7 +80,8 @@ async function run(turn) {
   if (has("never-ends")) return;
   if (has("dies-mid-turn")) process.exit(3);
   if (turn.cancelled && has("cancel-is-error")) error = refusal(-32603, undefined, "AbortError");
-  const stopReason = has("odd-stop-reason") ? "done" : turn.cancelled ? "cancelled" : "end_turn";
+  const cancelled = turn.cancelled && !has("cancel-is-end-turn");
+  const stopReason = has("odd-stop-reason") ? "done" : cancelled ? "cancelled" : "end_turn";
   const ending = error ? { stopReason: "error", error } : { stopReason };
   if (state.version === 2) update(sessionId, "state_update", { state: "idle", ...ending });
   else send(error ? { id, error } : { id, result: ending });
@@ -94,20 +97,25 @@ async function work(turn) {
   if (has("unasked-notice")) update(session.sessionId, "notice", { severity: "info", title: "Hello" });
   if (has("bad-plan") && state.capabilities.plan) update(session.sessionId, "plan_update", { plan: 1 });
   if (has("says-nothing")) return;
-  if (has("provider-down")) throw refusal(-32603, undefined, "API Error: 500 Internal server error");
   if (has("error-as-text")) return say(turn, "API Error: 401 Invalid API key");
+  if (has("error-as-own-text")) return say(turn, "[error] the backend went away");
   const failure = await callModel();
   if (failure) return say(turn, failure);
+  if (has("provider-down")) throw refusal(-32603, undefined, "API Error: 500 Internal server error");
   if (!has("instant") && /notes\.txt|command/.test(text)) await useTool(turn);
-  const words = /count/i.test(text) ? Array.from({ length: 8 }, (_, index) => `${index + 1} `) : ["Hello", "."];
+  const child = text.includes("subagent") && (await delegate(turn));
+  // A turn that a check means to interrupt lasts for seconds, so that a busy machine does not miss it.
+  const length = text.includes("300") ? 100 : 20;
+  const words = !child && /count/i.test(text) ? Array.from({ length }, (_, index) => `${index + 1} `) : ["Hello", "."];
+  if (text.startsWith("Think")) await Promise.race([delay(2000), turn.stopped]);
   let said = "";
   for (const word of words) {
-    if (words.length > 2 && !has("instant")) await Promise.race([delay(Number(process.env.PACE ?? 40)), turn.stopped]);
+    if (words.length > 2 && !has("instant")) await Promise.race([delay(40), turn.stopped]);
     if (turn.cancelled) break;
     say(turn, word);
     said += word;
   }
-  if (said) remember(session, "agent", { messageId: turn.answerId, text: said });
+  if (said) remember(session, "agent", { messageId: turn.answerId, text: said, child });
 }
 
 function say(turn, text) {
