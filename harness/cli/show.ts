@@ -1,4 +1,4 @@
-import { readConversation, readHeader } from "../recording/conversation.ts";
+import { readConversation } from "../recording/conversation.ts";
 import { secretsIn } from "../recording/redact.ts";
 import { conversationLines } from "../report/conversation.ts";
 import { printable } from "../report/printable.ts";
@@ -23,10 +23,8 @@ export default command({
     if (file === undefined || others.length > 0) throw new UsageError("show takes one file.");
     const given = await dialectFlag(options.dialect);
     const source = openWhole(file);
-    // A capture has no placeholders to keep readable, so its numbers can keep their spelling.
-    const conversation = readConversation(source, { exact: !readHeader(source) });
-    const { dialect } = given ?? dialectOfConversation(conversation);
-    const arranged = arrange(conversation, dialect, secretsIn(process.env));
+    const { dialect } = given ?? dialectOfConversation(readConversation(source));
+    const arranged = arrange(source, dialect, secretsIn(process.env));
     if (options.html !== undefined) {
       const { showHtml } = await import("../report/html.ts");
       writeReport(options.html, showHtml(arranged), [file]);

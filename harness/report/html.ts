@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import type { AcpDialect } from "../dialect/dialect.ts";
-import { readConversation } from "../recording/conversation.ts";
 import type { Diff } from "../recording/diff.ts";
 import type { Source } from "../recording/source.ts";
 import { SCRIPT, STYLE } from "./generated/viewer.ts";
@@ -21,7 +20,7 @@ export function showHtml(arranged: Arranged): string {
 
 /** A page with two normalised conversations side by side. */
 export function diffHtml(before: Side, after: Side, diff: Diff): string {
-  const arranged = ({ source, dialect }: Side): Arranged => arrange(readConversation(source), dialect, []);
+  const arranged = ({ source, dialect }: Side): Arranged => arrange(source, dialect, []);
   return html(diffPage(arranged(before), arranged(after), diff));
 }
 

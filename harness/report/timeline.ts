@@ -3,13 +3,17 @@ import { describeResult } from "../dialect/describe.ts";
 import type { AcpDialect } from "../dialect/dialect.ts";
 import type { TurnResult } from "../dialect/result.ts";
 import { lint } from "../protocol/lint.ts";
-import type { Conversation } from "../recording/conversation.ts";
+import { type Conversation, readConversation, readHeader } from "../recording/conversation.ts";
 import { Redactor } from "../recording/redact/redactor.ts";
 import { Scrubber } from "../recording/redact/scrubber.ts";
+import type { Source } from "../recording/source.ts";
 import type { Entry } from "../wire/entry.ts";
+import type { Line } from "../wire/lines.ts";
 import { nameOf } from "./timeline/describe.ts";
 import type { Row, Timeline } from "./timeline/row.ts";
 import { RowBuilder } from "./timeline/rows.ts";
+
+const PLACEHOLDER_START = /\{\{(?=[a-z][\w.|]{0,80}\}\})/g;
 
 /** A timeline, with the entries that it shows. */
 export interface Arranged {
@@ -18,28 +22,43 @@ export interface Arranged {
 }
 
 /** Arranges a conversation for reading. It is redacted first, because what is shown ends up in bug reports. */
-export function arrange(conversation: Conversation, dialect: AcpDialect, secrets: readonly string[]): Arranged {
-  const entries: Entry[] = [];
-  const scrubber = new Scrubber(new Redactor(secrets), (entry) => entries.push(entry));
-  for (const entry of conversation.entries) scrubber.push(entry);
-  scrubber.end();
+export function arrange(source: Source, dialect: AcpDialect, secrets: readonly string[]): Arranged {
+  const isCapture = !readHeader(source);
+  // A capture has no placeholders to keep readable, so its numbers can keep their spelling.
+  const judged = redacted(readConversation(source, { exact: isCapture }), secrets);
+  // The rules need a sample in each placeholder's place. A reader would take it for what was said.
+  const entries = isCapture ? judged : redacted(readConversation(asWritten(source)), secrets);
 
   const builder = new RowBuilder();
   const rowAt = new Map(entries.map((entry) => [entry.line, builder.push(entry)]));
-  for (const { line, ...finding } of lint(entries, { racing: !conversation.header })) {
+  for (const { line, ...finding } of lint(judged, { racing: isCapture })) {
     const row = rowAt.get(line) ?? builder.rows.at(-1);
     if (row) row.findings = [...(row.findings ?? []), finding];
   }
   const { host, agent, version } = builder.connection;
   const timeline = {
-    file: conversation.file,
+    file: source.file,
     host: nameOf(host),
     agent: nameOf(agent),
     protocol: version,
     frames: entries.filter(({ kind }) => kind === "message").length,
-    rows: withOutcomes(builder.rows, classify(entries, { dialect })),
+    rows: withOutcomes(builder.rows, classify(judged, { dialect })),
   };
   return { timeline, entries };
+}
+
+function redacted(conversation: Conversation, secrets: readonly string[]): Entry[] {
+  const entries: Entry[] = [];
+  const scrubber = new Scrubber(new Redactor(secrets), (entry) => entries.push(entry));
+  for (const entry of conversation.entries) scrubber.push(entry);
+  scrubber.end();
+  return entries;
+}
+
+/** A recording in which every placeholder is escaped, and so reads as its own name. */
+function asWritten({ file, lines }: Source): Source {
+  const escaped = (line: Line): Line => (typeof line === "string" ? line.replace(PLACEHOLDER_START, "{{!") : line);
+  return { file, lines: Array.from(lines, escaped) };
 }
 
 /** Puts each outcome after the last row of its turn, or after its evidence if that comes later. */

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { openConversation } from "../../harness/files/read.ts";
+import { fileSource } from "../../harness/files/read.ts";
+import { textSource } from "../../harness/recording/source.ts";
 import { formatRecording } from "../../harness/recording/steps.ts";
 import { script } from "../../harness/replay/builder.ts";
 import { arrange } from "../../harness/report/timeline.ts";
@@ -29,7 +30,7 @@ test("prints a conversation with joined chunks, one row for a tool call, and its
     " 7  agent ← text",
     "    │ On",
     " 8  agent ← edit  Edit a.txt  [completed]",
-    "    │ /replay/workspace/a.txt",
+    "    │ {{cwd}}/a.txt",
     "    │ @@ line 1 @@",
     "    │  one",
     "    │ -two",
@@ -57,6 +58,16 @@ test.for([1, 2])("v%i: requests are paired, and findings and outcomes stand in p
   const marks = rows.filter(({ kind }) => kind === "prompt" || kind === "outcome").map(({ label }) => label);
   expect(marks).toEqual(["session/prompt", "break (auth)", "session/prompt", "incomplete"]);
   expect(rows.find(({ text }) => text === "oops").findings).toMatchObject([{ level: "MUST", blames: "agent" }]);
+});
+
+test("placeholders are shown as written, and are no finding", () => {
+  const text = scripted((s) => s.prompt("Hi").say("At TIME, in {{cwd}}: OWN").endTurn())
+    .replace("TIME", "{{time}}")
+    .replace("OWN", "{{!name}}");
+  const { timeline, entries } = arrange(textSource(text), {}, []);
+  expect(timeline.rows.find(({ kind }) => kind === "text").text).toBe("At {{time}}, in {{cwd}}: {{name}}");
+  expect(entries[2].message.params.cwd).toBe("{{cwd}}");
+  expect(timeline.rows.flatMap(({ findings = [] }) => findings)).toEqual([]);
 });
 
 test("a terminal obeys nothing that was recorded, and no secret is shown", async () => {
@@ -96,7 +107,7 @@ describe.skipIf(!hasCorpus)("real captures", () => {
     const names = readdirSync(corpus("captures"), { recursive: true }).filter((name) => /\/.*\.jsonl$/.test(name));
     expect(names.length).toBeGreaterThan(100);
     for (const name of names) {
-      const { timeline, entries } = arrange(openConversation(corpus("captures", name)), {}, []);
+      const { timeline, entries } = arrange(fileSource(corpus("captures", name)), {}, []);
       const lines = timeline.rows.flatMap(({ kind, lines }) => (kind === "outcome" ? [] : lines));
       expect(lines.sort((a, b) => a - b)).toEqual(entries.map(({ line }) => line));
     }

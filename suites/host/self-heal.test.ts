@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
+import { globSync } from "tinyglobby";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { API_ERROR, prompted, replaced, toolRun } from "../../scripts-agents/parts.ts";
-import { cli, ownCommand } from "../support/index.ts";
+import { cli, ownCommand, packagePath } from "../support/index.ts";
 import { PROMPT, play } from "./support/play.ts";
 import { playWrongly } from "./support/wrong-host.ts";
 
@@ -152,5 +154,10 @@ describe("ACP_REPLAY_FAULT=api_error", () => {
     });
     expect(JSON.parse(stdout.trim().split("\n").at(-1))).toMatchObject({ outcome: "completed", breaks: [] });
     expect(exitCode).toBe(0);
+    const built = globSync("**/*.js", { cwd: packagePath("dist"), absolute: true });
+    const holding = (text) => built.filter((file) => readFileSync(file, "utf8").includes(text));
+    // The host is in the command and in the library, and the switch is in neither.
+    expect(holding("do not repeat work").length).toBeGreaterThan(1);
+    expect(holding("ACP_REPLAY_FAULT")).toEqual([]);
   });
 });

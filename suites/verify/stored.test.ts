@@ -1,9 +1,10 @@
 import { join } from "node:path";
+import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { fileSource } from "../../harness/files/read.ts";
 import { ADAPTERS } from "../../harness/vendors/adapters.ts";
 import { checkGolden, goldenText } from "../../harness/verify/golden.ts";
-import { cli } from "../support/index.ts";
+import { cli, ownCommand } from "../support/index.ts";
 import { asSaved, project, recorded, SECRET, scripted } from "./support.ts";
 
 const spaced = (text) => text.replace('{"host":{"id":2,', '{"host": {"id":2,');
@@ -160,6 +161,20 @@ describe("goldens", () => {
     expect(read("a.golden.jsonl")).toBe(whole);
     edit("a.golden.jsonl", '"acpReplayGolden":1', '"acpReplayGolden":2');
     expect(await run("verify", "--update")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("Upgrade") });
+  });
+
+  test("an --update that breaks off in the middle of a write leaves each golden old or new", async () => {
+    const saying = (text) => recorded((s) => s.prompt("Hi").say(text).endTurn());
+    const { cwd, run, write, snapshot } = project({ "a.acp.jsonl": saying("old"), "b.acp.jsonl": saying("old") });
+    await run("verify", "--update");
+    write("a.acp.jsonl", saying("new"));
+    write("b.acp.jsonl", saying("new ".repeat(900)));
+    const before = snapshot();
+    // No file may grow past two blocks, which is room for the first golden and not for the second.
+    const limited = ["-c", 'ulimit -f 2; exec "$@"', "sh", ...ownCommand("verify", "--update")];
+    const { exitCode, stderr } = await execa("sh", limited, { cwd, reject: false });
+    expect([exitCode, stderr]).toEqual([2, expect.stringContaining("b.golden.jsonl: cannot write it")]);
+    expect(snapshot()).toEqual({ ...before, "a.golden.jsonl": expect.stringContaining('"text":"new"') });
   });
 
   test("CRLF, a byte order mark, blank lines and the zone change nothing", async () => {

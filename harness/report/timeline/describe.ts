@@ -58,7 +58,7 @@ export function describe(frame: Frame, event: SessionEvent | undefined): Descrip
 
 /** A side's name and version, if it gave them. */
 export function nameOf(peer: { name?: string | undefined; version?: string | undefined } | undefined): string {
-  return [peer?.name, peer?.version].filter(Boolean).join(" ");
+  return [peer?.name, peer?.version].filter((part) => part && part !== "{{version}}").join(" ");
 }
 
 /** A content block's text, or a note of what stands in its place. */
