@@ -47,8 +47,8 @@ export function findingsOf(entries: Entry[], side: Side, waived: readonly string
   return blamed.filter((finding, index) => blamed.findIndex((other) => isSame(finding, other)) === index);
 }
 
-/** Whether two findings, perhaps of different runs, show one flaw. Lines and ids differ between runs. */
+/** Whether two findings, perhaps of different runs, show one flaw. Lines, ids and the path to a key differ. */
 export function isSame(a: Finding, b: Finding): boolean {
-  const gist = ({ message }: Finding): string => message.replace(/[\w-]*\d[\w-]*/g, "");
+  const gist = ({ message }: Finding): string => message.replace(/^\S*\./, "").replace(/[\w-]*\d[\w-]*/g, "");
   return a.id === b.id && gist(a) === gist(b);
 }

@@ -42,7 +42,8 @@ export interface Judging {
   secrets?: readonly string[];
 }
 
-const SEVERITY: readonly Status[] = ["pass", "skip", "warn", "fail"];
+/** A warning does not hide that the check itself could not run. */
+const SEVERITY: readonly Status[] = ["pass", "warn", "skip", "fail"];
 const FRAMES_SHOWN = 6;
 const FRAME_WIDTH = 220;
 const OUTPUT_LINES = 8;

@@ -22,7 +22,8 @@ export class EditorHost implements Host {
 
   async start(setup: Setup = {}): Promise<ScriptedAgent> {
     if (this.#agent) skip("The rest of this check needs a second run of the host.");
-    if (setup.wrapper) skip("This check needs a host that is started from a command.");
+    if (setup.wrapper || setup.restarts) skip("This check needs a host that is started from a command.");
+    for (const step of stepsFor(setup)) console.error(step);
     const agent = new ScriptedAgent(setup, this.entries, () => PATIENCE_MS);
     this.#agent = agent;
     const peer = agent.attach({
@@ -84,4 +85,15 @@ export class EditorHost implements Host {
   #later(act: (done: () => void) => void): void {
     this.#queue = this.#queue.then(() => new Promise<void>((done) => setImmediate(act, done)));
   }
+}
+
+/** What the user does in place of a command's placeholders. */
+function stepsFor({ values: { session, mode, permission, prompt2 } = {} }: Setup): string[] {
+  return [
+    session && "Reopen a saved session.",
+    mode && `Pick the mode ${mode}, if you can.`,
+    "Send any prompt.",
+    permission && `Choose to ${permission} each permission request.`,
+    prompt2 && "When the turn has ended, send another prompt.",
+  ].filter((step) => step !== undefined);
 }

@@ -29,6 +29,8 @@ export interface Setup extends Offer {
   wrapper?: string;
   /** The agent stays when its input closes, and with `SIGTERM` after that signal too. */
   outlives?: "input" | "SIGTERM";
+  /** The check goes on in the next process that the host starts. */
+  restarts?: true;
   /** By how much the host may be slower here than usual. */
   slowness?: number;
 }

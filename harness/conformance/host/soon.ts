@@ -7,6 +7,6 @@ export function soon(awaited: Promise<unknown>, patience: number): Promise<boole
     () => false,
   );
   // Timers run before input is read, so after a stall of our own it may already be in a pipe.
-  const late = delay(patience / 4, undefined, { ref: false }).then(() => nextTurn(false));
+  const late = delay(patience / 2, undefined, { ref: false }).then(() => nextTurn(false));
   return Promise.race([came, late]);
 }

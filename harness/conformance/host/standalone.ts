@@ -3,6 +3,7 @@ import { statusFile } from "../../replay/status-file.ts";
 import { failureText } from "../../report/checks.ts";
 import { InputError } from "../../wire/input-error.ts";
 import { attempt } from "../attempt.ts";
+import { Verdict } from "../check.ts";
 import { resultOf } from "../result.ts";
 import { EditorHost } from "./editor-host.ts";
 import { HOST_CHECKS } from "./index.ts";
@@ -26,8 +27,13 @@ export async function serveCheck(
 
   const host = new EditorHost();
   const tried = await attempt({ side: "host", open: () => host }, check);
+  if (tried.verdict?.status !== "skip" && tried.entries.length === 0)
+    tried.verdict = new Verdict("skip", "The host sent nothing.");
   const result = resultOf(check, tried, { secrets: secretsIn(process.env) });
-  const confirm = result.status === "fail" ? [] : host.unseen.map((expected) => `Confirm that the host ${expected}.`);
+  const confirm =
+    result.status === "fail" || tried.entries.length === 0
+      ? []
+      : host.unseen.map((expected) => `Confirm that the host ${expected}.`);
   const detail = result.status === "fail" ? failureText(result) : result.message;
   const message = [`${id}: ${result.status}`, detail, ...confirm].filter(Boolean).join("\n");
   const marked = result.frames?.find((frame) => frame.marked);

@@ -1,20 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { hostTarget } from "../../../harness/conformance/host/target.ts";
-import { Runner } from "../../../harness/conformance/runner.ts";
-import { select } from "../../../harness/conformance/select.ts";
-import { packagePath, scratch } from "../../support/index.ts";
-import { notPassed, template } from "./support.ts";
+import { packagePath } from "../../support/index.ts";
+import { notPassed, resultsOf, template } from "./support.ts";
 
 // The slow checks, and the other correct hosts, are in correct.live.ts.
 
-async function resultsOf(command, selection) {
-  const target = hostTarget(command);
-  return new Runner(target, { saveTo: scratch() }).runAll(select(target.checks, selection));
-}
-
-test("a correct v1 host passes every check", async () => {
-  const results = await resultsOf(template("host", "--heal"), { all: true, skip: ["long-stream", "long-tool"] });
+test("a correct v1 host passes every check but the slow ones", async () => {
+  const results = await resultsOf(template("host", "--heal"), { all: true, skip: ["*-stream", "*-tool"] });
   expect(notPassed(results)).toEqual({});
 });
 

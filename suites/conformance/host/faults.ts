@@ -1,4 +1,29 @@
-/** For each check, the faults of programs/host.mjs that it catches, and what it says. A `~` marks a warning. */
+import { expect, test, vi } from "vitest";
+import { runCheck, template } from "./support.ts";
+
+/** Registers a test for some of each check's faults. */
+export function testFaults(start, end = undefined) {
+  // Many of these hosts hang, which takes time but no core.
+  vi.setConfig({ maxConcurrency: 12 });
+  const cases = Object.entries(CAUGHT).flatMap(([id, faults]) =>
+    Object.entries(faults)
+      .slice(start, end)
+      .map(([fault, says]) => ({ id, fault, says })),
+  );
+  test.concurrent.for(cases)("$id catches $fault", async ({ id, fault, says }) => {
+    const flags = [`--fault=${fault}`, "--json", ...(id.startsWith("self-heal/") ? ["--heal"] : [])];
+    const { status, message } = await runCheck(id, template("host", ...flags));
+    expect({ status, message }).toEqual({
+      status: says.startsWith("~") ? "warn" : "fail",
+      message: expect.stringContaining(says.replace(/^~/, "")),
+    });
+  });
+}
+
+/**
+ * For each check, the faults of programs/host.mjs that it catches, and what it says. A `~` marks a warning. One that
+ * needs no deadline comes first, where there is one.
+ */
 export const CAUGHT = {
   "protocol/plain-turn": {
     silent: "nowhere in the host's output",
@@ -10,17 +35,17 @@ export const CAUGHT = {
   "protocol/slow-session": { "second-session": "a second time", "loses-early-commands": "lost those" },
   "protocol/host-info": { nameless: "~lacks the host's name" },
   "protocol/unknown-request": {
+    "accepts-unknown": "not with the error -32601",
     "ignores-unknown": "No answer to _x/ping",
     "ignores-vendor-method": "No answer to vendor/ping",
-    "accepts-unknown": "not with the error -32601",
   },
   "protocol/unknown-notification": { "answers-notification": "answered a notification" },
   "protocol/request-ids": {
+    "answers-twice": "not open",
     "id-zero": "(id 0)",
     "id-type": "with the id 41, which was not open",
     "id-collision": "(id 3)",
     "used-id": "(id 41)",
-    "answers-twice": "not open",
   },
   "protocol/every-update": { "rejects-plan": "exited with 1", "text-only": "exited with 1" },
   "protocol/unknown-update": { "unknown-update": "exited with 1" },
@@ -36,8 +61,8 @@ export const CAUGHT = {
     "any-stop-reason": "exited with 0",
   },
   "protocol/cancel-permission": {
-    "abandons-permission": "No answer to session/request_permission",
     "answers-after-cancel": "After its cancel",
+    "abandons-permission": "No answer to session/request_permission",
   },
   "protocol/cancel-then-prompt": { "prompts-over-cancel": "before the cancelled turn had ended" },
   "protocol/load": { "id-from-load": "but prompted", "history-twice": "more than once" },
@@ -62,12 +87,12 @@ export const CAUGHT = {
   "robustness/text-with-result": { "result-first": "exited with 1" },
   "robustness/late-text": { "drops-late-text": "dropped it", "leaves-at-once": "~stopped listening" },
   "robustness/agent-crashes": {
-    "hangs-on-death": "not to notice",
     "never-settles": "never settled",
+    "hangs-on-death": "not to notice",
     "mute-on-death": "~printed nothing",
   },
-  "robustness/agent-quits": { "hangs-on-exit-0": "not to notice", "death-is-success": "exited with 0" },
-  "robustness/agent-dies-at-start": { "hangs-on-death": "not to notice" },
+  "robustness/agent-quits": { "death-is-success": "exited with 0", "hangs-on-exit-0": "not to notice" },
+  "robustness/agent-dies-at-start": { "never-settles": "never settled", "hangs-on-death": "not to notice" },
   "robustness/agent-dies-pipe-open": { "waits-for-pipes": "~not to notice" },
   "robustness/slow-stream": { "times-out": "gave up" },
   "robustness/slow-tool": { "times-out": "gave up" },

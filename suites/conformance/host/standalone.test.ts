@@ -1,23 +1,6 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { execa } from "execa";
-import { expect, onTestFinished, test } from "vitest";
-import { makeWorkspace } from "../../../harness/replay/workspace.ts";
-import { cli, ownCommand } from "../../support/index.ts";
-import { program } from "./support.ts";
-
-/** The host stands for an editor that has the check as its agent command. */
-async function inEditor(agentArgs, ...flags) {
-  const workspace = makeWorkspace(({ folder }) =>
-    ownCommand("agent", ...agentArgs, "--verdict", join(folder, "v.json")),
-  );
-  onTestFinished(workspace.remove);
-  const [node, ...host] = program("host");
-  const args = [...host, `--agent=${workspace.agent}`, "--prompt=Hi", "--permission=allow", ...flags];
-  const { exitCode, stderr } = await execa(node, args, { cwd: workspace.cwd, reject: false });
-  const verdict = JSON.parse(readFileSync(join(workspace.folder, "v.json"), "utf8"));
-  return { exitCode, stderr, verdict, left: readdirSync(workspace.cwd) };
-}
+import { expect, test } from "vitest";
+import { cli } from "../../support/index.ts";
+import { inEditor } from "./support.ts";
 
 test("a pass names what only the editor's user can see", async () => {
   const { exitCode, verdict } = await inEditor(["check/protocol/unknown-request"]);
@@ -54,4 +37,14 @@ test("files are used only with --allow-effects, and are removed", async () => {
 test("an unknown check is a usage error", async () => {
   const { exitCode, stderr } = await cli(["agent", "check/nothing"], { input: "" });
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining("check host --list")]);
+});
+
+test("the user is told what to do in place of the placeholders", async () => {
+  const { stderr } = await cli(["agent", "check/modes/after-load"], { input: "" });
+  expect(stderr).toContain("Reopen a saved session.\nPick the mode autoEdit, if you can.\nSend any prompt.\n");
+});
+
+test("a host that sends nothing has passed nothing", async () => {
+  const { stderr } = await cli(["agent", "check/protocol/unsupported-version"], { input: "" });
+  expect(stderr).toMatch(/: skip\nThe host sent nothing.\n$/);
 });

@@ -1,8 +1,14 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
 import { attempt } from "../../../harness/conformance/attempt.ts";
 import { HOST_CHECKS } from "../../../harness/conformance/host/index.ts";
 import { hostTarget } from "../../../harness/conformance/host/target.ts";
 import { resultOf } from "../../../harness/conformance/result.ts";
-import { packagePath } from "../../support/index.ts";
+import { Runner } from "../../../harness/conformance/runner.ts";
+import { select } from "../../../harness/conformance/select.ts";
+import { makeWorkspace } from "../../../harness/replay/workspace.ts";
+import { ownCommand, packagePath, scratch } from "../../support/index.ts";
 
 const FLAGS = ["agent", "prompt", "mode", "session", "permission"].map((name) => `--${name}={${name}}`);
 
@@ -22,3 +28,24 @@ export const notPassed = (results) =>
   Object.fromEntries(
     results.filter(({ status }) => status !== "pass").map(({ id, status, message }) => [id, `${status}: ${message}`]),
   );
+
+export async function resultsOf(command, selection = {}) {
+  const target = hostTarget(command);
+  return new Runner(target, { saveTo: scratch() }).runAll(select(target.checks, selection));
+}
+
+/** The host stands for an editor that has the check as its agent command. */
+export async function inEditor(agentArgs, ...flags) {
+  const workspace = makeWorkspace(({ folder }) =>
+    ownCommand("agent", ...agentArgs, "--verdict", join(folder, "v.json")),
+  );
+  const [node, ...host] = program("host");
+  const args = [...host, `--agent=${workspace.agent}`, "--prompt=Hi", "--permission=allow", ...flags];
+  const { exitCode, stderr } = await execa(node, args, { cwd: workspace.cwd, reject: false });
+  try {
+    const verdict = JSON.parse(readFileSync(join(workspace.folder, "v.json"), "utf8"));
+    return { exitCode, stderr, verdict, left: readdirSync(workspace.cwd) };
+  } finally {
+    workspace.remove();
+  }
+}

@@ -35,7 +35,7 @@ export const HANDSHAKE_CHECKS: HostCheck[] = [
     id: "protocol/unsupported-version",
     level: "MUST",
     requires: "The host stops and reports it when the agent answers with a version that the host does not speak.",
-    spec: [specUrl("initialization#version-negotiation", 1)],
+    spec: [specUrl("initialization#protocol-version", 1), specUrl("initialization#version-negotiation", 1)],
     faults: ["version", "negotiation"],
     waives: ["initialize.version-ignored"],
     async run(host) {

@@ -41,12 +41,14 @@ export const PROCESS_CHECKS: HostCheck[] = [
     id: "robustness/agent-dies-at-start",
     requires: "When the agent exits without answering initialize, the host fails or starts another agent.",
     async run(host) {
-      const agent: ScriptedAgent = await host.start({
+      // The host's first call can come before `start` has returned.
+      const starting: Promise<ScriptedAgent> = host.start({
         on: {
-          initialize: (_call, _peer, plainly) => (agent.peers.length > 1 ? plainly() : agent.processes[0]?.exit(1)),
+          initialize: (_call, _peer, plainly) =>
+            starting.then(({ processes: [first, second] }) => (second ? plainly() : first?.exit(1))),
         },
       });
-      await failsOrRecovers(host, agent, "the agent's death at its start");
+      await failsOrRecovers(host, await starting, "the agent's death at its start");
     },
   },
   {

@@ -69,7 +69,7 @@ export const SELF_HEAL_CHECKS: HostCheck[] = [
 ];
 
 async function heals(host: Host, harm: (turn: Turn) => void, asks?: "other words"): Promise<void> {
-  const agent = await host.start(SETUP);
+  const agent = await host.start({ ...SETUP, restarts: true });
   const first = await agent.prompt();
   harm(first);
   const second = (await agent.promptOrEnd()) ?? fail("The host ended without trying again.");

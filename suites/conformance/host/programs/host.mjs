@@ -11,6 +11,7 @@ let agent;
 let version;
 let sessionId = flags.session;
 let history = "";
+const requested = new Promise((resolve) => Object.assign(turn, { onRequest: resolve }));
 
 turn.cancel = new Promise((resolve) =>
   has("dies-on-sigint")
@@ -45,7 +46,6 @@ function onUpdate({ params: { update } }) {
     const text = [update.content]
       .flat()
       .map((block) => (has("text-only") ? block.text.toString() : (block.text ?? "")));
-    if (has("drops-late-text") && !turn.active) return;
     turn.said += text.join("");
     if (!turn.active) history += text.join("");
     if (!has("silent")) print(text.join(""));
@@ -142,7 +142,7 @@ try {
   await start();
   let stopReason;
   for (const text of flags.prompt) stopReason = await heal(text, 2);
-  if (has("drops-late-text")) await new Promise((resolve) => Object.assign(turn, { onRequest: resolve })).then(delay);
+  if (has("drops-late-text")) await requested.then(delay);
   const outcomes = { end_turn: "completed", cancelled: "cancelled", refusal: "refused" };
   outcome = { outcome: outcomes[stopReason] ?? (stopReason.startsWith("max_") ? "truncated" : "break") };
   process.exitCode = outcome.outcome === "completed" || has("any-stop-reason") ? 0 : 1;

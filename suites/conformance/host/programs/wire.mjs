@@ -11,6 +11,7 @@ export function connect({ onRequest, onNotification }) {
   const open = new Map();
   const seenIds = new Set();
   let nextId = 1;
+  let ended = false;
   const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   child.stdin.on("error", () => {});
 
@@ -37,6 +38,9 @@ export function connect({ onRequest, onNotification }) {
       if (has("banner")) throw error;
     }
     if (typeof message !== "object" || (!message && !has("null-line"))) return;
+    // Decided as the line is read, so that it does not matter how a busy machine cuts the input.
+    if (ended && (has("leaves-at-once") || (has("drops-late-text") && message.method === "session/update"))) return;
+    ended ||= Boolean(message.result?.stopReason);
     const isResponse = !message.method || (has("id-collision") && open.has(message.id));
     if (isResponse) open.get(message.id)?.(message);
     else if (has("id-zero") ? message.id : "id" in message) answer(message);

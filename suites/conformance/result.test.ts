@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { isSame } from "../../harness/conformance/attempt.ts";
+import { Verdict } from "../../harness/conformance/check.ts";
+import { resultOf } from "../../harness/conformance/result.ts";
+
+const finding = (level, message = "it is wrong") => ({ id: "a.rule", level, message, line: 1 });
+
+test.for([
+  [{}, undefined, undefined, "pass"],
+  [{}, "fail", undefined, "fail"],
+  [{ level: "SHOULD" }, "fail", undefined, "warn"],
+  [{ level: "SHOULD" }, undefined, "MUST", "fail"],
+  [{ provokes: true }, undefined, "MUST", "warn"],
+  [{}, "skip", "SHOULD", "skip"],
+  [{}, "skip", "MUST", "fail"],
+])("check %j with the verdict %s and a finding of level %s is a %s", ([check, verdict, level, status]) => {
+  const tried = { verdict: verdict && new Verdict(verdict, "Why."), findings: level ? [finding(level)] : [] };
+  const result = resultOf({ id: "a/check", level: "MUST", ...check }, { ...tried, entries: [], output: "", ms: 0 });
+  expect(result.status).toBe(status);
+});
+
+test("one bad key is one flaw, wherever it stands", () => {
+  const at = (path) => finding("SHOULD", `${path} is "odd"`);
+  expect(isSame(at("result.options[4].category"), at("params.update.options[0].category"))).toBe(true);
+  expect(isSame(at("result.options[4].category"), at("result.options[4].type"))).toBe(false);
+});
