@@ -10,7 +10,7 @@ const TEXTS = {
   "other-words.json": () => chunkTexts(100_000, folder).reverse(),
   "filler-words.json": () => Array.from({ length: 100_000 }, (_, index) => `word ${index} `),
   "code.json": () => [resultText(2 ** 20, folder)],
-  "filler.json": () => [`${"-".repeat(63)}\n`.repeat(2 ** 14)],
+  "filler.json": () => [`${"x".repeat(63)}\n`.repeat(2 ** 14)],
 };
 for (const [name, make] of Object.entries(TEXTS)) writeFileSync(join(folder, name), JSON.stringify(make()));
 

@@ -43,6 +43,8 @@ export function parseObject(text: string, place: Place, parse: (text: string) =>
   try {
     value = parse(text);
   } catch (error) {
+    // `parse` may have taken the line apart, so only the plain parser's error has the right column.
+    if (parse !== JSON.parse) parseObject(text, place);
     throw new InputError(whyNotJson(text, error as Error), place);
   }
   if (!isObject(value)) throw new InputError("each line must be one JSON object. Mend or remove this one.", place);

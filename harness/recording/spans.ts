@@ -1,3 +1,5 @@
+import { type Edit, edited } from "../wire/long-strings.ts";
+
 /** A stretch of text, from `start` up to but not including `end`. */
 export interface Span {
   start: number;
@@ -30,13 +32,20 @@ export function replaceSpans<Value extends Span>(
   replacement: (span: Value) => string,
   between: (literal: string) => string = (literal) => literal,
 ): string {
-  let result = "";
-  let copied = 0;
+  const edits: Edit[] = [];
+  const passBetween = (start: number, end: number): void => {
+    const literal = text.slice(start, end);
+    const changed = between(literal);
+    if (changed !== literal) edits.push({ start, end, text: changed });
+  };
+  let reached = 0;
   for (const span of spans) {
-    result += between(text.slice(copied, span.start)) + replacement(span);
-    copied = span.end;
+    passBetween(reached, span.start);
+    edits.push({ start: span.start, end: span.end, text: replacement(span) });
+    reached = span.end;
   }
-  return result + between(text.slice(copied));
+  passBetween(reached, text.length);
+  return edited(text, edits);
 }
 
 /** A regular expression's source that matches exactly `text`. */
