@@ -17,12 +17,13 @@ export default command({
     raw: { help: "Write a capture: every line as it crossed the wire, redacted but not normalised" },
     force: { help: "Replace FILE if it exists" },
     append: { help: "Add this run to FILE, after a restart" },
+    sync: { help: "Save each message before it is passed on: slower, but a kill loses nothing" },
     mask: { value: "PATTERN", multiple: true, help: "Text that changes between runs, to be stored as {{any}}" },
   },
-  run({ options: { output, raw = false, force = false, append = false, mask }, operands, argv }) {
+  run({ options: { output, raw = false, force = false, append = false, sync = false, mask }, operands, argv }) {
     if (argv.length === 0 || operands.length > 0) throw new UsageError("give the agent's command after --.");
     if (force && append) throw new UsageError("give --force or --append, not both.");
     const path = output || (raw ? "session.capture.jsonl" : "session.acp.jsonl");
-    return record({ argv, path, raw, force, append, masks: mask, agents: AGENTS });
+    return record({ argv, path, raw, force, append, sync, masks: mask, agents: AGENTS });
   },
 });

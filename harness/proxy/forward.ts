@@ -33,18 +33,16 @@ export async function startAgent([program = "", ...args]: string[]): Promise<Chi
   }
 }
 
-/** Passes bytes and signals between this process's stdio and the agent until it ends. `tap` sees each chunk after it left. */
+/** Passes bytes and signals between this process's stdio and the agent until it ends. `tap` sees each chunk first. */
 export async function forward(
   agent: ChildProcessWithoutNullStreams,
   tap: (channel: Channel, chunk: Buffer) => void,
 ): Promise<Ending> {
   let wasStopped = false;
-  process.stdin.pipe(agent.stdin);
-  process.stdin.on("data", (chunk: Buffer) => tap("host", chunk)).on("error", () => agent.stdin.end());
-  agent.stdout.pipe(process.stdout);
-  agent.stdout.on("data", (chunk: Buffer) => tap("agent", chunk));
-  agent.stderr.pipe(process.stderr);
-  agent.stderr.on("data", (chunk: Buffer) => tap("stderr", chunk));
+  process.stdin.on("data", (chunk: Buffer) => tap("host", chunk)).pipe(agent.stdin);
+  process.stdin.on("error", () => agent.stdin.end());
+  agent.stdout.on("data", (chunk: Buffer) => tap("agent", chunk)).pipe(process.stdout);
+  agent.stderr.on("data", (chunk: Buffer) => tap("stderr", chunk)).pipe(process.stderr);
   // Each side meets the same closed pipe that it would have met without us.
   agent.stdin.on("error", () => process.stdin.destroy());
   process.stderr.on("error", () => agent.stderr.resume());

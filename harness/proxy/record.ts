@@ -13,6 +13,8 @@ export interface RecordOptions {
   raw: boolean;
   force: boolean;
   append: boolean;
+  /** Each chunk is saved before it is passed on. */
+  sync: boolean;
   masks: string[] | undefined;
   agents: readonly AgentFacts[];
 }
@@ -27,9 +29,10 @@ export async function record({ argv, path, raw, force, append, agents, ...given 
   const continuation = append ? await (await import("./append.ts")).continuationOf(path, raw) : undefined;
   const patterns = given.masks ?? continuation?.masks;
   const masks = patterns && (await import("../recording/masks.ts")).compileMasks(patterns);
+  if (given.sync) await import("./recorder.ts");
   const agent = await startAgent(argv);
   let output = continuation?.output;
-  const backlog = new Backlog((error) => {
+  const backlog = new Backlog(given.sync, (error) => {
     report(
       `cannot write ${output?.path ?? path}: ${systemCause(error)}. The recording stops here; the conversation goes on.`,
     );

@@ -141,6 +141,19 @@ describe("its file", () => {
     expect(read(killed)).toBe(read(clean));
   });
 
+  test.each([
+    [[], 2],
+    [["--sync"], 30],
+  ])("holds the end of a turn before the host has seen it %j", async (flags, turns) => {
+    const cwd = scratch();
+    const host = recordingHost(cwd, [...OUT, ...flags]);
+    const { prompt } = await host.open();
+    await soon(() => read(cwd)).toContain("{{session.1}}");
+    for (let turn = 0; turn < turns; turn++) await prompt({ say: ["Hello"] });
+    await host.killAll();
+    expect(read(cwd).match(/end_turn/g)).toHaveLength(turns);
+  });
+
   test.each([[[]], [["--raw"]]])("holds an open turn, but not the start of a secret %j", async (flags) => {
     const cwd = scratch();
     const host = recordingHost(cwd, [...OUT, ...flags]);
