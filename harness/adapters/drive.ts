@@ -44,7 +44,6 @@ async function turn(
     protocol: scenario.protocol ?? 1,
     mode: scenario.mode && row[scenario.mode],
     sessionMeta: row.sessionMeta,
-    title: "Scripted session",
     ready: row.listsCommands ? () => atMost(COMMANDS_MS, commands) : undefined,
     heal: 0,
     lingerMs: 0,

@@ -15,9 +15,10 @@ export interface Seal {
 }
 
 // Hands over a socket made inside, where any port is free, and keeps the namespace alive for as long as we are there.
+// The port is in the range that systems hand out, so it is recorded as a placeholder, just as an unsealed run's is.
 const KEEPER = `
   const server = require("node:net").createServer();
-  server.listen(18080, "127.0.0.1", () => process.send("listening", server, () => server.close()));
+  server.listen(48080, "127.0.0.1", () => process.send("listening", server, () => server.close()));
   process.on("disconnect", () => process.exit());`;
 
 const SET_UP = 'nsenter --version >/dev/null && ip link set lo up && exec "$0" -e "$1"';

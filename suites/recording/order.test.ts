@@ -27,6 +27,14 @@ test("the first command list follows the session's result, however late it came"
   ]);
 });
 
+test("a login state of unknown is kept only if it is the last word", () => {
+  const login = (...states) =>
+    normalised([...f.opening, ...states.map((state) => agent({ method: "auth/status_update", params: { state } }))]);
+  expect(login("authenticated", "unknown", "authenticated")).toBe(login("authenticated"));
+  expect(login("authenticated", "unknown")).toContain('"unknown"');
+  expect(login("authenticated", "unauthenticated", "authenticated")).toContain('"unauthenticated"');
+});
+
 test("titles and usage stand before the end of their turn, even if they came after it", () => {
   expect(order(f.prompt(2), usage(1), f.say("a"), f.end(2), title("2027-01-02T17:00:00Z"))).toEqual([
     "session/prompt",

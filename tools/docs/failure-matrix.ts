@@ -10,6 +10,7 @@ import { packagePath } from "../../harness/files/package-path.ts";
 import { openConversation } from "../../harness/files/read.ts";
 import { Connection } from "../../harness/protocol/connection.ts";
 import { speakerOf, textOf } from "../../harness/protocol/versions.ts";
+import { sampleOf } from "../../harness/recording/placeholders.ts";
 import { clip } from "../../harness/report/clip.ts";
 import { ADAPTERS } from "../../harness/vendors/adapters.ts";
 import { dialectFor } from "../../harness/vendors/dialects.ts";
@@ -37,6 +38,7 @@ export function failureMatrix(): string {
     `\`${SCENARIOS[fault]?.cause}\``,
     ...tables.map(({ cells }) => summary(cells.find(({ name }) => name === fault))),
   ]);
+  const all = tables.flatMap(({ cells }) => cells).filter(({ name }) => FAULTS.includes(name));
   const blind = tables.flatMap(({ row, cells }) =>
     cells.filter(isMissed).map((cell) => [row.name, cell.name, describeResult(cell.result), whyMissed(row, cell)]),
   );
@@ -56,7 +58,11 @@ true cause the wire does not carry.
 
 ${table(["Fault", "True cause", ...tables.map(({ row }) => row.name)], overview)}
 
+Of these ${all.length} failures, ${all.filter(({ error }) => !error).length} look like success, and ${all.filter((cell) => !isMissed(cell)).length} get their true cause.
+
 ## Where the wire cannot tell
+
+Frames are compared apart from token counts.
 
 ${table(["Adapter", "Fault", "Read as", "Why"], blind)}
 
@@ -77,9 +83,10 @@ export function isMissed({ cause, result }: Cell): boolean {
 /** Why no reader could do better: the same frames also stand for something else. Empty if they do not. */
 export function whyMissed(row: AdapterRow, cell: Cell): string {
   const twins = cellsOf(row).filter(
-    ({ cause, said, shape }) => cause !== cell.cause && said === cell.said && shape === cell.shape,
+    ({ name, said, shape }) => name !== cell.name && said === cell.said && shape === cell.shape,
   );
-  if (twins.length > 0) return `The same frames as ${twins.map(({ name }) => name).join(", ")}`;
+  if (twins.some(({ cause }) => cause !== cell.cause))
+    return `The same frames as ${twins.map(({ name }) => name).join(", ")}`;
   const scripted = SCENARIOS[cell.name]?.model.flatMap(({ text }) => text ?? []).join("");
   const looksWhole = cell.said === scripted && cell.shape === cellOf(row, "text").shape;
   return looksWhole ? "The same frames as a whole answer" : "";
@@ -129,7 +136,16 @@ function section(row: AdapterRow, cells: Cell[]): string {
 }
 
 function code(text: unknown): string {
-  return text ? `\`${clip(String(text).trim(), 150).replaceAll("`", "'").replaceAll("|", "\\|")}\`` : "";
+  return text
+    ? `\`${clip(
+        String(text)
+          .trim()
+          .replaceAll(String(sampleOf("any")), "N"),
+        150,
+      )
+        .replaceAll("`", "'")
+        .replaceAll("|", "\\|")}\``
+    : "";
 }
 
 function table(head: string[], rows: string[][]): string {

@@ -55,6 +55,7 @@ export class Slot {
       : RACING_KINDS;
     const rank = ({ kind }: Racer): number => (order.includes(kind) ? order : RACING_KINDS).indexOf(kind);
     return this.#racers
+      .filter((racer) => !this.#isInterim(racer))
       .filter(
         (racer) =>
           racer.kind !== "config" || !isDeepStrictEqual(updateIn(racer).configOptions, this.listedOptions ?? null),
@@ -63,6 +64,12 @@ export class Slot {
       .map(lineOf)
       .filter((line, index, lines) => line !== lines[index - 1])
       .join("");
+  }
+
+  /** An agent that is slow to read its login says `unknown` meanwhile, and so only on a busy machine. */
+  #isInterim(racer: Racer): boolean {
+    if (racer.kind !== "auth" || asObject(racer.entry.message.params).state !== "unknown") return false;
+    return this.#racers.findLast(({ topic }) => topic === racer.topic) !== racer;
   }
 
   /** Both kinds report the mode. Where they end in disagreement, the later one must stay the later. */
