@@ -37,7 +37,8 @@ export interface StatusNotice extends PatternRule {
 export interface FailureMarker {
   /** Keys joined by dots, inside `_meta`. */
   meta: string;
-  equals: string | number | boolean;
+  /** Without it, any text there is the failure, but only in the frame that ends the turn. */
+  equals?: string | number | boolean;
   /** Where in the same `_meta` the failure is described. The default is the agent's last text. */
   messageMeta?: string;
 }

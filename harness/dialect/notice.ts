@@ -17,8 +17,8 @@ const MAX_OPENINGS = 60;
 const MAX_LABELS = 3;
 // A line start, a sentence start, or a capital that was glued to earlier output with no space.
 const OPENING = /^(?=\S)|(?<=[.!?…] )(?=[^\sa-z])|(?<=[a-z\d.,:!?…。)`])(?=[A-Z])/gm;
-const DECORATION = /^(?:[⚠✕✖✗❌■⎿[]\uFE0F?\s*)+/u;
-const LABEL = /^(?:[\w ]{0,24}error|failed)(?: \(?\d{3}\)?)?: (?:\d{3} )?/i;
+const DECORATION = /^(?:[⚠✕✖✗✘❌■⎿[]\uFE0F?\s*)+/u;
+const LABEL = /^(?:[\w ]{0,24}error|failed|unknown)(?: \(?\d{3}\)?)?:\s{1,3}(?:\d{3} )?/i;
 
 /** Splits off the adapter's progress lines. `unanswered` is the last one with a cause, if no answer follows it. */
 export function withoutStatus(prose: string, dialect: AcpDialect): { answer: string; unanswered?: Notice } {

@@ -46,7 +46,7 @@ export const dialectSchema: z.ZodType<AcpDialect> = z
       .array(
         z.strictObject({
           meta: key,
-          equals: z.union([z.string(), z.number(), z.boolean()]),
+          equals: z.union([z.string(), z.number(), z.boolean()]).optional(),
           messageMeta: key.optional(),
         }),
       )

@@ -30,6 +30,7 @@ const MONTH = String.raw`(?:${MONTHS.join("|")})[a-z]{0,6}\.?`;
 const DATE = [
   String.raw`(?<isoYear>\d{4})[-/](?<isoMonth>\d\d?)[-/](?<isoDay>\d\d?)`,
   String.raw`(?:(?<month>${MONTH}) (?<day>\d\d?)(?:st|nd|rd|th)?|(?<dayFirst>\d\d?)(?:st|nd|rd|th)? (?<monthLast>${MONTH}))(?![\d:])(?:,? (?<year>\d{4}))?`,
+  String.raw`(?<first>\d\d?)[/.](?<other>\d\d?)[/.](?<yearLast>\d{4})`,
   "(?<relative>today|tomorrow)",
 ].join("|");
 const TIME = String.raw`(?<hour>\d\d?)(?=:\d\d| ?[ap]\.?m\b)(?::(?<minute>[0-5]\d)(?::(?<second>[0-5]\d(?:\.\d+)?))?)?(?: ?(?<half>[ap])(?:m\b|\.m\.))?|(?<midnight>midnight)`;
@@ -90,6 +91,7 @@ function instantOf(fields: Fields, zone: Zone, now: number | undefined): number 
 
 /** The days that a phrase may mean, earliest first, and how long ago a time may lie and still be the one meant. */
 function possibleDays(fields: Fields, wallNow: number | undefined): { days: number[]; grace: number } {
+  if (fields.yearLast) return { days: numericDays(fields, wallNow), grace: 0 };
   const monthName = (fields.month ?? fields.monthLast)?.slice(0, 3).toLowerCase();
   const month = monthName ? MONTHS.indexOf(monthName) : Number(fields.isoMonth) - 1;
   const day = Number(fields.isoDay ?? fields.day ?? fields.dayFirst);
@@ -104,8 +106,23 @@ function possibleDays(fields: Fields, wallNow: number | undefined): { days: numb
   const today = Math.floor(wallNow / DAY) * DAY;
   if (fields.relative)
     return { days: [/today/i.test(fields.relative) && !fields.midnight ? today : today + DAY], grace: 0 };
-  const week = Array.from({ length: 8 }, (_, ahead) => today + ahead * DAY);
+  const week = Array.from({ length: fields.weekday ? 8 : 2 }, (_, ahead) => today + ahead * DAY);
   const weekday = fields.weekday?.toLowerCase();
   // Agents leave out the seconds, so the current minute still counts as ahead.
   return { days: week.filter((date) => !weekday || WEEKDAYS[new Date(date).getUTCDay()] === weekday), grace: MINUTE };
+}
+
+/** The day of a date such as 3/4/2027, if only one order of day and month is a date, or lies in the next 90 days. */
+function numericDays({ first, other, yearLast }: Fields, wallNow: number | undefined): number[] {
+  const readings = [
+    [first, other],
+    [other, first],
+  ].flatMap(([month, day]) => {
+    const date = new Date(Date.UTC(Number(yearLast), Number(month) - 1, Number(day)));
+    return date.getUTCMonth() === Number(month) - 1 && date.getUTCDate() === Number(day) ? date.getTime() : [];
+  });
+  const days = [...new Set(readings)];
+  if (days.length < 2) return days;
+  const near = days.filter((day) => wallNow !== undefined && day > wallNow - DAY && day < wallNow + 90 * DAY);
+  return near.length === 1 ? near : [];
 }

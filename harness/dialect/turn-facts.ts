@@ -45,14 +45,16 @@ export class TurnFacts {
     this.#takeMeta(frame);
   }
 
-  #takeMeta({ update, updateKind, body, line }: Frame): void {
+  #takeMeta({ update, updateKind, body, line, ends }: Frame): void {
     const meta = update?._meta ?? body._meta;
     if (!isObject(meta)) return;
     const { failureMarkers = [], rateLimitMeta, usageMeta } = this.#dialect;
     for (const { meta: path, equals, messageMeta } of failureMarkers) {
-      if (metaAt(meta, path) !== equals) continue;
-      const message = asString(metaAt(meta, messageMeta));
-      if (!this.marker || message) this.marker = { line, rule: `${path} is ${equals}`, message };
+      const value = metaAt(meta, path);
+      const told = equals === undefined && ends.length > 0 ? asString(value) : undefined;
+      if (equals === undefined ? !told : value !== equals) continue;
+      const message = asString(metaAt(meta, messageMeta)) ?? told;
+      if (!this.marker || message) this.marker = { line, rule: `${path} is ${equals ?? "set"}`, message };
     }
     this.limit = metaAt(meta, rateLimitMeta) ?? this.limit;
     const usage = usageIn(metaAt(meta, usageMeta));

@@ -1,9 +1,25 @@
 // How the text around an error's wording shows that a model is speaking of the error, and no adapter reporting it.
 
 const SET_APART = /^(?:\s{2}|\t|\s?(?:[>|#]|[-*+•] |\d{1,3}[.)] ))/;
+const LIST_ITEM = /^\s*(?:[-*+•] |\d{1,3}[.)] |\|)/;
 const QUOTATION_MARK = /["`“”„«»「」]/g;
-const INTRODUCTION =
-  /(?:[:：][*_]{0,2}|\b(?:says|said|reads|prints|(?:message|error|line) (?:is|was)|as follows\.?|like this\.?)|\b(?:here(?:'s| is| are)|following|below)\b[^.]{0,40}\b(?:errors?|messages?|logs?|wording)\b[^.]{0,60}\.?)$/i;
+const LEADS_IN =
+  /(?:[:：][*_]{0,2}|\b(?:says|said|reads|prints|printed|shows|lautet|(?:message|error|line) (?:is|was)|as follows\.?|like (?:this|so)\.?|(?:answers|replies|responds|fails) with|(?:print|logg|return|show)ed this\b.{0,30}|(?:following|below)\.)|(?:如下|次のとおり|以下の|다음과 같).{0,12})$/i;
+const WORDING = String.raw`\b(?:errors?|messages?|logs?|wording|translation|headlines?|banner|toast|(?:expected|exact|sample|example|suggested) (?:output|text|copy|response)|[a-z]+er version)\b`;
+const PRESENTS = new RegExp(
+  [
+    String.raw`\b(?:here(?:'s| is| are)|following|below|voici)\b.{0,40}${WORDING}|\badded \w+ (?:strings?|messages?)\b`,
+    // A heading, or a line that has no end of its own.
+    String.raw`${WORDING}(?: \w+){0,3}[*_]{0,2}$`,
+  ].join("|"),
+  "i",
+);
+// What an agent says before a tool call, which a failure then cuts off. It often ends in a colon.
+const INTENT =
+  /^\W*(?:(?:now|next|first|ok(?:ay)?),? )?(?:let me|let's|I'll|I will|I'm going to) (?!show|quote|paste|give|repeat)/i;
+const TELLS_OF_FAILURE =
+  /\b(?:fail(?:s|ed)|errors?|could(?:n't| not)|can(?:'t|not)|unable|returned|rejected|refused|stop(?:ped)?|reason)\b/i;
+const LAST_SENTENCE = /^.*[.!?] (?=\S)/;
 const CLAUSE_GOES_ON =
   /^(?:\S*\s+(?:is|are|was|were|can|will|errors?|messages?)\b|["'`”]|\?|, (?:which|so|because|but|and|as)\b)/i;
 const CLAUSE_ENDS =
@@ -13,8 +29,11 @@ const NARRATION = new RegExp(
   [
     String.raw`\b(?:I|[Ll]et me|[Ll]et's|means|meaning|indicates|bedeutet|significa|signifie)\b|означает|意味|表示`,
     String.raw`\b(?:[Tt]hat|[Tt]his|[Ii]t)(?:'s| is| was) (?:what|the|how|why|from|expected)\b|\b[Tt]h(?:at|is) (?:message|line|text|string|one|prefix)\b|\byour code\b`,
-    String.raw`\b(?:comes|came) from\b|\b(?:happens|occurs|appears|shows up|returned|raised) (?:when|if|because|only)\b|\b\d{3} (?:is|was|handling|errors|responses)\b`,
-    String.raw`\b(?:is|are|was|were|now) (?:fixed|handled|thrown|shown|logged|mapped|retried|caught|gone)\b|\bnow [a-z]+s\b|\btests? (?:now )?pass`,
+    String.raw`\b(?:comes|came) from\b|\b(?:happens|occurs|appears|shows up|returned|raised) (?:when|if|because|only)\b|\b\d{3} (?:is|was|should|handling|errors|responses)\b`,
+    String.raw`, so |: (?:is|are) |\bthen (?:resend|rerun|retry)\b(?! your message)`,
+    String.raw`\b(?:is|are|was|were|now) (?:fixed|handled|thrown|shown|logged|printed|mapped|retried|caught|gone)\b|\bnow [a-z]+s\b|\btests? (?:now )?pass`,
+    String.raw`\b(?:sends|logs|prints|returns|throws|does) (?:this|that)\b|\bwhenever\b|, which (?:is|was|would)\b|\b(?:raised|thrown) by\b`,
+    String.raw`\b(?:[Tt]he|[Tt]his|[Yy]our) (?:tests?|fixture|mock|wrapper|helper)\b|\(\)\x60|\bare now\b`,
     // The work went on after a retry.
     String.raw`[Rr]etrying\b[^\n]{0,60}?[.…)] ?[A-Z][a-z]* \w`,
     String.raw` (?:→|->|=>) |^[^\n{]*\w\.(?:[jt]sx?|py|rs|go|rb|java|ya?ml)\b`,
@@ -22,9 +41,9 @@ const NARRATION = new RegExp(
 );
 const ADVICE = new RegExp(
   `^(?:${[
-    // Blank lines, stack traces, JSON, slash commands and links.
-    String.raw`[\s{}[\]"]|\W*$|/\w|https?:`,
-    String.raw`(?:please|try|suggested|learn more|for more|see our|resets?|you can (?:prompt|retry|try))\b`,
+    // Blank lines, stack traces, JSON, HTML, slash commands and links.
+    String.raw`[\s{}[\]"]|\W*$|<\/?(?:html|head|body|title|center|h[1r]|meta|p)\b|/\w|https?:`,
+    String.raw`(?:please|try|suggested|learn more|for more|see our|(?:access )?resets?|you can (?:prompt|retry|try))\b`,
     String.raw`(?:to (?:continue|increase|monitor|get)|(?:check|upgrade|contact|visit|see) (?:your|to|https?))\b`,
     String.raw`(?:\* |(?:you have reached )?your (?:\w+ ){0,2})(?:limit|quota)\b`,
     String.raw`\(?(?:(?:request|message|trace|error)[ _]?id|details?|caused by|status|(?:error )?code|url):`,
@@ -41,15 +60,25 @@ export function isQuoted(answer: string, index: number): boolean {
   if ((paragraph.match(QUOTATION_MARK)?.length ?? 0) % 2 === 1) return true;
   if (/\S$/.test(line)) return false;
   const lead = before.slice(0, paragraphStart).trimEnd();
-  const context = `${lead.slice(lead.lastIndexOf("\n") + 1)}\n${paragraph}`;
-  return (
-    SET_APART.test(answer.slice(index - line.length)) ||
-    context.split("\n").some((earlier) => INTRODUCTION.test(earlier.trimEnd()))
-  );
+  const earlier = `${lead.slice(lead.lastIndexOf("\n") + 1)}\n${paragraph}`.split("\n").map(lastSentence);
+  if (SET_APART.test(answer.slice(index - line.length)) || earlier.some(introduces)) return true;
+  // An adapter seldom cuts in just after a sentence about a failure, and an answer often goes on with its words.
+  return TELLS_OF_FAILURE.test(lastSentence(line)) && !INTENT.test(lastSentence(line));
 }
 
+function lastSentence(line: string): string {
+  return line.trimEnd().replace(LAST_SENTENCE, "");
+}
+
+function introduces(sentence: string): boolean {
+  if (INTENT.test(sentence)) return false;
+  return LEADS_IN.test(sentence) || (PRESENTS.test(sentence) && !LIST_ITEM.test(sentence));
+}
+
+/** Whether a model's voice shows. An API's JSON may hold any words, so it is left out. */
 export function narrates(text: string): boolean {
-  return NARRATION.test(text);
+  const [start, end] = [text.indexOf("{"), text.lastIndexOf("}")];
+  return NARRATION.test(start >= 0 && end > start ? text.slice(0, start + 1) + text.slice(end) : text);
 }
 
 /** Whether each line after the first is advice, a detail, or goes on from a colon. */

@@ -23,6 +23,9 @@ const ABBREVIATIONS: Record<string, string> = {
   ET: "America/New_York",
 };
 
+/** Making one costs more than all the rest of a turn. */
+const formats = new Map<string, Intl.DateTimeFormat>();
+
 /** The zone for an IANA name, an offset such as `+05:30` or a clear abbreviation. */
 export function zoneNamed(name: string): Zone | undefined {
   const spelled = Object.hasOwn(ABBREVIATIONS, name) ? (ABBREVIATIONS[name] as string) : name;
@@ -31,7 +34,9 @@ export function zoneNamed(name: string): Zone | undefined {
   // Intl would pick one meaning of an abbreviation.
   if (/^[a-z]{0,4}$/i.test(spelled)) return undefined;
   try {
-    const format = new Intl.DateTimeFormat("en-US", { timeZone: spelled, timeZoneName: "longOffset" });
+    const key = spelled.toLowerCase();
+    const format = formats.get(key) ?? new Intl.DateTimeFormat("en-US", { timeZone: key, timeZoneName: "longOffset" });
+    formats.set(key, format);
     return (instant) => offsetOf(format.format(instant).replace(/.* /, "")) ?? 0;
   } catch {
     return undefined;

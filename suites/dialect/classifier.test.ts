@@ -169,6 +169,15 @@ describe("what a dialect adds", () => {
     expect(endOf({ says: ["Half", marker] }, "codex")).toBe("unknown");
   });
 
+  test("a marker with no value to equal is any text, in the frame that ends the turn", () => {
+    const _meta = { error: { message: "Invalid API key." } };
+    const entries = sampleTurn({ says: ["Half"] });
+    entries.at(-1).message.result._meta = _meta;
+    const [result] = classify(entries, { dialect: dialectFor("generic") });
+    expect(result).toMatchObject({ outcome: "break", cause: "auth", message: "Invalid API key." });
+    expect(endOf({ says: [{ sessionUpdate: "tool_call", toolCallId: "1", _meta }, "Done."] })).toBe("completed");
+  });
+
   test("a stop reason may mislead", () => {
     expect(endOf({ stopReason: "max_tokens" }, "gemini")).toBe("context_overflow");
     expect(endOf({ says: ["Half"], stopReason: "max_tokens" }, "gemini")).toBe("truncated");

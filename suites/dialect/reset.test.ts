@@ -30,6 +30,8 @@ test.each([
   ["resets Mon 9am (UTC)", NOW, "2027-01-04T09:00:00Z"],
   ["resets tomorrow at 9pm (UTC)", NOW, "2027-01-03T21:00:00Z"],
   ["Try again at 8:00\u202fPM.", "2027-01-02T17:30:00-05:00", "2027-01-03T01:00:00Z"],
+  ["It will refresh on 1/19/2027, 3:15:20 PM.", NOW, "2027-01-19T15:15:20Z"],
+  ["It will refresh on 9.1.2027, 15:15.", NOW, "2027-01-09T15:15:00Z"],
   // Year ends, and a leap day.
   ["resets Jan 2, 5am (Asia/Tokyo)", "2026-12-30T00:00:00Z", "2027-01-01T20:00:00Z"],
   ["resets Dec 31, 11pm (America/Los_Angeles)", "2027-01-01T03:00:00Z", "2027-01-01T07:00:00Z"],
@@ -114,7 +116,10 @@ describe("fuzzing", () => {
   test("any phrase gives a valid time or none", () => {
     const words =
       "Jan Feb 29 31 0 12 99 2027 9999-12-31 T : :00 :59 am pm at , . h m days 1e9 999999999 Z UTC +14 -".split(" ");
-    const word = fc.oneof(fc.constantFrom(...words, " ", " ", "(Europe/Berlin)", "Mon", "tomorrow"), fc.string());
+    const word = fc.oneof(
+      fc.constantFrom(...words, "1/2/", "13.0.0000 ", "0000-01-01 ", " ", " ", "(Europe/Berlin)", "Mon", "tomorrow"),
+      fc.string(),
+    );
     const phrases = fc.tuple(fc.constantFrom("resets ", "retry in ", "|"), fc.array(word, { maxLength: 9 }));
     const property = fc.property(phrases, ([lead, rest]) => {
       const { resetAt = NOW } = resetOf(lead + rest.join(""));

@@ -56,6 +56,9 @@ const ERRORS = {
     "Upgrade your plan to continue",
   ],
   auth: [
+    "Sign in with your subscription to go on",
+    "The request had insufficient authentication scopes",
+    "Permission denied on resource project p",
     "Authentication Fails, Your api key: ****abcd is invalid",
     "API key expired. Please renew the API key.",
     "Your API key was reported as leaked. Please use another API key.",
@@ -106,6 +109,8 @@ const ERRORS = {
     "404 page not found",
   ],
   api: [
+    "Setup timeout after 60s. Try reducing input length.",
+    "dial tcp: lookup api.example.test: no such host",
     "Connection error.",
     "Repeated 529 Overloaded errors",
     "upstream connect error or disconnect/reset before headers",
@@ -123,6 +128,7 @@ const ERRORS = {
     "no healthy upstream",
     '429 {"status":"RESOURCE_EXHAUSTED","reason":"MODEL_CAPACITY_EXHAUSTED","message":"No capacity available"}',
   ],
+  crash: ["The worker process exited with code 3", "thread 'main' panicked at src/main.rs:4"],
   refused: [
     "Your prompt was flagged as potentially violating our usage policy.",
     "Input data may contain inappropriate content.",

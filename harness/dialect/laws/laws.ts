@@ -37,6 +37,7 @@ const UNUSED: AcpDialect = {
 };
 const QUOTATIONS: ((text: string) => string)[] = [
   (text) => `The log says "${text}", so the test covers that case.`,
+  (text) => `The banner shows "${text}".`,
   (text) => `The parser now reads \`${text}\``,
   (text) => `It ends like this:\n\n${text}`,
   (text) => `That is done.\n\n\`\`\`\n${text}\n\`\`\``,

@@ -26,7 +26,7 @@ export const antigravity: AcpDialect = {
     },
     {
       name: "the plan's quota",
-      pattern: `(?:Individual|Baseline model) quota reached${STOP}|Usage Limit Reached$`,
+      pattern: `(?:Individual|(?:Baseline )?model) quota (?:reached|limit exceeded)${STOP}|Usage Limit Reached$`,
       cause: "usage_limit",
       examples: ["Individual quota reached. Resets in 2h5m."],
     },

@@ -44,7 +44,8 @@ export const claude: AcpDialect = {
     },
     {
       name: "the inner process died",
-      pattern: "process (?:exited (?:with code|unexpectedly)|terminated by signal)|ProcessTransport is not ready",
+      pattern:
+        "process (?:exited (?:with code|unexpectedly)|terminated by signal)|ProcessTransport is not ready|Query closed before",
       cause: "crash",
       errorsOnly: true,
       examples: ["Claude Code process exited with code 137"],
@@ -62,7 +63,7 @@ export const claude: AcpDialect = {
       name: "the command line's own error",
       pattern: anyOf(
         /API Error: (?:Claude(?:'s response| Code is unable)|The (?:model has reached|socket connection)|[\w. ]{1,20}'s safeguards)/,
-        /Failed to authenticate\. API Error|Invalid API key [·∙]|Please run \/login [·∙]/,
+        /Failed to authenticate\. API Error|Invalid API key [·∙] (?:Please|Fix external API key$)|Please run \/login [·∙]/,
         /Prompt is too long(?:$| [·∙])|Context limit reached [·∙]/,
         `You're out of extra usage${STOP}`,
         /There's an issue with the selected model \(/,

@@ -48,7 +48,7 @@ export const codex: AcpDialect = {
         /stream disconnected before completion: |(?:exceeded retry limit, last status:|unexpected status) \d{3} [\w <>]{1,40}(?:$|[:,])/,
         /We're currently experiencing high demand, which|Selected model is at capacity\./,
         /Codex ran out of room in the model's context window|Incomplete response returned, reason: /,
-        /Your access token could not be refreshed|You hit your spend cap set /,
+        /Error running remote compact task: |Your access token could not be refreshed|You hit your spend cap set /,
       ),
       cause: "api",
       examples: ["unexpected status 507 Insufficient Storage: full"],

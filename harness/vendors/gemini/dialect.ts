@@ -34,7 +34,7 @@ export const gemini: AcpDialect = {
   failureNotices: [
     {
       name: "the command line's bracketed error",
-      pattern: String.raw`API Error: [^\n]{1,1000}\](?:$|\n)`,
+      pattern: String.raw`API Error: (?:[^\n]{1,1000}\](?:$|\n)|\[\{\n)`,
       cause: "api",
       examples: ["[API Error: No answer.]"],
     },

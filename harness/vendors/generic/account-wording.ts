@@ -23,7 +23,7 @@ export const ACCOUNT_WORDING: TextPattern[] = [
     pattern: anyOf(
       /not your usage limit|temporarily (?:limiting|rate.limited)|per[ _-]?(?:min|sec)|\b(?:[RT]PM|QPS)\b/,
       /quota will reset after [\d.]{1,12}m?s\b|please retry in [\d.]{1,15}m?s\b|suggested retry after/,
-      /too many (?:tokens, please wait|concurrent)|concurren(?:cy|t requests?) (?:limit|usage)|tier capacity|increased too quickly/,
+      /too many (?:tokens, please wait|concurrent)|concurren(?:cy|t requests?) (?:limit|usage|allocated)|increase your quota limit|tier capacity|increased too quickly/,
     ),
     cause: "rate_limit",
     examples: ["Too many tokens per minute for this model", "Quota exceeded. Please retry in 12.5s."],
@@ -50,8 +50,8 @@ export const ACCOUNT_WORDING: TextPattern[] = [
     name: "no credit",
     pattern: anyOf(
       /credit balance|insufficient.?(?:account )?(?:balance|credits?|funds|quota)|balance (?:is )?(?:too low|insufficient|not enough)/,
-      /(?:out of|no|more|enough|add|purchase|buy) (?:\w{1,12} ){0,2}(?:credits|funds)|credits? (?:\w{1,8} ){0,2}(?:depleted|exhausted|required|limit)|requires usage credits/,
-      /spend(?:ing)?.?(?:cap|limit)|budget (?:has been |is )?exceeded|exceeded (?:your |the )?budget|out of budget|hard.limit/,
+      /(?:out of|no|more|enough|add|purchase|buy) (?:\w{1,12} ){0,2}(?:credits|funds)|credits? (?:\w{1,8} ){0,2}(?:depleted|exhausted|required|limit|run out)|requires usage credits|from (?:your )?extra usage/,
+      /spend(?:ing)?.?(?:cap|limit)|budget (?:limit )?(?:has been |is )?(?:exceeded|exhausted|reached)|exceeded (?:your |the )?budget|out of budget|hard.limit/,
       /plan and billing|billing.?(?:error|account|issue|disabled|not.active|to be enabled|is (?:not|disabled))|enable billing/,
       /payment.?(?:required|method|failed)|unpaid|past due|overdue|arrearage|good standing|recharge|top.up|余额不足|欠费/,
       /(?:any|all|available|remaining) credits|key limit exceeded|upgrade your plan to continue/,
@@ -81,6 +81,8 @@ export const ACCOUNT_WORDING: TextPattern[] = [
       /(?:log|sign) ?in (?:again|required|first)|please (?:log|sign) ?in|run .{0,20}login|(?:load|resolve) (?:\w{1,8} ){0,2}(?:credentials|authentication)/,
       /(?:provide|set|configure) (?:an?|your) (?:\w{1,12} )?api.?key|missing (?:bearer|auth)|(?:login|session) (?:has )?expired|(?:log|sign) ?in to continue/,
       /(?:account|organization) (?:has been |is |was )?(?:disabled|suspended|deactivated|banned)|verify your account|only authorized for/,
+      /(?:organization|admin\w{0,8}) has disabled|disabled (?:in|for) this account|must be verified|(?:insufficient|missing) (?:\w{1,14} )?scopes?|scope requirement/,
+      /requires? (?:\w{1,8} )?authentication|(?:use|run) \/(?:login|auth)\b|无效的?令牌|令牌.{0,4}(?:无效|过期)|(?:认证|鉴权|身份验证)失败/,
     ),
     cause: "auth",
     examples: ["invalid x-api-key", "The refresh token has been revoked", "No auth credentials found"],
@@ -89,14 +91,15 @@ export const ACCOUNT_WORDING: TextPattern[] = [
     name: "no capacity",
     pattern: anyOf(
       /overloaded|(?:no|at|over|insufficient|model).capacity|capacity (?:is )?(?:unavailable|exceeded|constraints)/,
-      /high (?:demand|load|traffic|volume)|heavy load|servers?.(?:is |are )?(?:currently |too )?busy/,
+      /high (?:demand|load|traffic|volume)|heavy load|servers?.(?:is |are )?(?:currently |too )?busy|访问量过大|负载已?饱和|无可用渠道|繁忙/,
     ),
     cause: "api",
     examples: ["The engine is currently overloaded"],
   },
   {
     name: "throttling",
-    pattern: "rate.?limit|too.?many.?requests|throttl|resource.?(?:has been )?exhausted|slow.down|请求过多|频率",
+    pattern:
+      "rate.?limit|too.?many.?requests|throttl|resource.?(?:has been )?exhausted|slow.down|请求过多|频率|速率限制|并发",
     cause: "rate_limit",
     examples: ["ThrottlingException", "Too Many Requests"],
   },

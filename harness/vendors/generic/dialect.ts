@@ -9,7 +9,8 @@ const SERVER_STATUSES = [408, 500, 502, 503, 504, 520, 521, 522, 523, 524, 525, 
 export const generic: AcpDialect = {
   known: {
     recorded: "The JetBrains failure marker, and the providers' wording as six adapters pass it on.",
-    reported: "Other providers' wording, and the text notices of Cursor, Copilot and goose.",
+    reported:
+      "Other providers' wording, an error in `_meta`, and the text notices of Cursor, Copilot, goose and Hermes.",
   },
   errorCodes: {
     400: "invalid_request",
@@ -28,8 +29,10 @@ export const generic: AcpDialect = {
   })),
   failureNotices: FAILURE_NOTICES,
   statusNotices: STATUS_NOTICES,
-  // A host that declares JetBrains' extension gets `end_turn` with this, in place of an error.
   failureMarkers: [
+    { meta: "error.message" },
+    { meta: "error" },
+    // A host that declares JetBrains' extension gets `end_turn` with this, in place of an error.
     {
       meta: "jetbrains.air.sessionFailure.severity",
       equals: "error",

@@ -1,16 +1,27 @@
 import type { FailureNotice, StatusNotice } from "../../dialect/dialect.ts";
 import { anyOf, PLAN, STOP, THEN_ADVICE } from "./phrases.ts";
 
+const API_FAULT = anyOf(
+  /[45]\d\d\b|\{|got status|exception |overloaded|terminated|repeated \d|premature close|fetch failed|unable to |(?:usage credits|extra usage) /,
+  /(?:request|response|connection|stream|server) (?:was |is )?(?:error|timed out|(?:idle |setup )?timeout|rejected|aborted|failed|closed|lost|reset|refused|stalled|ended|interrupted|too large|temporarily)/,
+  /internal (?:server )?error|rate limit (?:reached|exceeded)|cannot read properties|could not (?:load|connect|resolve)/,
+);
+
 /** Failures as agent text. Each opening is one that a model has no reason to end its answer with. */
 export const FAILURE_NOTICES: FailureNotice[] = [
   {
     name: "an API error",
     pattern: anyOf(
-      /API Error(?: \([^\n]{1,60}\))?: (?:[45]\d\d\b|\{|got status|exception|(?:request|connection|stream|fetch|server|rate limit|unable to|overloaded|terminated|repeated|premature|internal)\b)/,
-      /(?:\w{1,12} ){0,3}API error \([45]\d\d\): /,
+      String.raw`API Error(?: \([^\n]{1,60}\))?: ${API_FAULT}`,
+      /(?:\w{1,12} ){0,3}API error \([45]\d\d\): [{[]/,
+      /(?:(?:Cloud Code Assist|Antigravity|(?:Azure )?OpenAI|OpenRouter|Anthropic|Gemini|Mistral) )?API error \([45]\d\d\): /,
       /(?:[45]\d\d )?\{"type": ?"error", ?"error": ?\{[^\n]{1,1000}"request_id"/,
       /(?:Error|[45]\d\d):? [^\n]{1,400}\(Request ID: [\w:-]{8,60}\)/,
-      /Error: (?:\(\w{1,12}\) )?(?:Execution failed: |Model call failed|Failed to get response from the AI model)/,
+      /Error: (?:\(\w{1,12}\) )?(?:Execution failed: (?:\w{0,20}Error|[45]\d\d |Failed to|You|Sorry|Quota|Missing|No model|Request|Connection|fetch)|Model call failed|Failed to get response from the AI model)/,
+      /(?:Execution|Model call) failed: (?:[45]\d\d [a-z]|\{|CAPIError)|API (?:call )?failed after \d{1,2} retries(?:: | — )/,
+      /(?:Error:? )?(?:Error code: )?[45]\d\d(?::| -)? \{["'](?:error["']: ?\{|type["']: ?["']error)|Error:? [45]\d\d:? \{"/,
+      /\{"type": ?"error", ?"status": ?[45]\d\d\b|(?:HTTP \d{3}: )?Error from provider \(/,
+      /Error: (?:Connection error|Request timed out|fetch failed|Provider returned error)\.?$/,
     ),
     cause: "api",
     examples: ["API Error: 503 upstream gave up", "Error: Model call failed"],
@@ -36,9 +47,11 @@ export const FAILURE_NOTICES: FailureNotice[] = [
   {
     name: "a usage limit notice",
     pattern: anyOf(
-      String.raw`(?:Sorry, )?You(?:'ve| have) (?:hit|reached|exceeded|exhausted) your (?:\w{1,12} ){0,2}${PLAN} (?:\w{1,10} )?(?:limits?|quota|allowance)(?: (?:for|on) (?:this|the current) (?:model|period|month)| for [\w.-]{1,30})?${THEN_ADVICE}`,
+      String.raw`(?:Sorry, )?You(?:'ve| have) (?:hit|reached|exceeded|exhausted) your (?:\w{1,12} ){0,2}${PLAN} (?:\w{1,10} )?(?:limits?|quota|allowance)(?: (?:for|on) (?:this|the current) (?:model|period|month|billing cycle)| for [\w.-]{1,30})?${THEN_ADVICE}`,
+      /You(?:'ve| have) hit your (?:usage limit Get \w{1,12} Pro|limit for \w{1,12} messages\. Limits? will reset)/,
+      /Quota exceeded\. Upgrade to increase|Usage limit reached for \S{1,60}\s{1,2}Access resets/,
       /You've (?:hit|reached) your (?:[\w.]{1,10} ){0,2}limit [·∙]/,
-      /You have (?:exhausted your capacity on this model|reached your (?:current quota for this period|specified (?:workspace )?API usage limits))/,
+      /You have (?:exhausted your (?:daily )?(?:capacity|quota) on this model|reached your (?:current quota for this period|specified (?:workspace )?API usage limits))/,
       String.raw`(?:[\w-]{1,12} ){0,2}${PLAN} limit reached(?:\|\d{10}| [·∙] |[.\n]\s{0,2}(?:You(?:r| have)|Resets|Try again|Upgrade) )`,
       /(?:\w{1,12} ){0,2}limit reached [·∙] resets /,
       /The usage limit has been reached(?:$|\.)/,
@@ -49,7 +62,7 @@ export const FAILURE_NOTICES: FailureNotice[] = [
   {
     name: "a rate limit notice",
     pattern: anyOf(
-      /Rate limit (?:exceeded|reached)[.:] (?:Please )?(?:try again|retry|wait)\b/,
+      /(?:API )?Rate limit (?:exceeded|reached)[.:] (?:Please )?(?:try again|(?:retry|wait)(?:$|[.!]| (?:later|shortly|a |and |before |(?:in |after |for )?\d)))/,
       /Rate limit reached for \S{1,60} (?:in organization|on (?:requests|tokens) per)/,
       /Sorry, you(?:'ve| have) (?:hit a rate limit|been rate.limited|exceeded your)/,
       /Resource (?:has been )?exhausted(?: \(e\.g\. check quota\)|\. Please try again later)/,
@@ -62,7 +75,8 @@ export const FAILURE_NOTICES: FailureNotice[] = [
     pattern: anyOf(
       `(?:Your )?credit balance is too low(?:${STOP}| to access)`,
       /(?:You exceeded your current quota, please|Quota exceeded\.) check your plan and billing/,
-      /(?:Upgrade your plan|Add a payment method) to continue$/,
+      /(?:Upgrade your plan|Add a payment method) to continue$|Please add credits to your account, then resend/,
+      /(?:Error:? )?40[12]:? Insufficient Balance$|Insufficient balance\. Manage your billing/,
       String.raw`(?:You(?:'re|'ve| are| have)|Your (?:workspace|account) (?:is|has)) (?:run )?out of (?:\w{1,10} )?credits${THEN_ADVICE}`,
     ),
     cause: "billing",

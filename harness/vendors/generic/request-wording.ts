@@ -25,11 +25,11 @@ export const CONTENT_WORDING: TextPattern[] = [
   {
     name: "too much context",
     pattern: anyOf(
-      /(?:prompt|input|conversation|session|context)(?: \w{1,10}){0,2} too (?:long|large)|prompt exceeds|input length|request.(?:entity.)?too.large(?:$|\W\W|[.:"])|payload too large/,
+      /(?:prompt|input|conversation|session|context)(?: \w{1,10}){0,2} too (?:long|large)|prompt exceeds|range of input length|input length[^\n.]{0,30}exceed|request.(?:entity.)?too.large(?:$|\W\W|[.:"])|payload too large/,
       /context.?(?:length|window|size|limit)[^\n.]{0,30}(?:exceed|overflow|full|reached)|context.?overflow|maximum (?:context|prompt) length/,
       /(?:exceed|longer than|greater than|out of room|reached its|too large for)[^\n.]{0,50}context.(?:length|window|size|limit)/,
-      /(?:input|prompt) token(?:s| count)[^\n.]{0,30}exceed|exceed(?:s|ed) (?:\w{1,8} ){0,2}(?:model|max message) token|max_prompt_tokens|reduce the length of/,
-      /token limit (?:exceeded|reached)|too many (?:input|total) tokens|exceeds? the (?:maximum )?token limit/,
+      /(?:input|prompt) token(?:s| count)[^\n.]{0,30}(?:exceed|but model only)|exceed(?:s|ed) (?:\w{1,8} ){0,2}(?:model|max message) token|max_prompt_tokens|reduce the length of/,
+      /token limit (?:exceeded|reached)|too many (?:input|total) tokens|exceeds? the (?:maximum )?token limit|上下文.{0,8}(?:超|过长)/,
     ),
     cause: "context_overflow",
     examples: ["prompt is too long: 210000 tokens > 200000 maximum", "context_length_exceeded"],
@@ -42,28 +42,40 @@ export const SERVICE_WORDING: TextPattern[] = [
     name: "an unknown model or session",
     pattern: anyOf(
       /models?\b[^\n]{0,80}(?:not found|not exist|not supported|unsupported|deprecated|decommissioned|no longer)|model.?not.?(?:found|supported)/,
-      /(?:unknown|invalid|unsupported|no such) (?:model|session)|(?:session|conversation|entity) (?:[\w-]{1,40} )?not found|no (?:conversation|endpoints) found|not_found_error/,
+      /(?:unknown|invalid|unsupported|no such) (?:model|session)|(?:session|conversation|entity|resource) (?:[\w-]{1,40} )?not found|no (?:conversation|endpoints) found|no (?:thread|session) with|requires a newer version|not_found_error/,
     ),
     cause: "invalid_request",
     examples: ["The model small-1 does not exist", "Session not found: 7"],
   },
   {
     name: "no permission",
-    pattern: "permission_(?:error|denied)|does not have (?:permission|access)|access.?denied|forbidden",
+    pattern: anyOf(
+      /permission_(?:error|denied)|permission denied on|(?:not|n't) have (?:permission|access)|access.?denied|forbidden/,
+      /not authori[sz]ed|has not been used in project/,
+    ),
     cause: "auth",
     examples: ["The caller does not have permission"],
   },
   {
     name: "a bad request",
     pattern: anyOf(
-      /invalid.?(?:request|argument|param|value|schema|json payload)|bad.?request|validation.?(?:error|exception)|failed.precondition/,
+      /invalid.?(?:request|argument|param|value|schema|json payload)|bad.?request|validation.?(?:error|exception)|failed.precondition|unprocessable/,
       /(?:unsupported|unknown|unrecognized|missing required) (?:parameter|value|field)|improperly formed|malformed (?:request|input)|location is not supported/,
-      /tool.(?:use|result|calls?)\b[^\n]{0,80}(?:must|without|concurrency)|thought.signature/,
+      /tool.(?:use|result|calls?)\b[^\n]{0,80}(?:must|without|concurrency)|thought.signature|no tool (?:output|call) found|reasoning_content/,
       /must (?:not be empty|be non-empty|be passed back)|\bmessages(?:\.\d|\[\d)|function (?:call|response) (?:parts|turn)|valid range|extra inputs/,
       /(?:^|error:? |status:? )400 /,
     ),
     cause: "invalid_request",
     examples: ["Unsupported parameter: temperature"],
+  },
+  {
+    name: "a process that died",
+    pattern: anyOf(
+      /process (?:exited|terminated|crashed|died|was killed)|(?:exited|shut down|terminated) unexpectedly/,
+      /panicked at|heap out of memory|\bSIG(?:KILL|SEGV|ABRT|ILL)\b/,
+    ),
+    cause: "crash",
+    examples: ["Process exited with exit code: 1"],
   },
   {
     name: "a lost connection",
@@ -72,7 +84,7 @@ export const SERVICE_WORDING: TextPattern[] = [
       /(?:unable to|cannot|could not|failed to) (?:connect|reach)|unreachable|network.?(?:error|issue|failure)|fetch failed|failed to fetch|error sending request|request to \S{1,200} failed/,
       /\bE(?:CONN(?:RESET|REFUSED|ABORTED)|TIMEDOUT|NOTFOUND|AI_AGAIN|PIPE|HOSTUNREACH)\b|timed?.?out|deadline.exceeded/,
       /(?:^|: )terminated\b|premature close|other side closed|unexpected (?:EOF|end of)|decoding response|dispatch failure|incomplete chunked/,
-      /certificate|\b(?:SSL|TLS)\b|upstream connect|no healthy upstream/,
+      /certificate|\b(?:SSL|TLS)\b|upstream connect|no healthy upstream|no such host|dial tcp|broken pipe|: EOF$/,
     ),
     cause: "api",
     examples: ["read ECONNRESET", "Request timed out."],
@@ -99,13 +111,42 @@ export const VAGUE_WORDING: TextPattern[] = [
     examples: ["Model limit reached"],
   },
   {
+    name: "too many of something",
+    pattern: "too many [^\\n.]{1,40}(?:within|in the last|per) ",
+    cause: "rate_limit",
+    lastResort: true,
+    examples: ["Too many sessions within one hour"],
+  },
+  {
+    name: "something about signing in",
+    pattern:
+      "api.?key|credential|oauth|authenticat|\\blog.?in\\b|\\bsign.?in\\b|(?:from|in|invalid) token\\b|user not found|ineligible|not eligible",
+    cause: "auth",
+    lastResort: true,
+    examples: ["The OAuth flow did not finish"],
+  },
+  {
+    name: "something about money",
+    pattern: "credits|billing|payment|balance\\b|subscri(?:be|ption)",
+    cause: "billing",
+    lastResort: true,
+    examples: ["Subscribe to use this model"],
+  },
+  {
     name: "a passing fault",
     pattern: anyOf(
-      /try again|please retry|(?:max|after \d{1,3}) (?:retries|attempts)|retry limit|unavailable/,
-      /provider returned|upstream|something went wrong|unexpected error|response stream/,
+      /try again|please retry|(?:max|after(?: \d{1,3})?) (?:retries|attempts)|retry limit|unavailable|reconnecting|稍后[再重]试/,
+      /provider returned|upstream|something went wrong|unexpected error|response stream|^API Error: |request failed|without sending|no (?:chunks|body)/,
     ),
     cause: "api",
     lastResort: true,
     examples: ["Something went wrong."],
+  },
+  {
+    name: "something wrong with the request",
+    pattern: "(?:not|n't) supported|unsupported|without its required|duplicate (?:tool|item)|must (?:be|have|contain)",
+    cause: "invalid_request",
+    lastResort: true,
+    examples: ["Images aren't supported here"],
   },
 ];

@@ -9,7 +9,7 @@ export const pi: AcpDialect = {
   errorTextPatterns: [
     {
       name: "the inner process died",
-      pattern: "write after a stream was destroyed|pi process exited",
+      pattern: "write after a stream was destroyed",
       cause: "crash",
       errorsOnly: true,
       examples: ["Cannot call write after a stream was destroyed"],
