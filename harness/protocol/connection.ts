@@ -90,6 +90,7 @@ export class Connection {
 
   /** The waiting request that a response would answer, had its id kept its type: 1 for "1", or "1" for 1. */
   mistypedRequest({ from, message: { id } }: Frame): Request | undefined {
+    if (typeof id === "object" && id !== null) return undefined;
     return this.open[otherSide(from)].get(typeof id === "string" ? Number(id) : String(id));
   }
 

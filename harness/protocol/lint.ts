@@ -47,7 +47,7 @@ export class Linter {
       if ((rule.racing && !racing) || ignore.includes(rule.id)) continue;
       const report = (blames: Side, line: number, message: string): void =>
         this.#report(rule, connection.version, blames, line, message);
-      rule.watch(this.#watchers.hooksFor(rule), { connection, report });
+      rule.watch(this.#watchers.hooksFor(rule), { connection, racing, report });
     }
   }
 

@@ -58,6 +58,8 @@ export interface Hooks {
 
 export interface Context {
   connection: Connection;
+  /** Racing frames stand where they fell. */
+  racing: boolean;
   /** Reports a finding about another frame than the present one. */
   report(blames: Side, line: number, message: string): void;
 }

@@ -1,6 +1,6 @@
 import { roundExact } from "../../wire/exact-json.ts";
-import { asArray, asObject, type Json, type JsonObject } from "../../wire/json.ts";
-import { type Hooks, quote, type Rule, type Verdict } from "../rule.ts";
+import { asArray, asObject, type JsonObject } from "../../wire/json.ts";
+import { type Hooks, isContent, quote, type Rule, type Verdict } from "../rule.ts";
 
 export const HANDSHAKE_RULES: Rule[] = [
   {
@@ -27,7 +27,7 @@ export const HANDSHAKE_RULES: Rule[] = [
     blames: "agent",
     spec: "initialization",
     requires: "The agent sends no request and no session update before it has answered `initialize`.",
-    watch(on, { connection }) {
+    watch(on, { connection, racing }) {
       // A host that did not wait for the handshake is the one at fault.
       let skipped = false;
       on.call([], ({ from, kind, method }) => {
@@ -40,7 +40,10 @@ export const HANDSHAKE_RULES: Rule[] = [
           `${quote(method)} comes before the result of initialize`
         );
       });
-      on.update([], () => !connection.agent && !skipped && "an update comes before the result of initialize");
+      on.update([], ({ updateKind }) => {
+        if (connection.agent || skipped) return;
+        return (racing || isContent(updateKind)) && "an update comes before the result of initialize";
+      });
     },
   },
   {
@@ -100,9 +103,8 @@ export const HANDSHAKE_RULES: Rule[] = [
 
 /** Calls `judge` when the agent picks a later version than the host asked for. */
 function watchVersions(on: Hooks, judge: (asked: number, answered: number) => Verdict): void {
-  const numberOf = (version: Json | undefined): number => Number(roundExact(version) ?? Number.NaN);
   on.result(["initialize"], ({ body, request }) => {
-    const [asked, answered] = [numberOf(request?.params.protocolVersion), numberOf(body.protocolVersion)];
-    return answered > asked && judge(asked, answered);
+    const [asked, answered] = [request?.params.protocolVersion, body.protocolVersion].map(roundExact);
+    return typeof asked === "number" && typeof answered === "number" && answered > asked && judge(asked, answered);
   });
 }

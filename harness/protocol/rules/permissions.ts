@@ -1,4 +1,4 @@
-import { asArray, asObject, type JsonObject } from "../../wire/json.ts";
+import { asArray, asObject, asString, type JsonObject } from "../../wire/json.ts";
 import type { Frame } from "../connection.ts";
 import { memory, quote, type Rule } from "../rule.ts";
 import { toolCallOf } from "../versions.ts";
@@ -58,7 +58,7 @@ export const PERMISSION_RULES: Rule[] = [
         const { toolCallId, kind } = toolCallOf(request?.params ?? {});
         // To stay in a mode is a choice like any other, and completes the call that asked.
         if (!session || (kind ?? session.toolCalls.get(toolCallId as string)?.kind) === "switch_mode") return;
-        if (String(chosenOption(frame)?.kind).startsWith("reject_")) declinedIn(session).add(toolCallId);
+        if (asString(chosenOption(frame)?.kind)?.startsWith("reject_")) declinedIn(session).add(toolCallId);
         else declinedIn(session).delete(toolCallId);
       });
       on.update(["tool_call_update"], ({ session, update }) => {

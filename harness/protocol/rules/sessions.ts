@@ -79,6 +79,21 @@ export const SESSION_RULES: Rule[] = [
     },
   },
   {
+    id: "session.system-prompt",
+    level: "MUST",
+    blames: "host",
+    spec: "schema#systemprompt",
+    requires: "A system prompt is a list of text blocks, with at least one.",
+    watch: (on) =>
+      on.call(["session/new", "session/load", "session/resume", "session/fork"], ({ body: { systemPrompt } }) => {
+        if (systemPrompt == null) return;
+        const types = asArray(asObject(systemPrompt).content).map((block) => asObject(block).type);
+        const other = types.find((type) => type !== "text");
+        if (other) return `the system prompt holds a block of type ${quote(other)}`;
+        return types.length === 0 && "the system prompt is empty";
+      }),
+  },
+  {
     id: "session.early-update",
     level: "SHOULD",
     only: 1,

@@ -1,7 +1,7 @@
 import { roundExact } from "../../wire/exact-json.ts";
-import { asArray, asObject, type Json, type JsonObject } from "../../wire/json.ts";
+import { asArray, asObject, isObject, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Frame } from "../connection.ts";
-import { quote, type Rule } from "../rule.ts";
+import { quote, type Rule, type Verdict } from "../rule.ts";
 import type { Problem } from "../schema.ts";
 import { configIdOf, configValuesOf } from "../versions.ts";
 
@@ -11,6 +11,8 @@ const REMEMBERED_FIELDS = 1000;
 /** A host that speaks both versions describes itself in both, since it cannot know which the agent reads. */
 const HANDSHAKE_FIELD = /^params\.(?:info|clientInfo|capabilities|clientCapabilities)$/;
 const MCP_COMMAND = /^params\.mcpServers\[\d+\]\.command$/;
+// In a recording, a placeholder may stand for a part.
+const TRACE_PARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}(?:-|$)|\{\{/;
 
 export const SHAPE_RULES: Rule[] = [
   schemaRule("params", "A request's or a notification's params fit the method's schema."),
@@ -87,6 +89,19 @@ export const SHAPE_RULES: Rule[] = [
       ),
   },
   {
+    id: "extension.trace-context",
+    level: "SHOULD",
+    blames: "either",
+    spec: "extensibility#the-_meta-field",
+    requires: "`traceparent`, `tracestate` and `baggage` in `_meta` hold W3C trace context.",
+    watch(on) {
+      const judge = ({ body, update }: Frame): Verdict => traceFaultIn(body._meta) ?? traceFaultIn(update?._meta);
+      on.call([], judge);
+      on.update([], judge);
+      on.result([], judge);
+    },
+  },
+  {
     id: "list.unique",
     level: { 1: "SHOULD", 2: "MUST" },
     blames: "either",
@@ -145,6 +160,15 @@ function schemaRule(part: "params" | "result" | "error", requires: string): Rule
 function isKnownVersion({ method, body }: Frame): boolean {
   const version = roundExact(body.protocolVersion);
   return method !== "initialize" || !Number.isInteger(version) || version === 1 || version === 2;
+}
+
+function traceFaultIn(meta: Json | undefined): string | undefined {
+  if (!isObject(meta)) return undefined;
+  const key = ["traceparent", "tracestate", "baggage"].find((name) => {
+    const value = meta[name];
+    return value != null && (typeof value !== "string" || (name === "traceparent" && !TRACE_PARENT.test(value)));
+  });
+  return key && `_meta.${key} is not W3C trace context: ${quote(meta[key])}`;
 }
 
 function isRelative({ path, value }: Problem): string {

@@ -84,7 +84,8 @@ export const ERROR_RULES: Rule[] = [
     requires: "An error code of one's own stays out of the range that JSON-RPC reserves, -32768 to -32100.",
     watch: (on) =>
       on.error([], ({ message }) => {
-        const code = Number(asObject(message.error).code);
+        const { code } = asObject(message.error);
+        if (typeof code !== "number") return;
         return code >= -32768 && code <= -32100 && !DEFINED_CODES.includes(code) && `the code ${code} is reserved`;
       }),
   },

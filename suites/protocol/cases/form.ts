@@ -17,6 +17,12 @@ const mcp = (t, fields) => ({
   ...fields,
 });
 const withMcp = (t, mcpServers) => t.open({ ofAgent: t.pick({}, { mcp: { stdio: {} } }), params: { mcpServers } });
+const TRACE_PARENT = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
+const withSystemPrompt = (t, content) =>
+  t.open({
+    ofAgent: t.pick({ sessionCapabilities: { systemPrompt: {} } }, { systemPrompt: {} }),
+    params: { systemPrompt: { mode: "append", content } },
+  });
 const command = (name) => ({ type: "command", name, description: "Does it" });
 const login = (t, id, fields) => ({ [t.pick("id", "methodId")]: id, name: "Log in", type: "agent", ...fields });
 
@@ -405,6 +411,19 @@ export const FORM_CASES = [
     "host",
     "a system prompt",
     (t, bad) => t.open({ params: { systemPrompt: bad ? { mode: "append", content: [text()] } : null } }),
+  ],
+  [
+    "session.system-prompt",
+    "host",
+    "a link in a system prompt",
+    (t, bad) => withSystemPrompt(t, [bad ? { type: "resource_link", name: "a", uri: "file:///a" } : text()]),
+  ],
+  ["session.system-prompt", "host", "no block", (t, bad) => withSystemPrompt(t, bad ? [] : [text()]), 1],
+  [
+    "extension.trace-context",
+    "host",
+    "a trace parent of one's own",
+    (t, bad) => t.open({ params: { _meta: { traceparent: bad ? "seven" : TRACE_PARENT } } }),
   ],
   [
     "capability.update",

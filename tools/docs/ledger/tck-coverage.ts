@@ -34,7 +34,6 @@ export const TCK_BY_RULE: Record<string, string> = {
   "resume.no-replay": "RESUME-002",
   "resume.state": "RESUME-206",
   "resume.replay-complete": "RESUME-218 RESUME-219",
-  "resume.live-traffic": "RESUME-212 RESUME-220 RESUME-222",
   "cancel.stop-reason": "CANCEL-001 CANCEL-203 CANCEL-207",
   "cancel.late-update": "CANCEL-002",
   "cancel.permission-withdrawn": "CANCEL-213",

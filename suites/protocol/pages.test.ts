@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { AGENT_CHECKS } from "../../harness/conformance/agent/index.ts";
+import { RULES } from "../../harness/protocol/rules/index.ts";
+import { TCK_BY_RULE } from "../../tools/docs/ledger/tck-coverage.ts";
+import { exists, kitRequirements, ledgerPage, musts } from "../../tools/docs/ledger.ts";
+import { rulesPage } from "../../tools/docs/rules.ts";
+import { packagePath } from "../support/index.ts";
+
+test("the generated pages are current", async () => {
+  await expect(rulesPage()).toMatchFileSnapshot(packagePath("docs/rules.md"));
+  await expect(ledgerPage()).toMatchFileSnapshot(packagePath("docs/ledger.md"));
+});
+
+test("a MUST names only rules and checks that exist, and one for each of its versions", () => {
+  const judged = musts().filter(({ reason }) => !reason);
+  const missing = judged.flatMap(({ judges, versions }) =>
+    judges.filter((name) => !versions.some((version) => exists(name, version))),
+  );
+  expect.soft(missing).toEqual([]);
+  const bare = judged.filter(({ judges, versions }) =>
+    versions.some((version) => !judges.some((name) => exists(name, version))),
+  );
+  expect(bare.map(({ demand }) => demand)).toEqual([]);
+});
+
+test("a name is not found under another spelling or version", () => {
+  const names = ["fs.limit", "fs.limits", "host:protocol/plain-turn", "host:x", "agent:session/new", "agent:x"];
+  expect(names.filter((name) => exists(name, 2))).toEqual(["host:protocol/plain-turn", "agent:session/new"]);
+});
+
+test("each requirement of the kit is judged or has a reason, and a mandatory one is judged", () => {
+  const open = kitRequirements().filter(({ judges, reason, tier }) => !judges[0] && (!reason || tier === "mandatory"));
+  expect(open.map(({ version, id }) => `v${version}:${id}`)).toEqual([]);
+});
+
+test("rules and checks name only requirements that the kit has", () => {
+  const known = new Set(kitRequirements().flatMap(({ version, id }) => [id, `v${version}:${id}`]));
+  // A check that exists in both versions may name a requirement of just one.
+  const ofChecks = AGENT_CHECKS.flatMap(({ tck }) => tck.map((id) => id.slice(3)));
+  const ofRules = Object.values(TCK_BY_RULE).flatMap((ids) => ids.split(" "));
+  expect.soft([...ofChecks, ...ofRules].filter((id) => !known.has(id))).toEqual([]);
+  expect(Object.keys(TCK_BY_RULE).filter((id) => !RULES.some((rule) => rule.id === id))).toEqual([]);
+});
