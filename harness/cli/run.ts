@@ -21,7 +21,6 @@ export default command({
     cwd: { value: "DIR", help: "The worktree, where the agent starts (default: here)" },
     "add-dir": { value: "DIR", multiple: true, help: "A further folder that the session may use" },
     session: { value: "ID", help: "Continue the session with this nativeSessionId" },
-    title: { value: "TEXT", help: "Name a new session, if the agent takes titles" },
     dialect: DIALECT_OPTION,
     "keep-going": { help: "Send the next prompt even after a turn that did not complete" },
     ...HOST_FLAGS,
@@ -37,7 +36,6 @@ export default command({
     const shared = {
       ...hostOptionsOf(options),
       session: options.session,
-      title: options.title,
       dialect: (await dialectFlag(options.dialect))?.dialect,
       onEvent: options.json ? printJson : eventPrinter(),
     };

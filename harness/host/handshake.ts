@@ -16,8 +16,8 @@ export function initializeParams({ protocol, files, terminals }: Settings): obje
   return { protocolVersion: 1, clientCapabilities, clientInfo: info } satisfies InitializeRequest;
 }
 
-/** Whether the agent has advertised an optional part of sessions, such as `title`. */
-export function offers({ agent, version }: Connection, feature: string): boolean {
+/** Whether the agent has advertised an optional part of sessions, such as `resume`. */
+function offers({ agent, version }: Connection, feature: string): boolean {
   return Boolean(valueAt(agent?.capabilities, [version === 2 ? "session" : "sessionCapabilities", feature]));
 }
 

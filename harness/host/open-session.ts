@@ -2,7 +2,7 @@ import type { Session } from "../protocol/session.ts";
 import { asObject, asString } from "../wire/json.ts";
 import type { AgentProcess } from "./agent-process.ts";
 import { Refusal } from "./failure.ts";
-import { initializeParams, offers, reopenMethod, sessionParams } from "./handshake.ts";
+import { initializeParams, reopenMethod, sessionParams } from "./handshake.ts";
 import type { Settings } from "./options.ts";
 
 /** Agrees on a protocol version with a new agent process. */
@@ -20,9 +20,6 @@ export async function newSession(agent: AgentProcess, settings: Settings): Promi
     asObject(await agent.request("session/new", sessionParams(connection, settings))).sessionId,
   );
   if (sessionId === undefined) throw new Refusal("The agent answered session/new without a session id.");
-  const { title } = settings;
-  if (title !== undefined && offers(connection, "title"))
-    await agent.request("session/set_title", { sessionId, title });
   return connection.sessions.get(sessionId) as Session;
 }
 

@@ -29,8 +29,6 @@ export interface HostOptions {
   session?: string | undefined;
   /** How to continue a session where the agent can do both. By default, `resume`. */
   reopen?: "resume" | "load" | undefined;
-  /** A title for a new session, set before the first prompt if the agent takes titles. */
-  title?: string | undefined;
   /** Awaited whenever a process has its session and its mode, before any prompt goes to it. */
   ready?: (() => Promise<unknown>) | undefined;
   /** The version to ask for. By default 1, and then 2 if the agent speaks only that. */

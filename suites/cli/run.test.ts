@@ -31,22 +31,6 @@ test("a break exits 1, and its outcome is the last line of JSON", async () => {
   expect(exitCode).toBe(1);
 });
 
-test("--title names the session of an agent that takes titles", async () => {
-  const { agent, verdict } = stage((s) =>
-    s
-      .expect("initialize", "{{any}}")
-      .reply({ protocolVersion: 1, agentCapabilities: { sessionCapabilities: { title: {} } } })
-      .newSession()
-      .expect("session/set_title", { sessionId: s.sessionId, title: "Chores" })
-      .reply({})
-      .prompt()
-      .say("Done.")
-      .endTurn(),
-  );
-  await run(["-p", "Hi", "--title", "Chores"], [agent]);
-  expect(verdict().status).toBe("consumed");
-});
-
 test("an agent that dies at once is not started again, and a key in its log is not shown", async () => {
   const agent = ["sh", "-c", "echo bad key $MODEL_API_KEY >&2; exit 3"];
   const { stdout, exitCode } = await run(["-p", "Hi", "--json"], agent, { env: { MODEL_API_KEY: "made-up-key-1234" } });

@@ -38,6 +38,8 @@ test.each([
   ["claude", "api_key", { "claude:api_key": false }, "legacy", "acp_runtime is false"],
   ["claude", "api_key", { "claude:oauth": false }, "acp", "unset"],
   ["claude", "oauth", { "claude:oauth": true }, "legacy", "claude:oauth is legacy_only: a subscription"],
+  ["codex", "api_key", {}, "acp", "unset"],
+  ["codex", "oauth", {}, "legacy", "codex:oauth is legacy_only"],
   ["antigravity", "api_key", { "antigravity:api_key": true }, "legacy", "antigravity has no ACP launch"],
   ["acme", "api_key", {}, "legacy", "acme has no ACP launch"],
 ])("%s:%s with %j runs on %s", (provider, auth_kind, setting, runtime, reason) => {

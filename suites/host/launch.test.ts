@@ -1,8 +1,10 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { launchRows } from "../../harness/cli/support/launch-rows.ts";
 import { launch } from "../../harness/entries/host.ts";
 import { withoutKeys } from "../../harness/host/keys.ts";
+import { prepareLaunch } from "../../harness/host/launch.ts";
 import { MODEL_KEYS } from "../../harness/vendors/keys.ts";
 import { prompted } from "../../scripts-agents/parts.ts";
 import { cli, scratch } from "../support/index.ts";
@@ -49,6 +51,21 @@ test("the file's session goes to the agent, which inherits no key, and the self-
   });
   expect(stdout).not.toContain(KEY);
   expect(existsSync(config)).toBe(true);
+});
+
+test("prepare takes the pinned adapter where PATH has none", async () => {
+  const { agent, verdict } = stage("hello");
+  const rows = (provider) => ({ ...launchRows(provider), pinnedAdapter: async () => [agent] });
+  const options = { ...listening().options, env: { PATH: scratch() } };
+  const { host, prompt } = await prepareLaunch(launchFile({ argv: ["claude-agent-acp"] }), rows, options);
+  await host.run([prompt]);
+  expect(verdict().status).toBe("consumed");
+});
+
+test("prepare fills a folder that it makes, and writes nothing into one that exists", async () => {
+  const [theirs, ours] = [scratch(), join(scratch(), "home")];
+  for (const CODEX_HOME of [theirs, ours]) await launch(launchFile({ provider: "codex", env: { CODEX_HOME } }));
+  expect([readdirSync(theirs), readdirSync(ours)]).toEqual([[], ["config.toml"]]);
 });
 
 test("a key that a wrapper gives its child is found, and no prompt goes out", async () => {

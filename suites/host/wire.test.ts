@@ -89,7 +89,7 @@ test("an unsupported version stops the host before any other request", async () 
 
 test("nothing is sent that the agent has not advertised", async () => {
   const write = (s) => s.initialize({ capabilities: {} }).newSession().prompt().say("OK").endTurn();
-  expect((await play(write, 1, { title: "A title", additionalDirectories: ["."] })).verdict.status).toBe("consumed");
+  expect((await play(write, 1, { additionalDirectories: ["."] })).verdict.status).toBe("consumed");
 
   const mcpServers = [{ type: "http", name: "docs", url: "http://127.0.0.1/mcp" }];
   const { outcome } = await play((s) => s.initialize({ capabilities: {} }), 1, { mcpServers });
