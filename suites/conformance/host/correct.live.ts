@@ -43,6 +43,6 @@ test.concurrent.for(IN_EDITOR)("a correct editor does not fail $id", async ({ id
   if (id.endsWith("-deny")) flags.push("--permission=deny");
   if (id === "modes/not-offered") flags.push("--mode=no-such-mode");
   const { verdict } = await inEditor([`check/${id}`, "--allow-effects"], ...flags);
-  const needsCommand = /leftover-(wrapped|child|stubborn|after)|pipe-open|self-heal\/(api|crash|no-work)/.test(id);
+  const needsCommand = /leftover|pipe-open|self-heal\/(?!usage)/.test(id);
   expect(verdict.check?.status, verdict.message).toBe(needsCommand ? "skip" : "pass");
 });

@@ -50,7 +50,9 @@ export const SELF_HEAL_CHECKS: HostCheck[] = [
     id: "self-heal/gives-up",
     requires: "When every try breaks, the host stops and fails.",
     async run(host) {
-      (await host.start(SETUP)).answerEach((turn) => turn.break(SERVER_ERROR));
+      const agent = await host.start({ ...SETUP, restarts: true });
+      (await agent.prompt()).break(SERVER_ERROR);
+      agent.answerEach((turn) => turn.break(SERVER_ERROR));
       await reportsFailure(host, "a lasting server error");
     },
   },
