@@ -71,7 +71,7 @@ export class CueReader {
 
   #readRun(cue: Cue, message: Message): void {
     const run = new ChunkRun(cue.text, message.jsonrpc !== undefined);
-    while (this.#ahead && run.add(this.#ahead.text)) this.#advance();
+    while (run.add(this.#ahead?.text)) this.#advance();
     cue.run = run;
     cue.size = run.size;
     cue.session = this.#connection.read("agent", message).session?.id;

@@ -17,10 +17,9 @@ export function messageToSend({ text, kind, call, refers }: Cue, side: Side, val
 }
 
 /** A message's line, whole or cut as `split` says. */
-export function lineOf(message: Message, split?: Modifiers["split"]): string | Buffer[] {
-  const line = `${stringifyExact(message)}\n`;
-  if (split === undefined) return line;
-  const bytes = Buffer.from(line);
+export function lineOf(message: Message, split?: Modifiers["split"]): Buffer | Buffer[] {
+  const bytes = Buffer.from(`${stringifyExact(message)}\n`);
+  if (split === undefined) return bytes;
   const offsets = offsetsOf(bytes, split);
   return [0, ...offsets]
     .map((start, index) => bytes.subarray(start, offsets[index]))

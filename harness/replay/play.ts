@@ -11,14 +11,14 @@ export interface Wire {
   /** Called before anything is written, and whenever the player starts to wait. */
   beforeWrite?(): void;
   /** These two see the conversation in the order in which the player had it. */
-  sent?(bytes: string | Buffer): void;
+  sent?(bytes: Buffer): void;
   received?(line: Line): void;
 }
 
 /** The step that ended this process's part, if one did. */
 export type Ending = { exit: number } | { restart: true } | undefined;
 
-const BATCH_CHARACTERS = 64 * 1024;
+const BATCH_BYTES = 64 * 1024;
 /** The pause that lets a reader see two writes as two, and the most that one line's pauses add up to. */
 const PIECE_PAUSE_MS = 60;
 const PIECES_MS = 250;
@@ -28,11 +28,19 @@ const WAIT_AFTER_CLOSE_MS = 3000;
 /** Runs a player over streams. Each write is awaited, so a slow reader holds it back. */
 export async function play(player: Player, wire: Wire): Promise<Ending> {
   const { inbox } = wire;
-  let batch = "";
+  const batch: Buffer[] = [];
+  let batched = 0;
   let broken = false;
 
-  async function flush(bytes: string | Buffer = batch): Promise<void> {
-    batch = "";
+  function queue(bytes: Buffer): void {
+    wire.sent?.(bytes);
+    batch.push(bytes);
+    batched += bytes.length;
+  }
+
+  async function flush(): Promise<void> {
+    const bytes = batch.length === 1 ? (batch[0] as Buffer) : Buffer.concat(batch);
+    batch.length = batched = 0;
     wire.beforeWrite?.();
     if (bytes.length === 0 || broken) return;
     broken = Boolean(await new Promise<unknown>((written) => wire.output.write(bytes, written)));
@@ -59,13 +67,12 @@ export async function play(player: Player, wire: Wire): Promise<Ending> {
   for (;;) {
     if (broken && player.side === "agent") player.peerEnded();
     const action = player.next();
-    if (typeof action === "string") {
-      wire.sent?.(action);
-      batch += action;
-      if (batch.length >= BATCH_CHARACTERS) await flush();
+    if (Buffer.isBuffer(action)) {
+      queue(action);
+      if (batched >= BATCH_BYTES) await flush();
     } else if (action === undefined) {
       if (!player.stopped && deliver()) continue;
-      const wrote = batch !== "";
+      const wrote = batched > 0;
       await flush();
       if (player.stopped) return undefined;
       if (wrote || deliver()) continue;
@@ -77,8 +84,8 @@ export async function play(player: Player, wire: Wire): Promise<Ending> {
         const gap = Math.min(PIECE_PAUSE_MS, PIECES_MS / action.length);
         for (const [index, piece] of action.entries()) {
           if (index > 0 && gap >= 1) await pause(gap);
-          wire.sent?.(piece);
-          await flush(piece);
+          queue(piece);
+          await flush();
         }
       } else if ("wait" in action) await pause(action.wait);
       else if ("stderr" in action) wire.stderr?.(action.stderr);

@@ -39,9 +39,9 @@ export interface Position {
   bound: Bound;
 }
 
-/** What to do next. A string is a line to send, and a list holds bytes for separate writes. */
+/** What to do next. A buffer holds whole lines to send, and a list holds bytes for separate writes. */
 export type Action =
-  string | Buffer[] | Extract<Step, { wait: number } | { stderr: string } | { exit: number } | { restart: true }>;
+  Buffer | Buffer[] | Extract<Step, { wait: number } | { stderr: string } | { exit: number } | { restart: true }>;
 
 /** How far ahead a verdict looks to see that only trailing notifications are left. */
 const TRAILING_CHARACTERS = 2 ** 20;
@@ -222,7 +222,7 @@ export class Player {
   #actionOf(cue: Cue): Action | undefined {
     const { step, run } = cue;
     const values = this.#bindings.valueToSend;
-    if (!step) return run?.lines(values);
+    if (!step) return run?.bytes(values);
     if ("stderr" in step) return { stderr: fillText(step.stderr, values) };
     if ("wait" in step) return this.side === "agent" ? step : undefined;
     if ("restart" in step) this.#forget();

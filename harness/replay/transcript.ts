@@ -12,7 +12,7 @@ export function tap(side: Side, onLine: (from: Side, line: Line) => void): Requi
   const splitter = new LineSplitter();
   return {
     sent: (bytes) => {
-      for (const line of splitter.push(Buffer.from(bytes))) onLine(side, line);
+      for (const line of splitter.push(bytes)) onLine(side, line);
     },
     received: (line) => onLine(otherSide(side), line),
   };

@@ -60,7 +60,7 @@ describe("placeholders", () => {
   test("an id too long for a double comes back as it was written", () => {
     const { player } = agentOf(hello);
     player.receive('{"jsonrpc":"2.0","id":9007199254740993,"method":"initialize","params":{"protocolVersion":1}}');
-    expect(player.next()).toContain('"id":9007199254740993,');
+    expect(String(player.next())).toContain('"id":9007199254740993,');
   });
 
   test.each([

@@ -23,8 +23,7 @@ export function agentOf(write, options = {}) {
   const drain = () => {
     const done = [];
     for (let action = player.next(); action !== undefined; action = player.next()) {
-      const isSent = typeof action === "string" || Buffer.isBuffer(action);
-      done.push(...(isSent ? String(action).trimEnd().split("\n").map(JSON.parse) : [action]));
+      done.push(...(Buffer.isBuffer(action) ? String(action).trimEnd().split("\n").map(JSON.parse) : [action]));
     }
     return done;
   };
