@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import pLimit from "p-limit";
 import type { Frame } from "../../../protocol/connection.ts";
 import { speakerOf, textOf } from "../../../protocol/versions.ts";
 import { asArray, type Json } from "../../../wire/json.ts";
@@ -12,6 +13,7 @@ import type { AgentUnderTest } from "../subject.ts";
 const RESUMING = "session-setup#resuming-sessions";
 /** No other check creates as many. */
 const MOST_SESSIONS = 10;
+const oneAtATime = pLimit(1);
 
 export const HISTORY: readonly AgentCheck[] = [
   ...[false, true].flatMap((restart): AgentCheck[] => {
@@ -24,7 +26,10 @@ export const HISTORY: readonly AgentCheck[] = [
         spec: "session-setup",
         faults: ["wrong-load-or-resume"],
         tck: "v1:LOAD-001 v1:LOAD-002 v1:LOAD-003 RESUME-202 RESUME-206 RESUME-209 RESUME-216 RESUME-218",
-        run: (agent) => reopen(agent, true, restart),
+        async run(agent) {
+          agent.offers("replay");
+          await withOwnSession(agent, (link, id) => reopen(link, id, true, restart));
+        },
       },
       {
         id: `resume/${name}`,
@@ -33,7 +38,10 @@ export const HISTORY: readonly AgentCheck[] = [
         spec: RESUMING,
         faults: ["wrong-load-or-resume"],
         tck: "RESUME-001 RESUME-002 RESUME-206 RESUME-216 RESUME-219 CONFIG-203",
-        run: (agent) => reopen(agent, false, restart),
+        async run(agent) {
+          agent.offers("resume");
+          await withOwnSession(agent, (link, id) => reopen(link, id, false, restart));
+        },
       },
     ];
   }),
@@ -62,25 +70,7 @@ export const HISTORY: readonly AgentCheck[] = [
     requires: "A replay holds only history, under the same message ids, and the result lists the options again.",
     spec: RESUMING,
     tck: "RESUME-204 RESUME-205 RESUME-210 RESUME-212 RESUME-214 RESUME-220 RESUME-222",
-    async run(agent) {
-      const { link, id: sessionId } = await agent.session();
-      const turn = link.begin(sessionId);
-      await turn.completed();
-      await link.listen();
-      const since = link.peer.received.length;
-      const response = await link.open("session/resume", { sessionId, ...replayRequest(2)[1] });
-      const { configOptions } = accepted(response);
-      const frames = link.peer.received.slice(since);
-      const marker = frames.findIndex(({ updateKind }) => updateKind === "replay_complete");
-      if (marker < 0) skip("The agent did not mark the end of its replay.");
-      judgeReplay(frames.slice(0, marker), (await turn.response()).body.messageId);
-      await link.listen();
-      const info = link.peer.received.slice(since).find(({ updateKind }) => updateKind === "session_info_update");
-      if (info && info.line > response.line) fail("The session's info comes only after the result.", info);
-      if (asArray(agent.survey.created.configOptions).length > 0 && asArray(configOptions).length === 0) {
-        fail("The result does not list the session's options.", response);
-      }
-    },
+    run: (agent) => withOwnSession(agent, replayShape),
   },
   {
     id: "replay/bad-cursor",
@@ -103,14 +93,22 @@ export const HISTORY: readonly AgentCheck[] = [
   },
 ];
 
-async function reopen(agent: AgentUnderTest, replays: boolean, restart: boolean): Promise<void> {
-  agent.offers(replays ? "replay" : "resume");
-  let { link, id: sessionId } = await agent.session();
-  // An agent that counts its ids may store this session where another process, of a check beside this one, stores its own.
-  if (sessionId === agent.survey.created.sessionId) {
-    const place = MOST_SESSIONS + 4 * agent.version + 2 * Number(replays) + Number(restart);
-    for (let count = 0; count < place; count++) sessionId = await link.newSession();
-  }
+/**
+ * Runs `body` on a new session that no other process will store anything under. An agent that counts its ids gives the
+ * same ones in each process, so there it gets an id past those of the other checks, and has that id to itself.
+ */
+async function withOwnSession(agent: AgentUnderTest, body: (link: Link, id: string) => Promise<void>): Promise<void> {
+  const { link, id } = await agent.session();
+  if (id !== agent.survey.created.sessionId) return body(link, id);
+  return oneAtATime(async () => {
+    for (let count = 1; count < MOST_SESSIONS; count++) await link.newSession();
+    await body(link, await link.newSession());
+  });
+}
+
+async function reopen(first: Link, sessionId: string, replays: boolean, restart: boolean): Promise<void> {
+  const { agent } = first;
+  let link = first;
   const marks = Array.from({ length: replays ? 2 : 1 }, () => `(Note ${randomUUID().slice(0, 8)})`);
   for (const text of marks) await link.begin(sessionId, "plain", [{ type: "text", text }]).completed();
   // Late frames of the last turn must not pass for history.
@@ -132,6 +130,25 @@ async function reopen(agent: AgentUnderTest, replays: boolean, restart: boolean)
   const lack = replays && lackOf(history, marks, agent.survey.speaks);
   // v2 asks only for the history that the agent has kept.
   if (lack) (agent.version === 2 ? warn : fail)(`The history ${lack}.`, response);
+}
+
+async function replayShape(link: Link, sessionId: string): Promise<void> {
+  const turn = link.begin(sessionId);
+  await turn.completed();
+  await link.listen();
+  const since = link.peer.received.length;
+  const response = await link.open("session/resume", { sessionId, ...replayRequest(2)[1] });
+  const { configOptions } = accepted(response);
+  const frames = link.peer.received.slice(since);
+  const marker = frames.findIndex(({ updateKind }) => updateKind === "replay_complete");
+  if (marker < 0) skip("The agent did not mark the end of its replay.");
+  judgeReplay(frames.slice(0, marker), (await turn.response()).body.messageId);
+  await link.listen();
+  const info = link.peer.received.slice(since).find(({ updateKind }) => updateKind === "session_info_update");
+  if (info && info.line > response.line) fail("The session's info comes only after the result.", info);
+  if (asArray(link.agent.survey.created.configOptions).length > 0 && asArray(configOptions).length === 0) {
+    fail("The result does not list the session's options.", response);
+  }
 }
 
 function lackOf(history: Frame[], marks: string[], speaks: boolean): string | undefined {

@@ -98,6 +98,7 @@ export const SUBAGENTS: readonly AgentCheck[] = [
     requires: "In a new process, a replay announces each child again and closes its history with `replay_complete`.",
     spec: SPEC,
     tck: "RESUME-223 RESUME-225",
+    waives: ["load.history"],
     async run(agent) {
       const { turn, child } = await delegate(agent);
       await turn.completed();
