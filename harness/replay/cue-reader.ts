@@ -11,6 +11,8 @@ import { type Message, otherSide, parseMessage, type Side } from "../wire/messag
 import { ChunkRun } from "./chunk-run.ts";
 import { type Call, type Cue, endsProcess } from "./cue.ts";
 
+const SHORT_LINE = 4096;
+
 type Inspect = (message: Message, place: SourceLine) => void;
 
 /** Checks a script's steps, and reads them for the player of one side. */
@@ -40,7 +42,9 @@ export class CueReader {
   read(): Cue | undefined {
     const place = this.#advance();
     if (!place) return undefined;
-    const { line, text } = place;
+    const { line } = place;
+    // A short line is a view into the block that it was read with, and would keep all of that alive while it waits.
+    const text = place.text.length < SHORT_LINE ? ` ${place.text}`.trimStart() : place.text;
     const step = toStep(parseObject(text, place), place);
     // This refuses an unknown placeholder.
     splitText(text, place);
