@@ -14,6 +14,7 @@ const LEFTOVERS = { ...LIVENESS, faults: ["leftovers"] } as const;
 const DEAF_WRAPPER = '"$@"; exit $?';
 
 const LAST_WORD = "Working2954";
+const UP_TO_LAST_WORD = new RegExp(`^[^]*${LAST_WORD}.*`);
 
 /** How long a process may take to go once its host has: a signal is not instant, and a watchdog may send it. */
 const LEFTOVER_GRACE_MS = 3000;
@@ -136,7 +137,7 @@ async function failsOrRecovers(host: Host, agent: ScriptedAgent, what: string): 
   if (retry) return void (await completes(host));
   const ending = await reportsFailure(host, what);
   expectOutcome(ending, { outcome: "break", cause: "crash" });
-  if (ending && !ending.printed.split(LAST_WORD).at(-1)?.trim()) {
+  if (ending && !(ending.stderr + ending.printed.replace(UP_TO_LAST_WORD, "")).trim()) {
     warn(`The host exited with ${ending.code}, but printed nothing about ${what}.`);
   }
 }
