@@ -14,7 +14,9 @@ const text = z.string().min(1);
 const variable = z.string().regex(/^[A-Za-z_]\w*$/);
 const version = text.refine((given) => semver.valid(given) === given, "expected an exact version, such as 1.2.3");
 const underHome = text.refine((path) => !isAbsolute(path) && !path.split("/").includes(".."));
-const note = z.strictObject({ cannot: text, slow: text, env: z.record(variable, z.string().nullable()) }).partial();
+const note = z
+  .strictObject({ cannot: text, slow: text, unsteady: z.array(text), env: z.record(variable, z.string().nullable()) })
+  .partial();
 
 const rowSchema = z.strictObject({
   name: text.regex(/^\w[\w.-]*$/, "expected letters, digits, dots and dashes, since it names a folder"),
@@ -30,7 +32,7 @@ const rowSchema = z.strictObject({
   otherMode: text.optional(),
   listsCommands: z.boolean().optional(),
   v2: z.boolean().optional(),
-  masks: z.array(text).optional(),
+  masks: z.array(text.refine(isMask, "expected an RE2 pattern")).optional(),
   scenarios: z.partialRecord(z.enum(Object.keys(SCENARIOS)), note).optional(),
 });
 
@@ -39,7 +41,14 @@ export function readAdapterRow(file: string, apis: readonly ModelApi[]): Adapter
   const folder = dirname(resolve(file));
   const value = fillTemplate(readJson(file), { folder });
   const row = checkShape(rowSchema, value, "docs/vendors.md lists a row's fields.", { file });
-  compileMasks(row.masks ?? []);
   const pin = row.pin && { ...row.pin, lock: row.pin.lock && resolve(folder, row.pin.lock) };
   return { ...row, pin, apis };
+}
+
+function isMask(pattern: string): boolean {
+  try {
+    return compileMasks([pattern]).length > 0;
+  } catch {
+    return false;
+  }
 }

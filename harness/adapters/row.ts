@@ -41,6 +41,8 @@ export interface ScenarioNote {
   cannot?: string | undefined;
   /** Why it takes more than 30 s. */
   slow?: string | undefined;
+  /** Kinds of message, and paths of fields, that a race inside the adapter decides. A check does not compare them. */
+  unsteady?: string[] | undefined;
   /** Changes to the environment; `null` removes a variable. */
   env?: Record<string, string | null> | undefined;
 }

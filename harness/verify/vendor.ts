@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { noteOn } from "../adapters/scenarios.ts";
 import type { Job } from "../adapters/survey.ts";
 import { fileSource, readText } from "../files/read.ts";
 import { writeText } from "../files/write.ts";
@@ -26,7 +27,7 @@ export interface ScenarioResult {
 
 /** Compares a job's new recording with its stored one. A skipped job has no `text`. */
 export function checkScenario(
-  { name, file, skipped }: Job,
+  { row, name, file, skipped }: Job,
   text: string | undefined,
   agents: readonly AgentFacts[],
   { dialect }: Reading,
@@ -38,7 +39,10 @@ export function checkScenario(
     const { header, entries } = readConversation(source, { exact: true });
     return comparable(entries, file, dialect, { agents, header });
   };
-  const { total, differences } = diffRecordings(read(stored), read(textSource(text, file)));
+  const { unsteady = [] } = noteOn(row, name);
+  const counts = ({ subject, path }: Difference): boolean =>
+    !unsteady.some((part) => subject === `agent ${part}` || `${path}.`.startsWith(`${part}.`));
+  const { total, differences } = diffRecordings(read(stored), read(textSource(text, file)), counts);
   return { name, file, status: total === 0 ? "same" : "changed", storedPin: readHeader(stored)?.pin, differences };
 }
 

@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { adapterFlag } from "../../harness/cli/support/adapter-flag.ts";
 import { canSeal } from "../adapters/support.ts";
 import { cli, packagePath, scratch } from "../support/index.ts";
 
@@ -68,6 +69,12 @@ describe.skipIf(!canSeal)("a user's own adapter", () => {
     ]);
   });
 
+  test("keeps text that its masks match out of the recording", async () => {
+    const { cwd, vendor } = project();
+    await vendor("record", { masks: ["from the (\\w+)"] }, "--scenario=text");
+    expect(readFileSync(join(cwd, "recordings/tiny/text.acp.jsonl"), "utf8")).toContain("from the {{any}} model");
+  });
+
   test("that cannot start gets one error", async () => {
     const { exitCode, stderr } = await project().vendor("record", { command: ["no-such-adapter"] });
     expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/^acp-replay: tiny did not start.*no-such-adapter/s)]);
@@ -88,15 +95,22 @@ test.each([
   [{ files: { "../up": "" } }, /row\.json: files.*inside HOME/],
   [{ pin: { package: "a", version: "^1.0.0" } }, /pin\.version: expected an exact version/],
   [{ comand: [] }, /Unrecognized key: "comand"/],
+  [{ masks: ["(?=a)"] }, /row\.json: masks\[0\]: expected an RE2 pattern/],
 ])("a row with %j is refused", async (changes, message) => {
-  const { exitCode, stderr } = await project().vendor("check", changes);
-  expect([exitCode, stderr]).toEqual([2, expect.stringMatching(message)]);
+  const file = join(scratch(), "row.json");
+  writeFileSync(file, JSON.stringify({ ...ROW, ...changes }));
+  await expect(adapterFlag(file)).rejects.toThrow(message);
+});
+
+test.each([
+  ["nobody", /no adapter "nobody" to run\. Use one of claude, /],
+  ["pi@", /lacks its version/],
+])("the adapter %s is refused", async (name, message) => {
+  await expect(adapterFlag(name)).rejects.toThrow(message);
 });
 
 test.each([
   [[], /say list, record or check/],
-  [["check", "nobody"], /no adapter "nobody" to run\. Use one of claude, /],
-  [["check", "pi@"], /lacks its version/],
   [["check", "pi", "--scenario=txt"], /--scenario takes text, /],
   [["check", "pi", "--scenario=tool-denied"], /nothing to run: it never asks/],
 ])("vendor %j is refused", async (args, message) => {

@@ -24,6 +24,10 @@ shell_snapshot = false
 enabled = false
 `;
 
+// Codex gives an interrupted turn 100 ms to report its tokens. A denied command interrupts the turn too.
+const cancelled = { unsteady: ["quota/status_update"] };
+const denied = { unsteady: [...cancelled.unsteady, "usage_update", "result.usage", "result._meta.quota"] };
+
 export const codexAdapter: AdapterRow = {
   name: "codex",
   pin: {
@@ -47,4 +51,5 @@ export const codexAdapter: AdapterRow = {
   listsCommands: true,
   otherMode: "read-only",
   v2: true,
+  scenarios: { "tool-denied": denied, cancel: cancelled, "v2-cancel": cancelled },
 };

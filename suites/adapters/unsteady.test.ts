@@ -1,0 +1,30 @@
+import { expect, test } from "vitest";
+import { jobsFor } from "../../harness/adapters/survey.ts";
+import { readText } from "../../harness/files/read.ts";
+import { adapterFor } from "../../harness/vendors/adapters.ts";
+import { AGENTS } from "../../harness/vendors/agents.ts";
+import { dialectFor } from "../../harness/vendors/dialects.ts";
+import { checkScenario } from "../../harness/verify/vendor.ts";
+import { packagePath } from "../support/index.ts";
+
+/** The status of a scenario whose new recording is the stored one, edited. */
+function statusAfter(name, edit) {
+  const [job] = jobsFor(adapterFor("codex"), packagePath("recordings"), { only: [name] });
+  const stored = readText(job.file);
+  expect(edit(stored)).not.toBe(stored);
+  return checkScenario(job, edit(stored), AGENTS, { dialect: dialectFor("codex") }).status;
+}
+
+const QUOTA = '{"agent":{"method":"quota/status_update","params":{"pools":[]}}}';
+const otherCounts = (text) =>
+  text.replace(/^(.*"stopReason":"\w+","usage":)(?:null|\{.*?\})/m, `${QUOTA}\n$1{"totalTokens":1}`);
+
+test("what a row calls unsteady is passed over in that scenario alone", () => {
+  expect([statusAfter("tool-denied", otherCounts), statusAfter("tool", otherCounts)]).toEqual(["same", "changed"]);
+});
+
+test("the rest of that scenario is still compared", () => {
+  expect(
+    statusAfter("tool-denied", (text) => text.replace('"stopReason":"cancelled"', '"stopReason":"end_turn"')),
+  ).toBe("changed");
+});
