@@ -3,17 +3,15 @@ import { describeResult } from "../dialect/describe.ts";
 import type { AcpDialect } from "../dialect/dialect.ts";
 import type { TurnResult } from "../dialect/result.ts";
 import { lint } from "../protocol/lint.ts";
+import { readAsWritten } from "../recording/as-written.ts";
 import { type Conversation, readConversation, readHeader } from "../recording/conversation.ts";
 import { Redactor } from "../recording/redact/redactor.ts";
 import { Scrubber } from "../recording/redact/scrubber.ts";
 import type { Source } from "../recording/source.ts";
 import type { Entry } from "../wire/entry.ts";
-import type { Line } from "../wire/lines.ts";
 import { nameOf } from "./timeline/describe.ts";
 import type { Row, Timeline } from "./timeline/row.ts";
 import { RowBuilder } from "./timeline/rows.ts";
-
-const PLACEHOLDER_START = /\{\{(?=[a-z][\w.|]{0,80}\}\})/g;
 
 /** A timeline, with the entries that it shows. */
 export interface Arranged {
@@ -24,10 +22,9 @@ export interface Arranged {
 /** Arranges a conversation for reading. It is redacted first, because what is shown ends up in bug reports. */
 export function arrange(source: Source, dialect: AcpDialect, secrets: readonly string[]): Arranged {
   const isCapture = !readHeader(source);
-  // A capture has no placeholders to keep readable, so its numbers can keep their spelling.
-  const judged = redacted(readConversation(source, { exact: isCapture }), secrets);
+  const entries = redacted(readAsWritten(source), secrets);
   // The rules need a sample in each placeholder's place. A reader would take it for what was said.
-  const entries = isCapture ? judged : redacted(readConversation(asWritten(source)), secrets);
+  const judged = isCapture ? entries : redacted(readConversation(source), secrets);
 
   const builder = new RowBuilder();
   const rowAt = new Map(entries.map((entry) => [entry.line, builder.push(entry)]));
@@ -53,12 +50,6 @@ function redacted(conversation: Conversation, secrets: readonly string[]): Entry
   for (const entry of conversation.entries) scrubber.push(entry);
   scrubber.end();
   return entries;
-}
-
-/** A recording in which every placeholder is escaped, and so reads as its own name. */
-function asWritten({ file, lines }: Source): Source {
-  const escaped = (line: Line): Line => (typeof line === "string" ? line.replace(PLACEHOLDER_START, "{{!") : line);
-  return { file, lines: Array.from(lines, escaped) };
 }
 
 /** Puts each outcome after the last row of its turn, or after its evidence if that comes later. */

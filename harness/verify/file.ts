@@ -1,5 +1,6 @@
 import type { Pin } from "../adapters/install.ts";
 import { writeText } from "../files/write.ts";
+import { readAsWritten } from "../recording/as-written.ts";
 import type { Conversation } from "../recording/conversation.ts";
 import { type Source, textSource } from "../recording/source.ts";
 import { InputError } from "../wire/input-error.ts";
@@ -60,7 +61,7 @@ export async function verifyFile(
 
 async function gather(stored: Source, isBuiltIn: boolean, options: VerifyOptions): Promise<Gathered> {
   const conversation = parsedOnce(stored, { exact: true });
-  const secrets = checkSecrets(conversation);
+  const secrets = checkSecrets(readAsWritten(stored));
   const found: Gathered = { checks: [{ id: "parses", status: "pass" }, secrets], sizes: {} };
   // Every other check quotes the file when it fails.
   if (secrets.status === "fail") return found;
