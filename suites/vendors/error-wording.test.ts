@@ -94,6 +94,7 @@ const ERRORS = {
     "The model has reached its context window limit.",
   ],
   invalid_request: [
+    "An image exceeds the dimension limit",
     "The 'm' model is not supported when using this account.",
     "Requested entity was not found.",
     "User location is not supported for the API use.",
@@ -109,6 +110,7 @@ const ERRORS = {
     "404 page not found",
   ],
   api: [
+    "[API Error: the reply made no sense]",
     "Setup timeout after 60s. Try reducing input length.",
     "dial tcp: lookup api.example.test: no such host",
     "Connection error.",

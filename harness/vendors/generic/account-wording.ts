@@ -53,7 +53,7 @@ export const ACCOUNT_WORDING: TextPattern[] = [
       /(?:out of|no|more|enough|add|purchase|buy) (?:\w{1,12} ){0,2}(?:credits|funds)|credits? (?:\w{1,8} ){0,2}(?:depleted|exhausted|required|limit|run out)|requires usage credits|from (?:your )?extra usage/,
       /spend(?:ing)?.?(?:cap|limit)|budget (?:limit )?(?:has been |is )?(?:exceeded|exhausted|reached)|exceeded (?:your |the )?budget|out of budget|hard.limit/,
       /plan and billing|billing.?(?:error|account|issue|disabled|not.active|to be enabled|is (?:not|disabled))|enable billing/,
-      /payment.?(?:required|method|failed)|unpaid|past due|overdue|arrearage|good standing|recharge|top.up|余额不足|欠费/,
+      /payment.?(?:required|method|failed)|unpaid|past due|overdue|arrear(?:age|s)|good standing|recharge|top.up|余额不足|欠费/,
       /(?:any|all|available|remaining) credits|key limit exceeded|upgrade your plan to continue/,
       /extra usage is required|(?:subscription|plan|trial) (?:has |is )?(?:expired|ended|required|inactive)|(?:no|an) active subscription/,
     ),

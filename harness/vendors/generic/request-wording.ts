@@ -62,6 +62,7 @@ export const SERVICE_WORDING: TextPattern[] = [
       /invalid.?(?:request|argument|param|value|schema|json payload)|bad.?request|validation.?(?:error|exception)|failed.precondition|unprocessable/,
       /(?:unsupported|unknown|unrecognized|missing required) (?:parameter|value|field)|improperly formed|malformed (?:request|input)|location is not supported/,
       /tool.(?:use|result|calls?)\b[^\n]{0,80}(?:must|without|concurrency)|thought.signature|no tool (?:output|call) found|reasoning_content/,
+      /image[^\n.]{0,40}exceeds?[^\n.]{0,30}(?:dimension|size|maximum)|image dimensions/,
       /must (?:not be empty|be non-empty|be passed back)|\bmessages(?:\.\d|\[\d)|function (?:call|response) (?:parts|turn)|valid range|extra inputs/,
       /(?:^|error:? |status:? )400 /,
     ),
@@ -120,7 +121,7 @@ export const VAGUE_WORDING: TextPattern[] = [
   {
     name: "something about signing in",
     pattern:
-      "api.?key|credential|oauth|authenticat|\\blog.?in\\b|\\bsign.?in\\b|(?:from|in|invalid) token\\b|user not found|ineligible|not eligible",
+      "api.?key|credential|oauth|authenticat|\\blog.?in\\b|\\bsign.?in\\b|(?:from|in|invalid) token\\b|user not found|ineligible|not eligible|can only be used",
     cause: "auth",
     lastResort: true,
     examples: ["The OAuth flow did not finish"],
@@ -136,7 +137,8 @@ export const VAGUE_WORDING: TextPattern[] = [
     name: "a passing fault",
     pattern: anyOf(
       /try again|please retry|(?:max|after(?: \d{1,3})?) (?:retries|attempts)|retry limit|unavailable|reconnecting|稍后[再重]试/,
-      /provider returned|upstream|something went wrong|unexpected error|response stream|^API Error: |request failed|without sending|no (?:chunks|body)/,
+      /provider returned|upstream|something went wrong|unexpected error|response stream|request failed|without sending|no (?:chunks|body)/,
+      /\bAPI Error: |error (?:when|while) (?:talking|calling|connecting)|model stream|in response:|parse (?:the )?response/,
     ),
     cause: "api",
     lastResort: true,

@@ -64,14 +64,10 @@ export const TCK_BY_RULE: Record<string, string> = {
 /** Why the remaining requirements have no check. */
 export const TCK_UNCHECKED: Record<string, string> = {
   "ARCHIVE OPTIONS FORK SUGGEST CURSOR PROMPT-220 PROMPTCAP-202 COMMANDS-202": "The feature is unstable.",
-  "SUBAGENT RESUME-223 RESUME-224 RESUME-225 TOOLCANCEL-203 TERMCANCEL-203":
-    "Nothing makes every agent start a subagent on cue.",
+  "SUBAGENT-203 SUBAGENT-204 RESUME-224 TOOLCANCEL-203 TERMCANCEL-203":
+    "No prompt makes every agent's child ask, run a tool or stay in the background on cue.",
+  "SUBAGENT-013": "The schema lets the participants come after the chunks.",
   "STATE-209 STATE-210 INFO-BACKGROUND": "Nothing makes every agent start background work on cue.",
-  "TOOLCANCEL-208 TOOLCANCEL-209 TERMCANCEL-208 TERMCANCEL-209":
-    "The host may not send this request, which `tool.cancel` holds it to.",
   "STDERR MCP-202 CANCEL-204": "The kit only takes a note, and passes no verdict.",
-  "PROMPT-218": "The agent decides how long it keeps a message, and so its key.",
-  "SESSION-207 SESSION-208 RESUME-214 CONFIG-211 CONFIG-212":
-    "It fixes the place of a racing update, which the schema's descriptions leave open.",
-  "PLAN-002 PATCH-212 META-204 RESUME-205": "Neither the pages nor the schema's descriptions ask for it.",
+  "META-204": "Neither the pages nor the schema's descriptions ask for it.",
 };
