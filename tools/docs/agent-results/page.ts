@@ -19,7 +19,7 @@ const STATUSES: Status[] = ["pass", "fail", "warn", "skip"];
 
 /** The stored run of each adapter that has one. */
 export const RUNS = ADAPTERS.flatMap(({ name, pin }) => {
-  const file = packagePath("tools/docs/agent-results", `${name}.jsonl`);
+  const file = packagePath(`tools/docs/agent-results/${name}.jsonl`);
   if (!existsSync(file)) return [];
   const lines = readFileSync(file, "utf8").trim().split("\n");
   return { name, pin, results: lines.map((line): Stored => JSON.parse(line)) };
