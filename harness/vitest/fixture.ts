@@ -19,7 +19,7 @@ export const test: TestAPI<{ replay: typeof replay }> = base.extend<{ replay: ty
       started.push(replay(script, { update, ...options }));
       return started.at(-1) as Replay;
     });
-    const failed = task.result?.state === "fail";
+    const failed = task.result?.state === "fail" || task.result?.state === "skip";
     const results = await Promise.allSettled(started.map((agent) => agent.finish({ failed })));
     for (const result of results) if (result.status === "rejected") throw result.reason;
   },

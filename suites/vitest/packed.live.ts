@@ -39,6 +39,7 @@ test.each([
   const passed = { exitCode: 0, all: expect.stringContaining("1 passed") };
   const failed = (words) => ({ exitCode: 1, all: expect.stringMatching(words) });
   writeFileSync(join(cwd, "tsconfig.json"), JSON.stringify({ compilerOptions: COMPILER }));
+  writeFileSync(join(cwd, "vitest.config.js"), "export default { test: { testTimeout: 120_000 } };");
   for (const name of ["agent.mjs", "driver.mjs"]) cpSync(packagePath(`examples/${name}`), join(cwd, name));
 
   expect(EXAMPLE.trimEnd().split("\n").length).toBeLessThanOrEqual(15);
