@@ -28,7 +28,10 @@ const OPTIONS = {
   dir: { value: "DIR", help: "Where the recordings are (default: ./recordings; for check, else the shipped ones)" },
   jobs: { value: "N", help: "How many scenarios run at once (default: one more than the cores, up to 8)" },
   captures: { value: "DIR", help: "Keep each run's capture here, with the adapter's log" },
-  limit: { value: "N", help: "How many differences of each rank to list (default: 10)" },
+  limit: {
+    value: "N",
+    help: "How many differences of each rank to list (default: every outcome, and a few of the rest)",
+  },
   dialect: { ...DIALECT_OPTION, help: "Read outcomes with this dialect (default: the vendor's)" },
   json: { help: "Print the result as JSON" },
 } as const;
@@ -55,7 +58,7 @@ export default command({
 });
 
 async function recordRows(rows: AdapterRow[], writes: boolean, options: Values<typeof OPTIONS>): Promise<number> {
-  const limit = numberFlag("limit", options.limit, 10);
+  const limit = options.limit === undefined ? undefined : numberFlag("limit", options.limit, 0);
   const chosen = await dialectFlag(options.dialect);
   const jobs = plan(rows, writes, options);
   const texts = await surveyed(jobs, options);

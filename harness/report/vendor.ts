@@ -1,5 +1,5 @@
 import type { SharedDifference } from "../adapters/differences.ts";
-import { type Diff, RANKS } from "../recording/diff.ts";
+import { type Diff, RANKS, type Rank } from "../recording/diff.ts";
 import type { ScenarioResult } from "../verify/vendor.ts";
 import { counted } from "./clip.ts";
 import { diffText } from "./diff.ts";
@@ -29,7 +29,17 @@ export interface VendorListing {
   slow: Record<string, string>;
 }
 
-export function vendorText({ name, pin, differences, scenarios }: VendorResult, limit: number): string {
+/** How many differences are listed by default, so that a report fits one screen. */
+const LISTED: Record<Rank, number> = {
+  outcomes: Infinity,
+  capabilities: 6,
+  modes: 4,
+  errors: 6,
+  messages: 3,
+  wording: 2,
+};
+
+export function vendorText({ name, pin, differences, scenarios }: VendorResult, limit?: number): string {
   const having = (status: ScenarioResult["status"]): ScenarioResult[] =>
     scenarios.filter((one) => one.status === status);
   const written = scenarios.flatMap((scenario) => scenario.written ?? []);
@@ -37,12 +47,15 @@ export function vendorText({ name, pin, differences, scenarios }: VendorResult, 
   const tally = (["same", "changed", "missing", "skipped"] as const)
     .filter((status) => having(status).length > 0)
     .map((status) => `${having(status).length} ${status === "missing" && written.length > 0 ? "new" : status}`);
-  const pins = pin ? ` (${[...stored, pin].join(" → ")})` : "";
+  const isSamePackage = stored.every((other) => other.replace(/@[^@]*$/, "") === pin?.replace(/@[^@]*$/, ""));
+  const now = stored.length > 0 && isSamePackage ? pin?.split("@").at(-1) : pin;
+  const pins = pin ? ` (${[...stored, now].join(" → ")})` : "";
   const missing = having("missing").filter((scenario) => !scenario.written);
   const skipped = Object.fromEntries(having("skipped").map((scenario) => [scenario.name, scenario.reason ?? ""]));
+  const diff = asDiff(differences, scenarios.length - having("skipped").length, limit);
   return [
     `${paint("bold", printable(name + pins))}: ${tally.join(", ")}`,
-    diffText(asDiff(differences, scenarios.length - having("skipped").length), { limit }).replace(/^(?=.)/gm, "  "),
+    diffText(diff, { limit: Infinity }).replace(/^(?=.)/gm, "  "),
     ...[
       ...missing.map(({ file }) => `no recording at ${file}: run vendor record`),
       ...byReason(skipped).map((line) => `skipped ${line}`),
@@ -73,15 +86,19 @@ export function listingText({ name, pin, protocols, apis, runtimes, gaps, cannot
   return `${paint("bold", printable(name))}  ${printable([source, ...lines].join("\n"))}`;
 }
 
-function asDiff(shared: SharedDifference[], ran: number): Diff {
+function asDiff(shared: SharedDifference[], ran: number, limit: number | undefined): Diff {
   const where = (names: string[]): string => {
     if (names.length <= 3) return names.join(", ");
     return names.length === ran
       ? "every scenario"
       : `${names[0]}, ${names[1]} and ${counted(names.length - 2, "other")}`;
   };
-  const differences = shared.map((one) => ({ ...one, subject: `${one.subject}, in ${where(one.scenarios)}` }));
-  const counts = RANKS.map((rank) => [rank, shared.filter((one) => one.rank === rank).length]);
+  const what = ([first, ...others]: string[]): string =>
+    others.length > 0 ? `${first} and ${counted(others.length, "other message")}` : `${first}`;
+  const ofRank = (rank: Rank): SharedDifference[] => shared.filter((one) => one.rank === rank);
+  const listed = RANKS.flatMap((rank) => ofRank(rank).slice(0, limit ?? LISTED[rank]));
+  const differences = listed.map((one) => ({ ...one, subject: `${what(one.subjects)}, in ${where(one.scenarios)}` }));
+  const counts = RANKS.map((rank) => [rank, ofRank(rank).length]);
   return { differences, counts: Object.fromEntries(counts), total: shared.length };
 }
 

@@ -44,8 +44,9 @@ async function acpx(name, place, agent, { prompt = PROMPT, permission = "--appro
   const host = [join(await install(ACPX), ".bin/acpx"), "--agent", join(root, "agent"), "--cwd", cwd, permission];
   const args = [...inside, ...host, "--format", "quiet", "exec", ...SCENARIOS[name].flags, prompt];
   const env = { ...adapter.parts.env, HOME, TZ: place.zone };
-  const { stdout, exitCode } = await execa(enter, args, { cwd, env, extendEnv: false, reject: false, stdin: "ignore" });
-  return { stdout, exitCode, root, requests: adapter.model.received.length };
+  const options = { cwd, env, extendEnv: false, reject: false, stdin: "ignore" } as const;
+  const { stdout, stderr, exitCode } = await execa(enter, args, options);
+  return { stdout, stderr, exitCode, root, requests: adapter.model.received.length };
 }
 
 async function replayed(name, options) {
@@ -68,8 +69,11 @@ describe.each(Object.keys(SCENARIOS))("acpx and the Claude adapter: %s", (name) 
       ownCommand("record", "-o", join(root, "out.acp.jsonl"), "--", ...parts.command);
     const files = [];
     for (const place of PLACES) {
-      const { stdout, exitCode, root } = await acpx(name, place, recorder);
-      expect([exitCode, stdout]).toEqual([0, expect.stringContaining(SCENARIOS[name].answer)]);
+      const { stdout, stderr, exitCode, root } = await acpx(name, place, recorder);
+      expect([exitCode, stdout], `in ${place.folder}: ${stderr}`).toEqual([
+        0,
+        expect.stringContaining(SCENARIOS[name].answer),
+      ]);
       printed = stdout;
       files.push(readFileSync(join(root, "out.acp.jsonl"), "utf8"));
       expect(files.at(-1), `in ${place.folder}`).toBe(files[0]);
