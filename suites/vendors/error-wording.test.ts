@@ -147,3 +147,11 @@ test.each(cases)("%s: %s", (cause, message, row) => {
   expect(endOf(failing(`Internal error: ${message}`), row)).toBe(cause);
   expect(endOf(failing("Internal error", { data: { details: message } }), row)).toBe(cause);
 });
+
+test("an older Codex adapter's lack of credit is billing, though it is tagged as a usage limit", () => {
+  const data = {
+    message: "Quota exceeded. Check your plan and billing details.",
+    codexErrorInfo: "usageLimitExceeded",
+  };
+  expect(endOf(failing("Internal error", { data }), "codex")).toBe("billing");
+});

@@ -28,6 +28,14 @@ export const codex: AcpDialect = {
       examples: ["Missing environment variable: `FAKE_KEY`."],
     },
     {
+      // Older adapters tag it as a usage limit.
+      name: "no credit",
+      pattern: String.raw`Quota exceeded\. Check your plan and billing`,
+      cause: "billing",
+      errorsOnly: true,
+      examples: ["Quota exceeded. Check your plan and billing details."],
+    },
+    {
       name: "a plan without Codex",
       pattern: "To use Codex with your ChatGPT plan, upgrade",
       cause: "billing",
