@@ -68,5 +68,5 @@ test.each([
     exitCode: 0,
     all: expect.stringMatching(/Tests +\d+ passed/),
   });
-  expect(await run("vitest run -t idle", CHECKED)).toMatchObject(failed(/1 failed/));
+  expect(await run("vitest run -t idle", CHECKED)).toMatchObject(failed(/FAIL .*idle > protocol\/plain-turn/));
 });
