@@ -65,9 +65,10 @@ test("a host that acts otherwise than the recorded one is caught", async () => {
 test("no recording holds a fact of the machine or the day", () => {
   const files = globSync("**/*.jsonl", { cwd: FOLDER, absolute: true });
   expect(files.length).toBeGreaterThan(180);
+  // 49152 is what a golden shows for any port.
   for (const file of files) {
     expect(readText(file), file).not.toMatch(
-      /\/tmp\/acp-|\/root\b|\/home\/\w|\/Users\/|node_modules|127\.0\.0\.1:\d|\blinux\b|"20[2-8]\d-\d\d-\d\dT/,
+      /\/tmp\/acp-|\/root\b|\/home\/\w|\/Users\/|node_modules|127\.0\.0\.1:(?!49152)\d|\blinux\b|"20[2-8]\d-\d\d-\d\dT/,
     );
   }
 });
