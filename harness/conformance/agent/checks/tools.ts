@@ -7,7 +7,7 @@ import { fail, skip, warn } from "../../check.ts";
 import { accepted, CODES, errorOf, quote, refusedWith } from "../answers.ts";
 import { OUTPUT_FILE } from "../cues.ts";
 import type { AgentCheck } from "../define.ts";
-import { isPermissionRequest, permissionAsked, toolRunning } from "../moments.ts";
+import { isPermissionRequest, toolRunning } from "../moments.ts";
 import type { Services } from "../services.ts";
 import type { AgentUnderTest } from "../subject.ts";
 
@@ -75,14 +75,17 @@ export const TOOLS: readonly AgentCheck[] = [
       const link = await agent.connect();
       const sessionId = await link.toolSession();
       const turn = link.begin(sessionId, "endless");
-      // While a permission request waits, the call cannot move on.
-      await permissionAsked(turn, link);
-      const offers = turn.frames.some(({ update }) => asObject(update?.capabilities).cancel);
-      if (offers) skip("The waiting call offers to be cancelled.");
+      link.services.hold.add("session/request_permission");
+      const isLive = (frame: Frame): boolean =>
+        isPermissionRequest(frame) || frame.updateKind === "terminal_update" || frame.update?.status === "in_progress";
+      if (!(await turn.reaches(isLive))) skip("The agent ran no tool.");
       for (const [item, key] of Object.entries({ tool_call: "toolCallId", terminal: "terminalId" })) {
         const id = turn.frames.find(({ updateKind }) => updateKind === `${item}_update`)?.update?.[key];
         if (id === undefined) continue;
         const response = await link.call(`${item}/cancel`, { sessionId, [key]: id });
+        // An offer may have crossed the request.
+        const offers = link.peer.received.some(({ update }) => asObject(update?.capabilities).cancel);
+        if (offers) skip("The work offers to be cancelled.");
         // An agent that never offers it need not have the method.
         if (errorOf(response)?.code !== CODES.noMethod) refusedWith(CODES.invalidParams, response, `${item}/cancel`);
       }
