@@ -1,4 +1,3 @@
-import { ANY_VALUE } from "../../protocol/any-value.ts";
 import type { Entry } from "../../wire/entry.ts";
 import { isExactNumber } from "../../wire/exact-json.ts";
 import { isObject, type Json, type JsonObject } from "../../wire/json.ts";
@@ -25,7 +24,7 @@ const DATA_KEYS = new Set(["rawInput", "rawOutput", "toolResponse", "requestedSc
 // Their values are the protocol's own words, which a weak password may equal.
 const WORD_KEYS = new Set(["method", "sessionUpdate", "type", "kind", "status", "state", "stopReason", "jsonrpc"]);
 /** What a recording or a script holds in a secret's place. */
-const STANDS_IN = new RegExp(String.raw`^(?:(?:Bearer|Basic|Token) )?(?:${REDACTED}|\{\{any\}\}|${ANY_VALUE})$`);
+const STANDS_IN = new RegExp(String.raw`^(?:(?:Bearer|Basic|Token) )?(?:${REDACTED}|\{\{any\}\})$`);
 /** Names that mean a secret only among settings, and only with a value that looks like one. */
 const VAGUE_NAME = /^(?:--)?(?:key|auth)$/i;
 /** An argument that names its own value: `--token=…`, `API_KEY=…`, `--env=API_KEY=…` or `X-Api-Key: …`. */
