@@ -1,6 +1,8 @@
+import type { Entry } from "../wire/entry.ts";
 import { roundExact, stringifyExact } from "../wire/exact-json.ts";
 import { InputError, type Place } from "../wire/input-error.ts";
 import { isObject, type Json, type JsonObject } from "../wire/json.ts";
+import { OVERSIZE, OVERSIZE_NOTE } from "../wire/lines.ts";
 import type { Message, Side } from "../wire/message.ts";
 import { FORMAT_VERSION, type Header, MATCH_LEVELS, type Recording, type Step } from "./format.ts";
 
@@ -103,6 +105,27 @@ export function toHeader(value: JsonObject, place: Place): Header {
 
 export function messageStep(from: Side, message: Message): Step {
   return from === "host" ? { host: message } : { agent: message };
+}
+
+/** The step that holds an entry as it is. */
+export function stepOf(entry: Entry): Step {
+  switch (entry.kind) {
+    case "message":
+      return messageStep(entry.from, { jsonrpc: null, ...entry.message });
+    case "noise": {
+      const bytes = Buffer.from(entry.content === OVERSIZE ? OVERSIZE_NOTE : entry.content);
+      const raw = Buffer.concat([bytes, Buffer.from(entry.unterminated ? "" : "\n")]).toString("base64");
+      return entry.from === "host" ? { raw, from: "host" } : { raw };
+    }
+    case "stderr":
+      return { stderr: entry.text };
+    case "exit":
+      return { exit: entry.code };
+    case "wait":
+      return { wait: entry.ms };
+    case "restart":
+      return { restart: true };
+  }
 }
 
 /** A recording as the text of its file. */

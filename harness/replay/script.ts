@@ -1,13 +1,11 @@
 import { captureEntries } from "../recording/capture.ts";
 import { readHeader } from "../recording/conversation.ts";
-import type { Recording, Step } from "../recording/format.ts";
+import type { Recording } from "../recording/format.ts";
 import { escapeText, FORMS } from "../recording/placeholders.ts";
 import { contentLines, type Source, type SourceLine, textSource } from "../recording/source.ts";
-import { formatRecording, messageStep } from "../recording/steps.ts";
-import type { Entry } from "../wire/entry.ts";
+import { formatRecording, stepOf } from "../recording/steps.ts";
 import { parseExact, stringifyExact } from "../wire/exact-json.ts";
 import { asObject, asString } from "../wire/json.ts";
-import { OVERSIZE } from "../wire/lines.ts";
 
 /** What can be played: a recording or a script in memory, or the lines of one or of a capture. */
 export type Script = Recording | Source;
@@ -49,24 +47,4 @@ function folderMask(folder: string, name: string): (text: string) => string {
   const either = `(file://${literal(FORMS.url(folder))})|(?<![\\w.-](?<!\\\\[nrt]))${literal(folder)}`;
   const pattern = new RegExp(`(?:${either})(?![\\w-]|\\.\\w)`, "g");
   return (text) => text.replace(pattern, (_match, url) => (url ? `file://{{${name}|url}}` : `{{${name}}}`));
-}
-
-function stepOf(entry: Entry): Step {
-  switch (entry.kind) {
-    case "message":
-      return messageStep(entry.from, { jsonrpc: null, ...entry.message });
-    case "noise": {
-      const bytes = Buffer.from(entry.content === OVERSIZE ? "" : entry.content);
-      const raw = Buffer.concat([bytes, Buffer.from(entry.unterminated ? "" : "\n")]).toString("base64");
-      return { raw, from: entry.from };
-    }
-    case "stderr":
-      return { stderr: entry.text };
-    case "exit":
-      return { exit: entry.code };
-    case "wait":
-      return { wait: entry.ms };
-    case "restart":
-      return { restart: true };
-  }
 }

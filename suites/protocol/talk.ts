@@ -17,7 +17,6 @@ const side = (from) => ({
 export const host = side("host");
 export const agent = side("agent");
 export const restart = { kind: "restart" };
-export const exit = (code) => ({ kind: "exit", code });
 
 export const update = (sessionUpdate, fields = {}, sessionId = S) =>
   agent.tell("session/update", { sessionId, update: { sessionUpdate, ...fields } });

@@ -1,4 +1,4 @@
-// Makes docs/ledger.md. To write it anew: npx vitest run suites/protocol/pages -u
+// Makes docs/ledger.md. To write it anew: npm run docs
 import { readFileSync } from "node:fs";
 import { AGENT_CHECKS } from "../../harness/conformance/agent/index.ts";
 import { HOST_CHECKS } from "../../harness/conformance/host/index.ts";

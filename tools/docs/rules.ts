@@ -1,4 +1,4 @@
-// Makes docs/rules.md. To write it anew: npx vitest run suites/protocol/pages -u
+// Makes docs/rules.md. To write it anew: npm run docs
 import { specUrl } from "../../harness/protocol/finding.ts";
 import { inVersion, type Rule } from "../../harness/protocol/rule.ts";
 import { RULES } from "../../harness/protocol/rules/index.ts";

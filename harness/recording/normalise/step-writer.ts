@@ -1,10 +1,11 @@
 import type { Entry } from "../../wire/entry.ts";
 import { stringifyExact } from "../../wire/exact-json.ts";
-import { OVERSIZE, OVERSIZE_NOTE } from "../../wire/lines.ts";
+import { OVERSIZE } from "../../wire/lines.ts";
 import type { Message } from "../../wire/message.ts";
 import type { Step } from "../format.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { mapBytes } from "../rewrite.ts";
+import { messageStep, stepOf } from "../steps.ts";
 import { type Chunk, withChunkText } from "../streams/chunk.ts";
 import type { Masker } from "./masker.ts";
 
@@ -44,26 +45,12 @@ export class StepWriter {
   }
 
   #step(entry: Entry, method: string | undefined): Step {
-    switch (entry.kind) {
-      case "message": {
-        const message = this.#masker.message(canonical(entry.message), method);
-        return entry.from === "host" ? { host: message } : { agent: message };
-      }
-      case "noise": {
-        const content = Buffer.from(entry.content === OVERSIZE ? OVERSIZE_NOTE : entry.content);
-        const bytes = mapBytes(content, (text) => this.#masker.withSamples(text));
-        const raw = Buffer.concat([bytes, Buffer.from(entry.unterminated ? "" : "\n")]).toString("base64");
-        return entry.from === "host" ? { raw, from: "host" } : { raw };
-      }
-      case "stderr":
-        return { stderr: this.#masker.text(entry.text, "protocol") };
-      case "exit":
-        return { exit: entry.code };
-      case "wait":
-        return { wait: entry.ms };
-      case "restart":
-        return { restart: true };
-    }
+    if (entry.kind === "message")
+      return messageStep(entry.from, this.#masker.message(canonical(entry.message), method));
+    if (entry.kind === "stderr") return { stderr: this.#masker.text(entry.text, "protocol") };
+    if (entry.kind !== "noise" || entry.content === OVERSIZE) return stepOf(entry);
+    const content = mapBytes(Buffer.from(entry.content), (text) => this.#masker.withSamples(text));
+    return stepOf({ ...entry, content });
   }
 }
 
