@@ -11,7 +11,7 @@ const TWO = ["--scenario=text", "--scenario=bad-key"];
 /** A user's project with an adapter of their own. */
 function project() {
   const cwd = scratch();
-  copyFileSync(packagePath("suites/adapters/tiny-adapter.mjs"), join(cwd, "adapter.mjs"));
+  copyFileSync(packagePath("suites/adapters/programs/tiny-adapter.mjs"), join(cwd, "adapter.mjs"));
   const vendor = (action, changes = {}, ...flags) => {
     writeFileSync(join(cwd, "row.json"), JSON.stringify({ ...ROW, ...changes }));
     return cli(["vendor", action, "row.json", ...flags], { cwd });
