@@ -25,6 +25,8 @@ export interface TextPattern extends PatternRule {
 export interface FailureNotice extends PatternRule {
   /** Applies when the rest of the notice names no cause. */
   cause: Conclusion;
+  /** Any service may say this, and so answers quote it. It counts only where nothing around it reads like an answer. */
+  quotable?: boolean;
 }
 
 /** A progress line that an adapter mixes into agent text. It is no part of the answer. */

@@ -38,7 +38,7 @@ const MAX_FIELDS = 200;
 // What the SDK puts before the message of an exception that an agent did not handle.
 const WRAPPER = /^Internal error(?:: |$)/;
 const HTTP_STATUS =
-  /(?:^|\b(?:status|code|error|http|failed|rejected|returned|responded with)\W{1,4}|: |[([])([45]\d\d)(?![\w-]|[.,:]\d)/i;
+  /(?:^|\b(?:status|code|error|http|failed|rejected|returned|responded with)\W{1,4}|: |[([<])([45]\d\d)(?![\w-]|[.,:]\d)/i;
 
 /** Explains a JSON-RPC error. Wording outranks tags and codes, because agents give one tag to several causes. */
 export function readError(error: Json | undefined, dialect: AcpDialect): ErrorReading {
@@ -51,6 +51,13 @@ export function readError(error: Json | undefined, dialect: AcpDialect): ErrorRe
   const worded = parts.texts.filter((text) => text !== kind || lookUp(dialect.errorKinds, kind) === undefined);
   if (typeof message === "string" && unwrapped !== message) worded.push(cut(message));
   const { errorTextPatterns: patterns = [], failureNotices = [] } = dialect;
+  // A notice that only says that the API failed tells less than even a vague word inside it.
+  const byOpening = (isVague: boolean): Finding | undefined =>
+    byWording(
+      worded,
+      failureNotices.filter(({ cause }) => (cause === "api" || cause === "unknown") === isVague),
+      "atStart",
+    );
   const finding =
     byWording(
       worded,
@@ -59,11 +66,12 @@ export function readError(error: Json | undefined, dialect: AcpDialect): ErrorRe
     byTag("kind", dialect.errorKinds, kind) ??
     byTag("code", { ...PROTOCOL_CODES, ...dialect.errorCodes }, code) ??
     statusesOf(parts).flatMap((status) => byTag("status", dialect.errorCodes, status) ?? [])[0] ??
-    byWording(worded, failureNotices, "atStart") ??
+    byOpening(false) ??
     byWording(
       worded,
       patterns.filter((rule) => rule.lastResort),
-    );
+    ) ??
+    byOpening(true);
   const { details, message: inner } = asObject(data);
   const said = unwrapped || asString(details ?? inner ?? data) || asString(message);
   return { ...parts, finding, message: cut(said ?? "").trim() };

@@ -1,7 +1,7 @@
 import { type AcpDialect, type Conclusion, type FailureNotice, nameOf, type PatternRule } from "./dialect.ts";
 import { readError } from "./error.ts";
 import { plain, type Span, search } from "./patterns.ts";
-import { endsClause, isAllAdvice, isQuoted, narrates } from "./voice.ts";
+import { endsClause, followsReport, isAllAdvice, isQuoted, narrates, soundsLikeService } from "./voice.ts";
 
 // An adapter's notice and a model's answer arrive in the same chunks. What tells them apart is position and voice: a
 // notice opens a line or a sentence, nothing introduces it, and only advice or details follow it to the end.
@@ -50,11 +50,13 @@ export function closingNotice(answer: string, dialect: AcpDialect): Notice | und
   for (const { index } of [...answer.matchAll(OPENING)].slice(-MAX_OPENINGS)) {
     const text = answer.slice(index).trimEnd();
     const forms = withoutLabels(text);
-    const pattern = patterns.find((rule) => forms.some((form) => opens(form, rule, true)));
-    const rule = pattern ?? notices.find((notice) => forms.some((form) => opens(form, notice, false)));
+    const pattern = patterns.find((rule) => forms.some((form) => opens(form, rule, "clause")));
+    const notice = notices.find((rule) => forms.some((form) => opens(form, rule, rule.quotable ? "words" : "frame")));
+    const rule = pattern ?? notice;
     if (!rule) continue;
     // The rest of a quotation is quoted too, so no later opening can be a notice of its own.
-    if (isQuoted(answer, index)) return undefined;
+    if (isQuoted(answer, index) || (!pattern && notice?.quotable && followsReport(answer.slice(0, index))))
+      return undefined;
     return pattern ? { conclusion: pattern.cause, rule: nameOf(pattern), text } : explain(text, rule, dialect);
   }
   return undefined;
@@ -77,11 +79,17 @@ function withoutLabels(text: string): string[] {
   return forms;
 }
 
-/** Whether the rule matches at the start of `text`, and no answer follows. */
-function opens(text: string, { pattern }: PatternRule, asClause: boolean): boolean {
+/**
+ * Whether the rule matches at the start of `text`, and no answer follows. An adapter's own frame may hold any message.
+ * A service's words must go on in its voice, and a bare pattern must also end its clause.
+ */
+function opens(text: string, { pattern }: PatternRule, kind: "frame" | "words" | "clause"): boolean {
   const end = search(pattern, text, "atStart")?.end;
   if (!end) return false;
   const after = text.slice(end);
-  const isClause = !asClause || /\W/.test(text.charAt(end - 1)) || endsClause(after);
-  return isClause && !narrates(text) && isAllAdvice(after);
+  if (kind === "clause" && /\w/.test(text.charAt(end - 1)) && !endsClause(after)) return false;
+  if (kind === "words" && !soundsLikeService(text, end)) return false;
+  // A frame that has a closing paragraph too encloses the error, whatever its words.
+  const isEnclosed = kind === "frame" && text.slice(0, end).trimEnd().includes("\n\n");
+  return !narrates(isEnclosed ? after : text) && isAllAdvice(after);
 }

@@ -12,7 +12,7 @@ const INSTANT_KEY = /^(?:quota|(?:x-)?rate_?limit)?[_-]?resets?[_-]?(?:at|time|t
 const DELAY_KEY = /(?:retry|resets?)[_-]?(?:after|delay|in)(?:[_-]?(seconds|secs|ms))?$/i;
 // Only a time that such words announce is a reset: errors also tell how long a window is, and when they happened.
 const ANNOUNCEMENT =
-  /(?:\b(?:reset(?:s|ting)?(?: time)?|(?:try|available) again|retry|wait|regain access|renews?|refresh(?:es)?|resumes?(?: using this model)?|until)(?:[ -](?:at|on|in|after|for))?:? (?:about |approximately |~)?|\|(?=\d{10}))/gi;
+  /(?:\b(?:reset(?:s|ting)?(?: time)?|(?:try|available) again|retry|wait|regain access|renews?|refresh(?:es)?|resumes?(?: using this model)?|(?:come|check) back|unlocks?|(?:cycle|period|window) ends|until)(?:[ -](?:at|on|in|after|for))?:? (?:about |approximately |~)?|将[在于] ?|\|(?=\d{10}))/gi;
 const UNREAD_TIME = /^(?=.{0,12}\d).{1,60}?(?=\.?(?:$|\n)|\. [A-Z]| ·)/;
 const LAST_INSTANT = Date.UTC(9999, 0);
 
@@ -65,7 +65,12 @@ function writtenReset(texts: string[], clock: Clock): TimePhrase | undefined {
       // Formatters put a narrow no-break space before AM and PM.
       const rest = text.slice(index + words.length, index + words.length + 120).replace(/[\u00a0\u202f]| {2}/g, " ");
       // After these words, 02:30 is a length of time and no hour of the day.
-      const time = (/(?:in|for|wait):? $/i.test(words) ? readDuration : readTime)(rest, clock);
+      const read = /(?:in|for|wait):? $/i.test(words) ? readDuration : readTime;
+      // The HTTP header counts seconds.
+      const time = read(
+        /^retry-after/i.test(words) ? rest.replace(/^\d{1,7}(?![\w:-]| [a-z]|\.\d)/i, "$&s") : rest,
+        clock,
+      );
       if (time) return time;
       if (/(?:reset|again|access).* (?:at|on|in) $|resets $/i.test(words)) unread ??= UNREAD_TIME.exec(rest)?.[0];
     }

@@ -37,7 +37,16 @@ export const dialectSchema: z.ZodType<AcpDialect> = z
       )
       .describe("Tried in order on an error's message and data, and on the end of the agent's text."),
     failureNotices: z
-      .array(z.strictObject({ ...rule, cause }))
+      .array(
+        z.strictObject({
+          ...rule,
+          cause,
+          quotable: z
+            .boolean()
+            .optional()
+            .describe("Answers quote these words, so the text around them is weighed more strictly."),
+        }),
+      )
       .describe("Openings of failures that arrive as agent text. The whole notice is then read as an error."),
     statusNotices: z
       .array(z.strictObject({ ...rule, cause: cause.optional() }))

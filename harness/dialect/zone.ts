@@ -21,6 +21,8 @@ const ABBREVIATIONS: Record<string, string> = {
   KST: "+9",
   PT: "America/Los_Angeles",
   ET: "America/New_York",
+  // What ICU calls a machine's zone when it finds none. It then writes times in UTC.
+  "Etc/Unknown": "UTC",
 };
 
 /** Making one costs more than all the rest of a turn. */

@@ -25,7 +25,7 @@ export const gemini: AcpDialect = {
     },
     {
       name: "an account that is not set up",
-      pattern: "GOOGLE_CLOUD_PROJECT|not eligible for|valid license|set an Auth method",
+      pattern: "GOOGLE_CLOUD_PROJECT|not eligible for|valid license|set an Auth method|client is no longer supported",
       cause: "auth",
       errorsOnly: true,
       examples: ["This account requires setting the GOOGLE_CLOUD_PROJECT env var."],
@@ -36,6 +36,7 @@ export const gemini: AcpDialect = {
       name: "the command line's bracketed error",
       pattern: String.raw`API Error: (?:[^\n]{1,1000}\](?:$|\n)|\[\{\n)`,
       cause: "api",
+      quotable: true,
       examples: ["[API Error: No answer.]"],
     },
   ],

@@ -23,6 +23,8 @@ export const ACCOUNT_WORDING: TextPattern[] = [
     pattern: anyOf(
       /not your usage limit|temporarily (?:limiting|rate.limited)|per[ _-]?(?:min|sec)|\b(?:[RT]PM|QPS)\b/,
       /quota will reset after [\d.]{1,12}m?s\b|please retry in [\d.]{1,15}m?s\b|suggested retry after/,
+      // The words for an empty balance, with a link to a page about throttling.
+      /exceeded your current quota[^\n]{0,200}(?:#token-limit|docs\/rate-limits)/,
       /too many (?:tokens, please wait|concurrent)|concurren(?:cy|t requests?) (?:limit|usage|allocated)|increase your quota limit|tier capacity|increased too quickly/,
     ),
     cause: "rate_limit",
@@ -55,7 +57,7 @@ export const ACCOUNT_WORDING: TextPattern[] = [
       /plan and billing|billing.?(?:error|account|issue|disabled|not.active|to be enabled|is (?:not|disabled))|enable billing/,
       /payment.?(?:required|method|failed)|unpaid|past due|overdue|arrear(?:age|s)|good standing|recharge|top.up|余额不足|欠费/,
       /(?:any|all|available|remaining) credits|key limit exceeded|upgrade your plan to continue/,
-      /extra usage is required|(?:subscription|plan|trial) (?:has |is )?(?:expired|ended|required|inactive)|(?:no|an) active subscription/,
+      /extra usage is required|(?:subscription|plan|trial) (?:has |is )?(?:expired|ended|required|inactive)|(?:no|an) active subscription|not (?:available|included) (?:with|on|in) [^\n.]{1,30} plan/,
     ),
     cause: "billing",
     examples: ["Insufficient credits on this account"],
@@ -78,7 +80,7 @@ export const ACCOUNT_WORDING: TextPattern[] = [
       /(?:api.?key|credentials?|(?:access|auth|bearer|refresh|oauth|security).token|\btoken (?:has|is|was))[^\n.]{0,40}(?:invalid|not.valid|expired|revoked|missing|required|not (?:set|found|configured|provided)|leaked|disabled|refreshed)/,
       /unauthenticated|unauthori[sz]ed|not (?:logged|signed) in|not authenticated|invalid.(?:grant|token$)|token.(?:expired|revoked|invalidated|refresh failed)/,
       /authenticat(?:ion|e).?(?:is )?(?:error|fail|required|first)|fail(?:ed|ure) to (?:authenticate|log ?in|sign in|refresh (?:\w{1,8} )?token)|invalid.auth|re-?authenticate/,
-      /(?:log|sign) ?in (?:again|required|first)|please (?:log|sign) ?in|run .{0,20}login|(?:load|resolve) (?:\w{1,8} ){0,2}(?:credentials|authentication)/,
+      /(?:log|sign)(?:g?ing)? ?in (?:again|required|first)|refresh.token|please (?:log|sign) ?in|run .{0,20}login|(?:load|resolve) (?:\w{1,8} ){0,2}(?:credentials|authentication)/,
       /(?:provide|set|configure) (?:an?|your) (?:\w{1,12} )?api.?key|missing (?:bearer|auth)|(?:login|session) (?:has )?expired|(?:log|sign) ?in to continue/,
       /(?:account|organization) (?:has been |is |was )?(?:disabled|suspended|deactivated|banned)|verify your account|only authorized for/,
       /(?:organization|admin\w{0,8}) has disabled|disabled (?:in|for) this account|must be verified|(?:insufficient|missing) (?:\w{1,14} )?scopes?|scope requirement/,
@@ -99,7 +101,7 @@ export const ACCOUNT_WORDING: TextPattern[] = [
   {
     name: "throttling",
     pattern:
-      "rate.?limit|too.?many.?requests|throttl|resource.?(?:has been )?exhausted|slow.down|请求过多|频率|速率限制|并发",
+      "(?:rate|speed).?limit|too.?many.?requests|throttl|resource.?(?:has been )?exhausted|slow.down|请求过多|频率|速率限制|并发",
     cause: "rate_limit",
     examples: ["ThrottlingException", "Too Many Requests"],
   },

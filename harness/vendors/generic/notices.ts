@@ -7,8 +7,41 @@ const API_FAULT = anyOf(
   /internal (?:server )?error|rate limit (?:reached|exceeded)|cannot read properties|could not (?:load|connect|resolve)/,
 );
 
-/** Failures as agent text. Each opening is one that a model has no reason to end its answer with. */
-export const FAILURE_NOTICES: FailureNotice[] = [
+/** What adapters put around a failure that they report as text. A model has no reason to end its answer with these. */
+const FRAMES: FailureNotice[] = [
+  {
+    name: "a client's exception",
+    pattern: anyOf(
+      /Error: (?:(?:Non)?RetriableError|ActionRequiredError|ConnectError|[ST]): |Error: [A-Z]: \[[a-z_]{4,20}\]/,
+      /(?:Error|[45]\d\d):? [^\n]{1,400}\(Request ID: [\w:-]{8,60}\)(?:$|\n)/,
+    ),
+    cause: "api",
+    examples: ["Error: RetriableError: [unavailable] PING gave no answer"],
+  },
+  {
+    name: "a model call that was given up",
+    pattern: anyOf(
+      /Error: (?:\(\w{1,12}\) )?(?:Execution failed: (?:\w{0,20}Error|[45]\d\d |You|Sorry|Quota|Missing|No model|Request|Connection|fetch|Failed to)|Model call failed(?:$|[:.]))/,
+      /(?:Execution|Model call) failed: (?:[45]\d\d [a-z]|\{|CAPIError)|(?:Error|failed): Failed to get response from the AI model/,
+      /(?:API call|API|Retry) failed after \w{1,5} (?:retries|attempts)(?:[:.] | — )|LLM provider error: /,
+    ),
+    cause: "api",
+    examples: ["Error: Model call failed", "API call failed after 3 retries: no answer"],
+  },
+  {
+    name: "an error with advice to resend",
+    pattern: anyOf(
+      /Ran into this error: [\s\S]{1,1000}\n\nPlease retry if you think|[\w ]{1,30}: [\s\S]{1,1000}\n\nPlease resend your message to try again/,
+      /Ran into this error(?: trying to compact: |: (?:Request failed|Server error|Rate limit exceeded|Context length exceeded|(?:Authentication|Execution|Network|Usage data) error): )/,
+      /Unable to continue: Context limit still exceeded|Error: Context length exceeds limits even after|Please add credits to your account, then resend/,
+    ),
+    cause: "api",
+    examples: ["Ran into this error: no route.\n\nPlease retry if you think this is a transient or recoverable error."],
+  },
+];
+
+/** The providers' own words, which some agents pass on as text. */
+const PROVIDER_WORDS: FailureNotice[] = [
   {
     name: "an API error",
     pattern: anyOf(
@@ -16,38 +49,18 @@ export const FAILURE_NOTICES: FailureNotice[] = [
       /(?:\w{1,12} ){0,3}API error \([45]\d\d\): [{[]/,
       /(?:(?:Cloud Code Assist|Antigravity|(?:Azure )?OpenAI|OpenRouter|Anthropic|Gemini|Mistral) )?API error \([45]\d\d\): /,
       /(?:[45]\d\d )?\{"type": ?"error", ?"error": ?\{[^\n]{1,1000}"request_id"/,
-      /(?:Error|[45]\d\d):? [^\n]{1,400}\(Request ID: [\w:-]{8,60}\)/,
-      /Error: (?:\(\w{1,12}\) )?(?:Execution failed: (?:\w{0,20}Error|[45]\d\d |Failed to|You|Sorry|Quota|Missing|No model|Request|Connection|fetch)|Model call failed|Failed to get response from the AI model)/,
-      /(?:Execution|Model call) failed: (?:[45]\d\d [a-z]|\{|CAPIError)|API (?:call )?failed after \d{1,2} retries(?:: | — )/,
+      /litellm\.\w{1,30}Error: |AI_(?:APICall|Retry)Error: /,
       /(?:Error:? )?(?:Error code: )?[45]\d\d(?::| -)? \{["'](?:error["']: ?\{|type["']: ?["']error)|Error:? [45]\d\d:? \{"/,
       /\{"type": ?"error", ?"status": ?[45]\d\d\b|(?:HTTP \d{3}: )?Error from provider \(/,
       /Error: (?:Connection error|Request timed out|fetch failed|Provider returned error)\.?$/,
     ),
     cause: "api",
-    examples: ["API Error: 503 upstream gave up", "Error: Model call failed"],
-  },
-  {
-    name: "a client's exception",
-    pattern: anyOf(
-      /Error: (?:(?:Non)?RetriableError|ActionRequiredError|ConnectError|[ST]): /,
-      /litellm\.\w{1,30}Error: |AI_(?:APICall|Retry)Error: /,
-    ),
-    cause: "api",
-    examples: ["Error: RetriableError: [unavailable] PING gave no answer"],
-  },
-  {
-    name: "an error with advice to resend",
-    pattern: anyOf(
-      /Ran into this error(?: trying to compact)?: (?:[\s\S]{1,1000}\n\nPlease (?:retry|try)|(?:Request failed|Server error|Rate limit exceeded|Authentication error|Context length exceeded|Execution error): )/,
-      /\w{1,20} error: [^\n]{1,1000}\n\nPlease resend your message/,
-    ),
-    cause: "api",
-    examples: ["Ran into this error: no route.\n\nPlease retry if you think this is a transient or recoverable error."],
+    examples: ["API Error: 503 upstream gave up"],
   },
   {
     name: "a usage limit notice",
     pattern: anyOf(
-      String.raw`(?:Sorry, )?You(?:'ve| have) (?:hit|reached|exceeded|exhausted) your (?:\w{1,12} ){0,2}${PLAN} (?:\w{1,10} )?(?:limits?|quota|allowance)(?: (?:for|on) (?:this|the current) (?:model|period|month|billing cycle)| for [\w.-]{1,30})?${THEN_ADVICE}`,
+      String.raw`(?:Sorry, )?You(?:'ve| have) (?:hit|reached|exceeded|exhausted) your (?:\w{1,12} ){0,2}${PLAN} (?:\w{1,10} )?(?:limits?|quota|allowance)(?: (?:for|on) (?:this|the current) (?:model|period|month|billing cycle)| for [a-z]{1,12}-[\w.-]{1,30})?${THEN_ADVICE}`,
       /You(?:'ve| have) hit your (?:usage limit Get \w{1,12} Pro|limit for \w{1,12} messages\. Limits? will reset)/,
       /Quota exceeded\. Upgrade to increase|Usage limit reached for \S{1,60}\s{1,2}Access resets/,
       /You've (?:hit|reached) your (?:[\w.]{1,10} ){0,2}limit [·∙]/,
@@ -64,7 +77,7 @@ export const FAILURE_NOTICES: FailureNotice[] = [
     pattern: anyOf(
       /(?:API )?Rate limit (?:exceeded|reached)[.:] (?:Please )?(?:try again|(?:retry|wait)(?:$|[.!]| (?:later|shortly|a |and |before |(?:in |after |for )?\d)))/,
       /Rate limit reached for \S{1,60} (?:in organization|on (?:requests|tokens) per)/,
-      /Sorry, you(?:'ve| have) (?:hit a rate limit|been rate.limited|exceeded your)/,
+      /Sorry, you(?:'ve| have) (?:hit a rate limit that|been rate.limited\.|exceeded your)/,
       /Resource (?:has been )?exhausted(?: \(e\.g\. check quota\)|\. Please try again later)/,
     ),
     cause: "rate_limit",
@@ -75,7 +88,7 @@ export const FAILURE_NOTICES: FailureNotice[] = [
     pattern: anyOf(
       `(?:Your )?credit balance is too low(?:${STOP}| to access)`,
       /(?:You exceeded your current quota, please|Quota exceeded\.) check your plan and billing/,
-      /(?:Upgrade your plan|Add a payment method) to continue$|Please add credits to your account, then resend/,
+      /(?:Upgrade your plan|Add a payment method) to continue$/,
       /(?:Error:? )?40[12]:? Insufficient Balance$|Insufficient balance\. Manage your billing/,
       String.raw`(?:You(?:'re|'ve| are| have)|Your (?:workspace|account) (?:is|has)) (?:run )?out of (?:\w{1,10} )?credits${THEN_ADVICE}`,
     ),
@@ -91,6 +104,12 @@ export const FAILURE_NOTICES: FailureNotice[] = [
     cause: "auth",
     examples: ["Not logged in · Please run /login"],
   },
+];
+
+/** Failures as agent text. */
+export const FAILURE_NOTICES: FailureNotice[] = [
+  ...FRAMES,
+  ...PROVIDER_WORDS.map((notice) => ({ ...notice, quotable: true })),
 ];
 
 export const STATUS_NOTICES: StatusNotice[] = [

@@ -8,7 +8,7 @@ export const CONTENT_WORDING: TextPattern[] = [
     pattern: anyOf(
       /content.?(?:filter|policy|management policy|moderation)|(?:usage|safety) polic(?:y|ies)|cyber.?policy|policy.?violation/,
       /(?:was|been|safeguards) flagged|PROHIBITED_CONTENT|(?:blocked|reason)[^\n.]{0,20}(?:safety|recitation)/,
-      /inappropriate content|data.?inspection.?failed|provider refused/,
+      /for safety reasons|inappropriate content|data.?inspection.?failed|provider refused/,
     ),
     cause: "refused",
     examples: ["Output blocked by the content filter"],
@@ -25,8 +25,8 @@ export const CONTENT_WORDING: TextPattern[] = [
   {
     name: "too much context",
     pattern: anyOf(
-      /(?:prompt|input|conversation|session|context)(?: \w{1,10}){0,2} too (?:long|large)|prompt exceeds|range of input length|input length[^\n.]{0,30}exceed|request.(?:entity.)?too.large(?:$|\W\W|[.:"])|payload too large/,
-      /context.?(?:length|window|size|limit)[^\n.]{0,30}(?:exceed|overflow|full|reached)|context.?overflow|maximum (?:context|prompt) length/,
+      /(?:prompt|input|conversation|session|context)(?: \w{1,10}){0,2} too (?:long|large)|(?:prompt|input|conversation|context) exceeds|range of input length|request.(?:entity.)?too.large(?:$|\W\W|[.:"])|payload too large/,
+      /context.?(?:length|window|size|limit)[^\n.]{0,30}(?:exceed|overflow|full|reached)|context.?overflow|maximum (?:context|prompt) length|max bytes to request/,
       /(?:exceed|longer than|greater than|out of room|reached its|too large for)[^\n.]{0,50}context.(?:length|window|size|limit)/,
       /(?:input|prompt) token(?:s| count)[^\n.]{0,30}(?:exceed|but model only)|exceed(?:s|ed) (?:\w{1,8} ){0,2}(?:model|max message) token|max_prompt_tokens|reduce the length of/,
       /token limit (?:exceeded|reached)|too many (?:input|total) tokens|exceeds? the (?:maximum )?token limit|上下文.{0,8}(?:超|过长)/,
@@ -41,7 +41,7 @@ export const SERVICE_WORDING: TextPattern[] = [
   {
     name: "an unknown model or session",
     pattern: anyOf(
-      /models?\b[^\n]{0,80}(?:not found|not exist|not supported|unsupported|deprecated|decommissioned|no longer)|model.?not.?(?:found|supported)/,
+      /models?\b[^\n]{0,80}(?:not found|not exist|not supported|unsupported|deprecated|decommissioned|retired|disabled|no longer)|model.?not.?(?:found|supported)/,
       /(?:unknown|invalid|unsupported|no such) (?:model|session)|(?:session|conversation|entity|resource) (?:[\w-]{1,40} )?not found|no (?:conversation|endpoints) found|no (?:thread|session) with|requires a newer version|not_found_error/,
     ),
     cause: "invalid_request",
@@ -50,16 +50,26 @@ export const SERVICE_WORDING: TextPattern[] = [
   {
     name: "no permission",
     pattern: anyOf(
-      /permission_(?:error|denied)|permission denied on|(?:not|n't) have (?:permission|access)|access.?denied|forbidden/,
+      /permission_(?:error|denied)|permission denied on|(?:not|n't) have (?:permission|access)|access.?denied|denied access|forbidden/,
       /not authori[sz]ed|has not been used in project/,
     ),
     cause: "auth",
     examples: ["The caller does not have permission"],
   },
   {
+    // After the account's wording, because limits on tokens by the minute or the day read the same.
+    name: "more tokens than fit",
+    pattern: anyOf(
+      /\b(?:tokens|token count|(?:input|prompt|content|message|payload|request|body).(?:length|size))(?:\b|_)[^\n.]{0,40}(?:exceed|more than|(?:greater|larger|longer) than|over the)/,
+      /\d tokens[^\n]{0,60}context.(?:length|window|size)|(?:reduce|shorten) (?:the |your )?(?:prompt|conversation|context)/,
+    ),
+    cause: "context_overflow",
+    examples: ["The tokens in this request are more than the model allows"],
+  },
+  {
     name: "a bad request",
     pattern: anyOf(
-      /invalid.?(?:request|argument|param|value|schema|json payload)|bad.?request|validation.?(?:error|exception)|failed.precondition|unprocessable/,
+      /invalid.?(?:request|argument|param|value|schema|json payload)|bad.?request|\bvalidation.?(?:error|exception)|failed.precondition|unprocessable/,
       /(?:unsupported|unknown|unrecognized|missing required) (?:parameter|value|field)|improperly formed|malformed (?:request|input)|location is not supported/,
       /tool.(?:use|result|calls?)\b[^\n]{0,80}(?:must|without|concurrency)|thought.signature|no tool (?:output|call) found|reasoning_content/,
       /image[^\n.]{0,40}exceeds?[^\n.]{0,30}(?:dimension|size|maximum)|image dimensions/,
@@ -73,7 +83,7 @@ export const SERVICE_WORDING: TextPattern[] = [
     name: "a process that died",
     pattern: anyOf(
       /process (?:exited|terminated|crashed|died|was killed)|(?:exited|shut down|terminated) unexpectedly/,
-      /panicked at|heap out of memory|\bSIG(?:KILL|SEGV|ABRT|ILL)\b/,
+      /(?:receiver|sender) dropped|channel closed|panicked at|heap out of memory|\bSIG(?:KILL|SEGV|ABRT|ILL)\b/,
     ),
     cause: "crash",
     examples: ["Process exited with exit code: 1"],
@@ -81,7 +91,7 @@ export const SERVICE_WORDING: TextPattern[] = [
   {
     name: "a lost connection",
     pattern: anyOf(
-      /(?:connection|socket|stream)\b[^\n.]{0,30}(?:lost|reset|closed|refused|error|fail|abort|disconnect|interrupt|stall|ended|hang up)/,
+      /(?:connection|socket|stream)\b[^\n.]{0,30}(?:lost|reset|closed|refused|error|fail|abort|disconnect|interrupt|stall|ended|hang up|limit reached \()/,
       /(?:unable to|cannot|could not|failed to) (?:connect|reach)|unreachable|network.?(?:error|issue|failure)|fetch failed|failed to fetch|error sending request|request to \S{1,200} failed/,
       /\bE(?:CONN(?:RESET|REFUSED|ABORTED)|TIMEDOUT|NOTFOUND|AI_AGAIN|PIPE|HOSTUNREACH)\b|timed?.?out|deadline.exceeded/,
       /(?:^|: )terminated\b|premature close|other side closed|unexpected (?:EOF|end of)|decoding response|dispatch failure|incomplete chunked/,
@@ -93,7 +103,7 @@ export const SERVICE_WORDING: TextPattern[] = [
   {
     name: "a server error",
     pattern: anyOf(
-      /server.?(?:error|had an error|side issue)|internal.?(?:server|service)|\ban internal error|internal error encountered|\bapi_error/,
+      /server.?(?:error|had an error|side issue)|internal.?(?:server|service)|\ban internal error|internal error encountered/,
       /(?:service|temporarily|currently).unavailable|^UNAVAILABLE|bad gateway|error (?:occurred while )?processing your request/,
       /(?:empty|no|malformed) response|no.finish.reason/,
     ),
@@ -113,7 +123,8 @@ export const VAGUE_WORDING: TextPattern[] = [
   },
   {
     name: "too many of something",
-    pattern: "too many [^\\n.]{1,40}(?:within|in the last|per) ",
+    pattern:
+      "too many [^\\n.]{1,40}(?:within|in the last|per) |too (?:fast|quickly|frequent)|wait [^\\n.]{1,30} before|cool.?down",
     cause: "rate_limit",
     lastResort: true,
     examples: ["Too many sessions within one hour"],
@@ -121,24 +132,40 @@ export const VAGUE_WORDING: TextPattern[] = [
   {
     name: "something about signing in",
     pattern:
-      "api.?key|credential|oauth|authenticat|\\blog.?in\\b|\\bsign.?in\\b|(?:from|in|invalid) token\\b|user not found|ineligible|not eligible|can only be used",
+      "api.?key|credential|oauth|authenticat|\\blog.?in\\b|\\bsign.?in\\b|(?:from|in|invalid) token\\b|user not found|ineligible|not eligible|can only be used|not configured|licen[cs]e|entitle",
     cause: "auth",
     lastResort: true,
     examples: ["The OAuth flow did not finish"],
   },
   {
     name: "something about money",
-    pattern: "credits|billing|payment|balance\\b|subscri(?:be|ption)",
+    pattern:
+      "credits|billing|payment|balance\\b|subscri(?:b|ption)|membership|(?:free|paid|your) plan|upgrade (?:to|plan)",
     cause: "billing",
     lastResort: true,
     examples: ["Subscribe to use this model"],
   },
   {
+    name: "something about the context",
+    pattern: "\\bcontext\\b[^\\n.]{0,40}(?:limit|window|length|full)",
+    cause: "context_overflow",
+    lastResort: true,
+    examples: ["The context filled up to its limit again"],
+  },
+  {
+    name: "something that cannot be asked for",
+    pattern: "(?:not|n't) support|unsupported|without its required|duplicate (?:tool|item)",
+    cause: "invalid_request",
+    lastResort: true,
+    examples: ["Images aren't supported here"],
+  },
+  {
     name: "a passing fault",
     pattern: anyOf(
       /try again|please retry|(?:max|after(?: \d{1,3})?) (?:retries|attempts)|retry limit|unavailable|reconnecting|稍后[再重]试/,
-      /provider returned|upstream|something went wrong|unexpected error|response stream|request failed|without sending|no (?:chunks|body)/,
-      /\bAPI Error: |error (?:when|while) (?:talking|calling|connecting)|model stream|in response:|parse (?:the )?response/,
+      /provider returned|upstream|something went wrong|(?:unexpected|unknown) error|error occurred|response stream|request failed|without sending|no (?:chunks|body)/,
+      /\bAPI.?Error|provider.?error|no (?:\w{1,12} ){0,2}available|reason: (?:\w{1,12}_)?error|url or port|error (?:when|while) (?:talking|calling|connecting)|model stream|in response:|parse (?:the )?response/,
+      /not valid JSON|JSON pars|not be parsed|type validation|unexpected token|invalid (?:chunk|response)|temporar|transient/,
     ),
     cause: "api",
     lastResort: true,
@@ -146,9 +173,10 @@ export const VAGUE_WORDING: TextPattern[] = [
   },
   {
     name: "something wrong with the request",
-    pattern: "(?:not|n't) supported|unsupported|without its required|duplicate (?:tool|item)|must (?:be|have|contain)",
+    pattern:
+      "must (?:be|have|contain)|invalid|not (?:valid|allowed)|(?:not|no \\w{1,12} \\w{1,12}) found|(?:is|are) required|malformed",
     cause: "invalid_request",
     lastResort: true,
-    examples: ["Images aren't supported here"],
+    examples: ["Instructions are required"],
   },
 ];
