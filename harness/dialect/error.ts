@@ -38,7 +38,7 @@ const MAX_FIELDS = 200;
 // What the SDK puts before the message of an exception that an agent did not handle.
 const WRAPPER = /^Internal error(?:: |$)/;
 const HTTP_STATUS =
-  /(?:^|\b(?:status|code|error|http|failed|rejected|returned|responded with)\W{1,4}|: |[([<])([45]\d\d)(?![\w-]|[.,:]\d)/i;
+  /(?:^|\b(?:status|code|error|http|failed|rejected|returned|responded with)\W{1,4}|[:\]] |[([<])([45]\d\d)(?![\w-]|[.,:]\d)/i;
 
 /** Explains a JSON-RPC error. Wording outranks tags and codes, because agents give one tag to several causes. */
 export function readError(error: Json | undefined, dialect: AcpDialect): ErrorReading {

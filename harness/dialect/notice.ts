@@ -44,6 +44,7 @@ export function withoutStatus(prose: string, dialect: AcpDialect): { answer: str
 
 /** The failure notice that `answer` ends in, if it ends in one. */
 export function closingNotice(answer: string, dialect: AcpDialect): Notice | undefined {
+  if (answer === "") return undefined;
   const patterns = (dialect.errorTextPatterns ?? []).filter((rule) => !rule.errorsOnly);
   const notices = dialect.failureNotices ?? [];
   if (patterns.length + notices.length === 0) return undefined;

@@ -45,7 +45,8 @@ const LATER_DATE = new RegExp(String.raw`^,? (?:on |tomorrow|next |\d|${MONTH} \
 
 /** Reads the duration that `text` starts with. */
 export function readDuration(text: string, { now }: Clock): TimePhrase | undefined {
-  const phrase = DURATION.exec(text)?.[0];
+  // A terminal may have wrapped it, and its first part alone would be a wrong time.
+  const phrase = DURATION.exec(text.replace(/\s+/g, " "))?.[0];
   return phrase ? { phrase, instant: now === undefined ? undefined : now + lengthOf(phrase) } : undefined;
 }
 

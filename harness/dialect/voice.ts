@@ -4,7 +4,7 @@ const SET_APART = /^(?:\s{2}|\t|\s?(?:[>|#]|[-*+•] |\d{1,3}[.)] ))/;
 const LIST_ITEM = /^\s*(?:[-*+•] |\d{1,3}[.)] |\|)/;
 const QUOTATION_MARK = /["`“”„«»「」]/g;
 const LEADS_IN =
-  /(?:[:：][*_]{0,2}|\b(?:says|said|reads|prints|printed|shows|lautet|(?:message|error|line) (?:is|was)|as follows\.?|like (?:this|so)\.?|(?:answers|replies|responds|fails) with|(?:print|logg|return|show)ed this\b.{0,30}|(?:following|below)\.)|(?:如下|次のとおり|以下の|다음과 같).{0,12})$/i;
+  /(?:[:：][*_]{0,2}|\b(?:says|said|reads|prints|printed|shows|gives|lautet|(?:message|error|line) (?:is|was)|as follows\.?|like (?:this|so)\.?|(?:answers|replies|responds|fails) with|(?:print|logg|return|show)ed this\b.{0,30}|(?:following|below)\.)|(?:如下|次のとおり|以下の|다음과 같).{0,12})$/i;
 const WORDING = String.raw`\b(?:errors?|messages?|logs?|wording|translation|headlines?|banner|toast|(?:expected|exact|sample|example|suggested) (?:output|text|copy|response)|[a-z]+er version)\b`;
 const PRESENTS = new RegExp(
   [
@@ -57,13 +57,15 @@ const NARRATION = new RegExp(
     String.raw`\b(?:I|[Ll]et me|[Ll]et's|means|meaning|indicates|bedeutet|significa|signifie)\b|означает|意味|表示`,
     String.raw`\b(?:[Tt]hat|[Tt]his|[Ii]t)(?:'s| is| was) (?:what|the|how|why|from|expected)\b|\b[Tt]h(?:at|is) (?:message|line|text|string|sentence|one|prefix)\b|\byour code\b`,
     String.raw`\b(?:comes|came) from\b|\b(?:happens|occurs|appears|shows up|returned|raised) (?:when|if|because|only)\b|\b\d{3} (?:is|was|should|handling|errors|responses)\b`,
-    String.raw`, so |: (?:is|are) |\bthen (?:resend|rerun|retry)\b(?! your message)`,
+    String.raw`, so |, and the \w+ \w+s |: (?:is|are) |\bthen (?:resend|rerun|retry)\b(?! your message)`,
     String.raw`\b(?:is|are|was|were|now) (?:fixed|handled|thrown|shown|logged|printed|mapped|retried|caught|gone)\b|\bnow [a-z]+s\b|\btests? (?:now )?pass`,
     String.raw`\b(?:sends|logs|prints|returns|throws|does) (?:this|that)\b|\bwhenever\b|, which (?:is|was|would)\b|\b(?:raised|thrown) by\b`,
     String.raw`\b(?:[Tt]he|[Tt]his|[Yy]our) (?:tests?|fixture|mock|wrapper|helper)\b|\(\)\x60|\bare now\b`,
     String.raw`\b(?:usually(?! temporary)|typically|probably|nothing to|went through|(?:appears?|occurs?|seen) (?:\d+ times|once|twice))\b`,
     String.raw`\b(?:no longer|never) (?!supports|exists)[a-z]+s\b|\b(?:is|was|are) (?:resolved|covered|harmless|the only)\b|\b(?:parses|maps|points|translates|refers) (?:to|as|correctly)\b`,
-    String.raw`\b(?:is|are) (?:what|how|now)\b|'s (?:way|wording|name) |: (?:that is|an? \w+ \w+ (?:that|for|which)|handled|seen|\d+ (?:times|occurrences))\b|\x60(?:\.env|[A-Z]\w+Error\x60)`,
+    String.raw`\b(?:is|are) (?:what|how|now)\b|'s (?:way|wording|name) |\x60(?:\.env|[A-Z]\w+Error\x60)`,
+    // What follows the label defines it or speaks to the reader, where a message would stand.
+    String.raw`^[^:\n]*: (?:\w+Error: )?(?:that is|your|its|an? (?!(?:\w+ )?error)\w+|handled|seen|\d+ (?:times|occurrences)|[a-z]+s (?:the|an?|\w+ that))\b`,
     // The work went on after a retry.
     String.raw`[Rr]etrying\b[^\n]{0,60}?[.…)] ?[A-Z][a-z]* \w`,
     String.raw` (?:→|->|=>) |^[^\n{]*\w\.(?:[jt]sx?|py|rs|go|rb|java|ya?ml)\b`,

@@ -25,8 +25,10 @@ const ABBREVIATIONS: Record<string, string> = {
   "Etc/Unknown": "UTC",
 };
 
-/** Making one costs more than all the rest of a turn. */
-const formats = new Map<string, Intl.DateTimeFormat>();
+const MAX_REMEMBERED = 100;
+
+/** Asking Intl costs more than all the rest of a turn, so the zones are kept, with their last answers. */
+const zones = new Map<string, Zone>();
 
 /** The zone for an IANA name, an offset such as `+05:30` or a clear abbreviation. */
 export function zoneNamed(name: string): Zone | undefined {
@@ -37,9 +39,9 @@ export function zoneNamed(name: string): Zone | undefined {
   if (/^[a-z]{0,4}$/i.test(spelled)) return undefined;
   try {
     const key = spelled.toLowerCase();
-    const format = formats.get(key) ?? new Intl.DateTimeFormat("en-US", { timeZone: key, timeZoneName: "longOffset" });
-    formats.set(key, format);
-    return (instant) => offsetOf(format.format(instant).replace(/.* /, "")) ?? 0;
+    const zone = zones.get(key) ?? intlZone(key);
+    zones.set(key, zone);
+    return zone;
   } catch {
     return undefined;
   }
@@ -54,6 +56,19 @@ export const localZone: Zone = (instant) => -new Date(instant).getTimezoneOffset
 export function instantsAt(wall: number, zone: Zone): number[] {
   const offsets = new Set([zone(wall - DAY), zone(wall + DAY)]);
   return [...offsets].map((offset) => wall - offset).filter((instant) => instant + zone(instant) === wall);
+}
+
+function intlZone(timeZone: string): Zone {
+  const { format } = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
+  const offsets = new Map<number, number>();
+  return (instant) => {
+    // Clocks change on a whole minute.
+    const minute = Math.floor(instant / MINUTE);
+    const offset = offsets.get(minute) ?? offsetOf(format(instant).replace(/.* /, "")) ?? 0;
+    if (offsets.size >= MAX_REMEMBERED) offsets.clear();
+    offsets.set(minute, offset);
+    return offset;
+  };
 }
 
 function offsetOf(text: string): number | undefined {

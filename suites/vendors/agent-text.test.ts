@@ -33,6 +33,10 @@ const NOTICES = [
   ["generic", "invalid_request", "Error: Execution failed: CAPIError: 400 The requested model is not supported."],
   ["generic", "auth", "Ran into this error: Authentication error: 401.\n\nPlease retry if this is transient."],
   ["generic", "api", 'Ran into this error: Server error: 500 {"id":"x"}\nno body.\n\nPlease retry if you think so.'],
+  ["generic", "api", "Ran into this error: I lost main.rs.\n\nPlease retry if you think this is transient."],
+  ["generic", "context_overflow", "Ran into this error trying to compact: context limit exceeded. Please try again"],
+  ["generic", "auth", 'HTTP 400: {"msg":"api key not configured"}'],
+  ["generic", "api", "Execution failed: Failed to get response from the AI model; retried 5 times"],
   ["generic", "billing", "Upgrade your plan to continue"],
   ["generic", "api", "API call failed after 5 retries: Bad Gateway"],
   ["generic", "auth", 'Error: 401: {"message":"I do not know this key, so it is refused"}'],
@@ -66,7 +70,30 @@ test.each(NOTICES)("%s, %s: %j", (row, cause, notice) => {
   }
 });
 
+test.each(["Two tests failed.", "The script printed one line.", "How about this?", "## Symptom", "A shorter wording."])(
+  "after %j, a service's words are a quotation, and an adapter's frame is still a break",
+  (lead) => {
+    const after = (notice) => endOf({ says: [`${lead}\n\n${notice}`] }, "antigravity");
+    expect(after("You've reached your daily limit. Please come back tomorrow.")).toBe("completed");
+    expect(after("API key not valid. Please pass a valid API key.")).toBe("completed");
+    expect(after("Agent execution error: model unreachable")).toBe("api");
+    expect(after("Error: RetriableError: Connection stalled")).toBe("api");
+    expect(after("Usage Limit Reached\n\nYou have reached your current quota.")).toBe("usage_limit");
+  },
+);
+
 const ANSWERS = [
+  "API Error: 500 vient du serveur de test.",
+  "API Error: 429 は一時的な制限です。",
+  "API Error: 502 Bad Gateway has three common causes.",
+  "API Error: Connection error can be ignored during deploys.",
+  "API key not valid for the Maps API; enable it in the console.",
+  "The usage limit has been reached. Your project is on the free tier.",
+  "You've hit your daily limit for SendGrid. Upgrade or wait until tomorrow.",
+  "Error: RetriableError: marks failures that the queue may run again.",
+  "Agent execution error: a wrapper type for the step and its cause.",
+  "Note: the attachment was empty.\n\nPlease resend your message with the file.",
+  "Error: the upload gave 403 (Request ID: 7F3A9C21D4E5). Support will ask for that id.",
   "Error: Execution failed: task ':app:compile' needs JDK 17.",
   'Your endpoint answers with\n\n404 {"error":{"code":"not_found"}}',
   "API Error: response bodies are cut to 2 KB before logging.",

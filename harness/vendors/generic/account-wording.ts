@@ -43,7 +43,7 @@ export const ACCOUNT_WORDING: TextPattern[] = [
       `usage.?limit|${PLAN} (?:request )?limit (?:is |has been )?${USED_UP}|out of extra usage|regain access`,
       /hit your (?:[\w.]{1,10} ){0,2}limit|(?:limit|quota|usage|credits)[^\n]{0,60}(?:will (?:be )?(?:reset|refresh)|[·∙] resets)/,
       /out of (?:\w{1,12} ){0,2}(?:messages|requests)|limits? resets? (?:on|at) |limit reached[.,] resets/,
-      /使用上限|限额将在/,
+      /使用上限|限额将在|l[ií]mite d[ei'] ?(?:uso|utili[sz])|Nutzungslimit|лимит использования|利用上限/,
     ),
     cause: "usage_limit",
     examples: ["You have reached your monthly usage allowance", "usage_limit_reached"],

@@ -22,7 +22,7 @@ const FRAMES: FailureNotice[] = [
     name: "a model call that was given up",
     pattern: anyOf(
       /Error: (?:\(\w{1,12}\) )?(?:Execution failed: (?:\w{0,20}Error|[45]\d\d |You|Sorry|Quota|Missing|No model|Request|Connection|fetch|Failed to)|Model call failed(?:$|[:.]))/,
-      /(?:Execution|Model call) failed: (?:[45]\d\d [a-z]|\{|CAPIError)|(?:Error|failed): Failed to get response from the AI model/,
+      /(?:Execution|Model call) failed: (?:[45]\d\d [a-z]|\{|CAPIError)|(?:Error|Execution failed): Failed to get response from the AI model/,
       /(?:API call|API|Retry) failed after \w{1,5} (?:retries|attempts)(?:[:.] | — )|LLM provider error: /,
     ),
     cause: "api",
@@ -50,7 +50,7 @@ const PROVIDER_WORDS: FailureNotice[] = [
       /(?:(?:Cloud Code Assist|Antigravity|(?:Azure )?OpenAI|OpenRouter|Anthropic|Gemini|Mistral) )?API error \([45]\d\d\): /,
       /(?:[45]\d\d )?\{"type": ?"error", ?"error": ?\{[^\n]{1,1000}"request_id"/,
       /litellm\.\w{1,30}Error: |AI_(?:APICall|Retry)Error: /,
-      /(?:Error:? )?(?:Error code: )?[45]\d\d(?::| -)? \{["'](?:error["']: ?\{|type["']: ?["']error)|Error:? [45]\d\d:? \{"/,
+      /(?:Error:? )?(?:Error code: )?[45]\d\d(?::| -)? \{["'](?:error["']: ?\{|type["']: ?["']error)|(?:Error:?|HTTP) [45]\d\d:? \{"/,
       /\{"type": ?"error", ?"status": ?[45]\d\d\b|(?:HTTP \d{3}: )?Error from provider \(/,
       /Error: (?:Connection error|Request timed out|fetch failed|Provider returned error)\.?$/,
     ),

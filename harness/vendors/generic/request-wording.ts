@@ -72,7 +72,7 @@ export const SERVICE_WORDING: TextPattern[] = [
       /invalid.?(?:request|argument|param|value|schema|json payload)|bad.?request|\bvalidation.?(?:error|exception)|failed.precondition|unprocessable/,
       /(?:unsupported|unknown|unrecognized|missing required) (?:parameter|value|field)|improperly formed|malformed (?:request|input)|location is not supported/,
       /tool.(?:use|result|calls?)\b[^\n]{0,80}(?:must|without|concurrency)|thought.signature|no tool (?:output|call) found|reasoning_content/,
-      /image[^\n.]{0,40}exceeds?[^\n.]{0,30}(?:dimension|size|maximum)|image dimensions/,
+      /image[^\n.]{0,40}exceeds?[^\n.]{0,30}(?:dimension|size|maximum|limit)|image dimensions/,
       /must (?:not be empty|be non-empty|be passed back)|\bmessages(?:\.\d|\[\d)|function (?:call|response) (?:parts|turn)|valid range|extra inputs/,
       /(?:^|error:? |status:? )400 /,
     ),
@@ -91,7 +91,7 @@ export const SERVICE_WORDING: TextPattern[] = [
   {
     name: "a lost connection",
     pattern: anyOf(
-      /(?:connection|socket|stream)\b[^\n.]{0,30}(?:lost|reset|closed|refused|error|fail|abort|disconnect|interrupt|stall|ended|hang up|limit reached \()/,
+      /(?:connection|socket|stream)\b[^\n.]{0,30}(?:lost|reset|closed|refused|error|fail|abort|disconnect|interrupt|terminated|stall|ended|hang up|limit reached \()/,
       /(?:unable to|cannot|could not|failed to) (?:connect|reach)|unreachable|network.?(?:error|issue|failure)|fetch failed|failed to fetch|error sending request|request to \S{1,200} failed/,
       /\bE(?:CONN(?:RESET|REFUSED|ABORTED)|TIMEDOUT|NOTFOUND|AI_AGAIN|PIPE|HOSTUNREACH)\b|timed?.?out|deadline.exceeded/,
       /(?:^|: )terminated\b|premature close|other side closed|unexpected (?:EOF|end of)|decoding response|dispatch failure|incomplete chunked/,
@@ -116,7 +116,7 @@ export const SERVICE_WORDING: TextPattern[] = [
 export const VAGUE_WORDING: TextPattern[] = [
   {
     name: "some limit",
-    pattern: "limit (?:has been )?(?:reached|exhausted)|quota",
+    pattern: "limit (?:has been )?(?:reached|exhausted)|(?:reached|hit) (?:[\\w']{1,12} ){1,4}limit|quota",
     cause: "usage_limit",
     lastResort: true,
     examples: ["Model limit reached"],
