@@ -19,6 +19,7 @@ export const AGENTS: readonly AgentFacts[] = [
       },
     ],
     repeatsOptionsByChance: true,
+    sendsLateToolMeta: true,
   },
   {
     name: "codex",

@@ -1,4 +1,6 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { packagePath } from "../support/index.ts";
 import { agent, frames, normalised, outline, stepsOf } from "./support/frames.ts";
 
 const f = frames();
@@ -132,3 +134,17 @@ test("a second initialize is a restart, and the session keeps its number", () =>
     params: { sessionId: "{{session.1}}", cwd: "{{cwd}}" },
   });
 });
+
+test.each(["claude/tool", "claude/question", "acpx-claude/tool"])(
+  "%s: a tool's late _meta goes before its end",
+  (name) => {
+    const stored = readFileSync(packagePath(`recordings/${name}.acp.jsonl`), "utf8");
+    for (const passed of [1, 2]) {
+      const lines = stored.split("\n");
+      const at = lines.findIndex((line) => line.includes('"toolResponse"'));
+      expect(at).toBeGreaterThan(0);
+      lines.splice(at + passed, 0, ...lines.splice(at, 1));
+      expect(stepsOf(normalised(lines.join("\n")))).toEqual(stepsOf(stored));
+    }
+  },
+);

@@ -155,6 +155,11 @@ export class Normaliser {
       this.#takeRacer(racing, frame, entry as typeof given);
       return;
     }
+    const late = chunk ? undefined : this.#placement.slotOfLateMeta(frame);
+    if (late && !late.isFull) {
+      late.add({ kind: "status", topic: "", entry: entry as typeof given });
+      return;
+    }
     const item = { entry, method, chunk, anchors: this.#placement.anchorsOf(frame) };
     if (!chunk && isSnapshot(frame)) {
       if (this.#snapshot && !supersedes(frame, this.#snapshot.frame)) this.#sendSnapshot();
@@ -217,6 +222,7 @@ export class Normaliser {
     const row =
       agents.find((agent) => agent.agentNames.includes(name)) ?? agents.find((agent) => agent.name === header?.vendor);
     this.#placement.repeatsOptionsByChance = row?.repeatsOptionsByChance === true;
+    this.#placement.sendsLateToolMeta = row?.sendsLateToolMeta === true;
     this.#values.patterns = [...masks, ...(row?.volatile.map(compilePattern) ?? [])];
     this.#writeHeader();
   }

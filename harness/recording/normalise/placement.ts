@@ -34,11 +34,14 @@ class SessionSlots {
   commands: Json | undefined;
   /** The first title, and the turn that it came in while no other has followed. */
   title: { text: Json | undefined; turn: Slot | undefined } | undefined;
+  /** Before the update that finished each tool call since the last prompt. */
+  readonly finishedCalls = new Map<Json | undefined, Slot>();
   prompts = 0;
   hasUsage = false;
 }
 
 const SETS_OPTION = new Set(["session/set_mode", "session/set_config_option", "session/set_model"]);
+const FINISHED = new Set<Json | undefined>(["completed", "failed"]);
 const SETS_LOGIN = new Set(["authenticate", "logout", "auth/login", "auth/logout"]);
 
 /** Gives each racing frame its one fixed place, at which no host that waits for it can deadlock. */
@@ -49,8 +52,16 @@ export class Placement {
   #login = new Slot();
   /** Slots that hold frames and have no place yet. */
   readonly unplaced: Set<Slot> = new Set();
-  /** See the catalogue field of this name. */
+  /** See the catalogue fields of these names. */
   repeatsOptionsByChance = false;
+  sendsLateToolMeta = false;
+
+  /** The slot for an update that only adds `_meta` to a finished tool call. */
+  slotOfLateMeta({ update = {}, updateKind, session }: Frame): Slot | undefined {
+    if (updateKind !== "tool_call_update" || !update._meta || Object.keys(update).length !== 3) return undefined;
+    const slot = this.#slotsOf(session?.id).finishedCalls.get(update.toolCallId);
+    return slot?.closed ? undefined : slot;
+  }
 
   /** The slot for a racing frame: a new one if it stays where it is, and none if it only repeats the last list. */
   slotFor(kind: RacingKind, frame: Frame): Slot | undefined {
@@ -73,6 +84,11 @@ export class Placement {
     if (ends.length > 0 && session) return { before: this.#place(this.#slotsOf(session.id).turn) };
     if (frame.from === "host" && method === "session/cancel" && frame.turn) {
       return { before: this.#place(this.#slotsOf(session?.id).turn) };
+    }
+    if (this.sendsLateToolMeta && frame.updateKind === "tool_call_update" && FINISHED.has(frame.update?.status)) {
+      const slot = new Slot();
+      this.#slotsOf(session?.id).finishedCalls.set(frame.update?.toolCallId, slot);
+      return { before: this.#place(slot) };
     }
     if (request?.from !== "host") return undefined;
     if (frame.kind === "response") return this.#takeResponse(frame, request, this.#slotsOf(session?.id));
@@ -105,6 +121,7 @@ export class Placement {
     if (method === "session/prompt") {
       this.#latest = slots;
       slots.prompts++;
+      slots.finishedCalls.clear();
       if (slots.turn.placed && session?.turns.length === 1) slots.turn = new Slot();
     } else if (reopensSession(method)) {
       this.#sessions.set(session?.id, new SessionSlots());
