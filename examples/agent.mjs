@@ -12,7 +12,8 @@ agent({ name: "toy" })
     return { sessionId: randomUUID(), _meta: { pid: process.pid, createdAt: new Date().toISOString() } };
   })
   .onRequest("session/prompt", async ({ params: { sessionId }, client }) => {
-    const answer = `Hello. I work in ${folder}, with the key ${process.env.TOY_API_KEY}.`;
+    const key = process.env.TOY_API_KEY;
+    const answer = `Hello. I work in ${folder}${key ? `, with the key ${key}` : ""}.`;
     for (const text of answer.match(/.{1,8}/g)) {
       const update = { sessionUpdate: "agent_message_chunk", content: { type: "text", text } };
       await client.notify("session/update", { sessionId, update });

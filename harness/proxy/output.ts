@@ -1,4 +1,4 @@
-import { constants, ftruncateSync, lstatSync, mkdirSync, openSync, unlinkSync, writeSync } from "node:fs";
+import { constants, ftruncateSync, lstatSync, mkdirSync, openSync, renameSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { UNFINISHED } from "../recording/unfinished.ts";
 
@@ -7,7 +7,7 @@ import { UNFINISHED } from "../recording/unfinished.ts";
  * which the next save replaces.
  */
 export class Output {
-  readonly path: string;
+  path: string;
   readonly #descriptor: number;
   #settled: number;
   #tail: Buffer = Buffer.alloc(0);
@@ -24,10 +24,8 @@ export class Output {
   /** Creates `path`, or else the first free one of `name-2.acp.jsonl`, `name-3.acp.jsonl` and so on. */
   static create(path: string, force: boolean): Output {
     mkdirSync(dirname(path), { recursive: true });
-    const existing = force ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
-    if (existing && !existing.isFile()) return new Output(path, openSync(path, "w"), 0);
-    // A recorder that still writes the old file keeps it to itself.
-    if (existing) unlinkSync(path);
+    const isLinkOrDevice = force && lstatSync(path, { throwIfNoEntry: false })?.isFile() === false;
+    if (isLinkOrDevice) return new Output(path, openSync(path, "w"), 0);
     for (let number = 1; ; number++) {
       const name = number === 1 ? path : path.replace(/(?:(?:\.acp|\.capture)?\.\w+)?$/, `-${number}$&`);
       try {
@@ -43,6 +41,12 @@ export class Output {
     const descriptor = openSync(path, constants.O_WRONLY);
     ftruncateSync(descriptor, size);
     return new Output(path, descriptor, size);
+  }
+
+  /** Takes the place of another file. A recorder that still writes that one keeps it to itself. */
+  replace(path: string): void {
+    if (path !== this.path) renameSync(this.path, path);
+    this.path = path;
   }
 
   /** How many bytes have been added since the last save. */

@@ -37,13 +37,26 @@ export async function record({ argv, path, raw, force, append, agents, ...given 
       `cannot write ${output?.path ?? path}: ${systemCause(error)}. The recording stops here; the conversation goes on.`,
     );
   });
-  const ended = forward(agent, (channel, chunk) => backlog.add(channel, chunk));
+  // An agent that fails before its first word, as after a typing mistake, must not cost the user a good recording.
+  let awaitsReplacing = force;
+  const replace = (): void => {
+    awaitsReplacing = false;
+    try {
+      output?.replace(path);
+    } catch (error) {
+      report(`cannot replace ${path}: ${systemCause(error)}. This run is recorded in ${output?.path}`);
+    }
+  };
+  const ended = forward(agent, (channel, chunk) => {
+    if (awaitsReplacing && channel === "agent") replace();
+    backlog.add(channel, chunk);
+  });
   try {
     if (!output) {
       output = Output.create(path, force);
       output.save(raw ? BLANK.capture : BLANK.recording);
     }
-    if (output.path !== path) report(`${path} is taken, so this run is recorded in ${output.path}`);
+    if (output.path !== path && !force) report(`${path} is taken, so this run is recorded in ${output.path}`);
   } catch (error) {
     if (!DISK_FAULTS.includes((error as NodeJS.ErrnoException).code ?? "")) {
       agent.kill("SIGKILL");
@@ -67,6 +80,9 @@ export async function record({ argv, path, raw, force, append, agents, ...given 
   const ending = await ended;
   const code = ending.code ?? 128 + constants.signals[ending.signal ?? "SIGKILL"];
   backlog.end(isOwnEnding(ending) ? code : undefined);
+  if (awaitsReplacing && code === 0) replace();
+  if (awaitsReplacing && output && output.path !== path)
+    report(`the agent failed before it answered, so ${path} is kept. This run is recorded in ${output.path}`);
   if (ending.signal) dieOf(ending.signal);
   return code;
 }

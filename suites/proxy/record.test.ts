@@ -131,6 +131,14 @@ describe("its file", () => {
     expect(read(cwd)).toBe(read(cwd, "a-2.acp.jsonl"));
   });
 
+  test("is not replaced by the run of an agent that fails before it answers", async () => {
+    const cwd = scratch();
+    writeFileSync(join(cwd, "a.acp.jsonl"), "mine");
+    const { stderr, exitCode } = await cli(["record", ...OUT, "--force", "--", process.execPath, "typo.mjs"], { cwd });
+    expect([exitCode, read(cwd)]).toEqual([1, "mine"]);
+    expect(stderr).toContain("a.acp.jsonl is kept. This run is recorded in a-2.acp.jsonl");
+  });
+
   test("is canonical after a turn with no clean exit", async () => {
     const [killed, clean] = [scratch(), scratch()];
     await converse(clean, OUT);

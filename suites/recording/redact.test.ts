@@ -49,6 +49,11 @@ const IN_TEXT = [
   [`Set-Cookie: sid=${BODY}\nVary: *`, "Set-Cookie: __REDACTED__\nVary: *"],
   [`/bot123456789:AA${BODY}/getMe`, "/bot123456789:__REDACTED__/getMe"],
   [`https://example.com/api/webhooks/1234/${BODY} `, "https://example.com/api/webhooks/1234/__REDACTED__ "],
+  ...["SECRET_KEY_BASE", "API_KEY_2", "DB_PASS"].map((name) => [`${name}=${BODY}\n`, `${name}=__REDACTED__\n`]),
+  ["SMTP_PASSWORD=p@ss#W0rd$9x!\nPASSWORD=Summer2024!\n", "SMTP_PASSWORD=__REDACTED__\nPASSWORD=__REDACTED__\n"],
+  ["POSTGRES_PASSWORD: hunter2secret\n", "POSTGRES_PASSWORD: __REDACTED__\n"],
+  ['{"password": "correct-horse-battery"}', '{"password": "__REDACTED__"}'],
+  ["Uid=sa;Pwd=Hj4kL9mN2;<password>Mv7nQ2xL</password>", "Uid=sa;Pwd=__REDACTED__;<password>__REDACTED__</password>"],
   ["Logged in as ann@example.com.", "Logged in as __REDACTED__."],
 ];
 const f = frames();
@@ -79,6 +84,8 @@ describe("in text", () => {
     "https://example.com:8443/a?key=name&token={token} git@example.com:a/b.git http://user:${PASS}@host",
     "Mail bob@example.com about commit 3f2b8c1e9d4a4b6f8a2e7c5d1e0f9b3a3f2b8c1e",
     "curl -u user:$TOKEN https://example.com; docker run -u 1000:1000; Cookie: theme=dark-high-contrast",
+    'connect(password=args.password2); PASSWORD=os.environ["PW1"]; PASS: test_login_2; OLD_PWD=/srv/app2/current',
+    '{"password": "Required! Enter it again", "autoPassword": "current-password"} PASSWORD_MIN_LENGTH=12345678',
     'if (pem.startsWith("-----BEGIN PRIVATE KEY-----")) parse(pem);',
     "accessToken = response.data.oauth2AccessToken; cacheKey: 'user-2024-profile-v2'",
   ])("leaves %s", (text) => expect(redactText(text)).toBe(text));

@@ -153,3 +153,24 @@ describe("in fields", () => {
     expect(text).toContain('"agentInfo":{"name":"a","version":"2.0"}');
   });
 });
+
+test("other ids go if they were made for the run, and come back in the host's answer", () => {
+  const [, text] = ["allow-once", "yes-c79a6f1eb00f"].map((optionId) => {
+    const options = [{ optionId, name: "Yes", kind: "allow_once" }];
+    const recorded = normalised([
+      agent({ id: 1, method: "session/request_permission", params: { options } }),
+      host({ id: 1, result: { outcome: { outcome: "selected", optionId } } }),
+    ]);
+    expect(recorded.includes(optionId)).toBe(optionId === "allow-once");
+    return recorded;
+  });
+  expect(text.match(/"optionId":"{{uuid.1}}"/g)).toHaveLength(2);
+});
+
+test("a user's folder in the handshake is HOME", () => {
+  const text = normalised([
+    host({ id: 0, method: "initialize", params: { protocolVersion: 1 } }),
+    agent({ id: 0, result: { protocolVersion: 1, _meta: { command: "/Users/ann/.nvm/bin/node" } } }),
+  ]);
+  expect(text).toContain('"{{home}}/.nvm/bin/node"');
+});

@@ -58,6 +58,17 @@ export function isIdField(key: string): boolean {
   return role === "session" || role === "message" || role === "tool" || role === "terminal";
 }
 
+const isOtherIdField = byKey((key) =>
+  /\b(?:option|elicitation|request|response|plan|turn|thread|item|task|run|trace|span|connection) id$/.test(
+    wordsOf(key),
+  ),
+);
+
+/** Whether a field holds an id of some other kind that was made for this run. Fixed ones, such as `allow-once`, stay. */
+export function isGeneratedId(key: string, value: string): boolean {
+  return isOtherIdField(key) && /^[\w-]{8,200}$/.test(value) && /\d{10}|\d[A-Za-z]+\d|[a-f]\d+[a-f]/.test(value);
+}
+
 /** The zone of a field's value, inside `zone`. `method` is that of the message, or of the request that it answers. */
 export function zoneOf(key: string, zone: Zone, method: string | undefined): Zone {
   if (key === "oldText" || key === "newText" || (key === "content" && method?.startsWith("fs/"))) return "file";

@@ -43,6 +43,12 @@ export class Folders {
     if (!this.spellings.has(path)) this.#add(path, "home");
   }
 
+  /** Takes the user's folder that `path` lies in, if any, for HOME. */
+  addHomeOf(path: string): void {
+    const home = USUAL_HOME.exec(path)?.[0];
+    if (home) this.addHome(home);
+  }
+
   addWorking(path: string): void {
     if (this.#names.has(path) || !(path.startsWith("/") || WINDOWS.test(path))) return;
     const known = this.spellings.get(this.#realPath(trimmed(path)))?.name;
@@ -50,8 +56,7 @@ export class Folders {
     const name = known && known !== "home" ? known : count === 0 ? "cwd" : `cwd.${count + 1}`;
     this.#names.set(path, name);
     if (count >= SEARCHED_FOLDERS) return;
-    const home = this.#guessesHome && USUAL_HOME.exec(path)?.[0];
-    if (home) this.addHome(home);
+    if (this.#guessesHome) this.addHomeOf(path);
     this.#add(path, name);
   }
 

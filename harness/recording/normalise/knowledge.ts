@@ -59,12 +59,15 @@ export class Knowledge {
   }
 
   #walk(value: Json | undefined, key: string, zone: Zone, method: string | undefined): void {
-    if (zone === "prose" || zone === "file" || value === null || value === undefined) return;
+    if (value === null || value === undefined || (method !== "initialize" && (zone === "prose" || zone === "file")))
+      return;
     if (Array.isArray(value)) {
       for (const item of value) this.#walk(item, key, zone, method);
     } else if (typeof value === "object") {
       for (const field in value) this.#walk(value[field], field, zoneOf(field, zone, method), method);
     } else {
+      // A login command names the agent's own files, before any session has told whose machine this is.
+      if (method === "initialize" && typeof value === "string") this.folders.addHomeOf(value);
       const kind = kindOfField(key, value, zone);
       if (ID_KINDS.has(kind)) this.#addId(value as string, kind as Kind);
       else if (kind === "time") this.#agentClock = Date.parse(value as string);

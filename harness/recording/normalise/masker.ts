@@ -5,7 +5,7 @@ import type { Message } from "../../wire/message.ts";
 import { escapeText, fillText, isFree, type Kind, sampleValue } from "../placeholders.ts";
 import { mapFields, mapItems, mapTerminalOutput, withValueAt } from "../rewrite.ts";
 import { replaceSpans } from "../spans.ts";
-import { ISO_TIME, isIdField, kindOfField, type Zone, zoneOf } from "./fields.ts";
+import { ISO_TIME, isGeneratedId, isIdField, kindOfField, type Zone, zoneOf } from "./fields.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { type Numbering, numberingKey } from "./numbering.ts";
 import type { TextValue, TextValues } from "./text-values.ts";
@@ -72,6 +72,7 @@ export class Masker {
     const folder = key === "cwd" || key === "additionalDirectories" ? this.#knowledge.folders.nameOf(value) : undefined;
     if (folder) return `{{${folder}}}`;
     const masked = this.text(value, zone);
+    if (masked === value && zone === "protocol" && isGeneratedId(key, value)) return `{{${this.#name("uuid", value)}}}`;
     // Agents name an untitled session after the moment that it began.
     return key === "title" && this.#namesSessions ? masked.replace(TIMES, "{{time}}") : masked;
   }

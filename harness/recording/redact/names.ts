@@ -4,7 +4,7 @@ const SECRET_WORDS =
   /(?:token|secret|password|passwd|passphrase|credential|api ?key)s?\b|\b(?:authorization|cookie|bearer|jwt|pat|pass|dsn)\b|\b(?:access|account|private|auth|license|signing|encryption|master|service|session|subscription|client|app) key\b/;
 // These describe a secret, count a model's tokens or continue a list.
 const HARMLESS =
-  /\b(?:source|name|path|file|dir|env|var|type|kind|url|uri|endpoint|id|method|mode|count|limit|usage|budget|status|required|enabled|tokens|at|through)$|\b(?:progress|page|next|continuation|cancellation|stop|max) token$/;
+  /\b(?:source|name|path|file|dir|env|var|type|kind|url|uri|endpoint|id|method|mode|count|length|limit|usage|budget|status|required|enabled|tokens|at|through)$|\b(?:progress|page|next|continuation|cancellation|stop|max) token$/;
 
 /** Whether a field, header, flag or variable of this name holds a secret. */
 export const isSecretName: (name: string) => boolean = byKey((name) => {

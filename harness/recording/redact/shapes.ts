@@ -27,6 +27,12 @@ const isNotWords = (text: string): boolean =>
 const isLiteral = (text: string): boolean =>
   !/^[$<{%*[(]|^(?:x+|\.+|pass(?:word)?|token|secret|key)$|^YOUR[_-]/i.test(text);
 
+/** People choose passwords, so one need not look generated. It must only not be code, a path or a stand-in. */
+function isPassword(text: string): boolean {
+  if (!isLiteral(text) || /^[/~]|^[A-Za-z_][\w.]*[([]/.test(text)) return false;
+  return /\d|[!@#%&*?]./.test(text) || (/-\w+-/.test(text) && !/pass|secret|your|example|change/i.test(text));
+}
+
 /** A key that starts with one of `prefixes`, which are separated by spaces. */
 function token(prefixes: string, body: string, least: number, holds: Shape["holds"] = isNotWords): Shape {
   const cues = prefixes.split(" ");
@@ -45,7 +51,11 @@ const KEY_GAP = raw`(?:[\s"',+>|→:-]|\\{1,2}[nr]|\d{1,6}(?=[\t:|→]))`;
 const KEY_NAME = raw`[A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----`;
 const NAME_ENDS = "KEY Key key TOKEN Token token SECRET Secret secret PASSWORD Password password PASSWD".split(" ");
 const QUERY_ENDS = [...NAME_ENDS, "sig", "signature", "Signature", "Credential"].map((name) => `${name}=`);
-const NAME = raw`(?<=(?<name>[\w-]{0,60}))(?<ending>${NAME_ENDS.join("|")})`;
+const NAME = raw`(?<=(?<name>[\w-]{0,60}))(?<ending>[\w-]{3,40})`;
+const PASSWORDS = "PASS _PWD assword asswd assphrase Pwd=".split(" ");
+const PASSWORD_END = raw`(?:(?:PASS(?:WORD|WD|PHRASE)?|_PWD)(?:_\w{1,30})?|ass(?:word|wd|phrase)|Pwd)`;
+// Code assigns expressions, so a bare value counts only in a variable's or a connection string's form.
+const PASSWORD_START = raw`(?:\\?["']? ?[:=] ?\\?["']|(?<=[A-Z\d]|;\w{3,10})=|(?<=[A-Z]): |(?<=<\w{1,30})>)`;
 const ASSIGNS = raw`\\?["']? ?[:=] ?\\?["']?`;
 const QUERY_NAME = raw`(?<=[?&#](?:[\w-]{0,30}[_-]|api|access|auth)?)(?:${QUERY_ENDS.join("|")})`;
 const QUERY_VALUE = raw`[^\s&#"'<>\\)\`]`;
@@ -138,10 +148,18 @@ const SHAPES: Shape[] = [
   },
   {
     kind: "assigned secret",
-    cues: NAME_ENDS,
+    cues: [...NAME_ENDS, "_PASS"],
     whole: sticky(raw`${NAME}${ASSIGNS}(?<secret>[\w+/=~-](?:[\w+/=~-]|\.(?=\w)){11,4096})(?![\w(])`),
     begun: sticky(raw`${NAME}${ASSIGNS}(?<secret>[\w+/=.~-]{1,40})$`),
     holds: (text, name) => isSecretName(name) && looksGenerated(text),
+  },
+  {
+    kind: "assigned secret",
+    cues: PASSWORDS,
+    whole: sticky(
+      raw`(?<=(?<name>[\w-]{0,60}))(?<ending>${PASSWORD_END})${PASSWORD_START}(?<secret>[^\s"'\`;\\<]{8,200})(?! \w+\\?["'])`,
+    ),
+    holds: (text, name) => name !== "PASS" && (name === "Pwd" || isSecretName(name)) && isPassword(text),
   },
   {
     kind: "account e-mail address",
@@ -176,7 +194,7 @@ function match(shape: Shape, pattern: RegExp | undefined, text: string, at: numb
   if (secret.includes(REDACTED)) return undefined;
   if (pattern === shape.whole && shape.holds?.(secret, name + ending) === false) return undefined;
   // A name or a `?` before the cue is part of what gave the secret away.
-  const before = start > at ? (/[?&#]?[\w-]*$/.exec(text.slice(Math.max(0, at - 60), at))?.[0].length ?? 0) : 0;
+  const before = start > at ? (/[?&#;<]?[\w-]*$/.exec(text.slice(Math.max(0, at - 60), at))?.[0].length ?? 0) : 0;
   return {
     kind: shape.kind,
     start,
