@@ -13,7 +13,7 @@ import { unplayable, type Verdict } from "../replay/verdict.ts";
 import { printable } from "../report/printable.ts";
 import { InputError } from "../wire/input-error.ts";
 import { command, numberFlag, UsageError } from "./support/command.ts";
-import { keepScript } from "./support/keep-script.ts";
+import { guardOutput } from "./support/guard-output.ts";
 
 export default command({
   usage: ["agent SCRIPT [--match exact|intent|method] [--verdict FILE] [--allow-effects]", "agent --list"],
@@ -37,7 +37,7 @@ export default command({
     if (name === undefined || extra.length > 0)
       throw new UsageError("agent takes one SCRIPT: a file or a built-in's name.");
     const isFile = existsSync(name);
-    keepScript(name, "--verdict", options.verdict);
+    if (options.verdict !== undefined) guardOutput(options.verdict, [name]);
     if (!isFile && name.startsWith("check/")) {
       const { serveCheck } = await import("../conformance/host/standalone.ts");
       return serveCheck(name.slice("check/".length), {

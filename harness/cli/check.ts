@@ -16,6 +16,7 @@ import { InputError } from "../wire/input-error.ts";
 import type { Side } from "../wire/message.ts";
 import { AGENT_OPTIONS, agentChecks, agentTarget } from "./support/check-agent.ts";
 import { command, numberFlag, UsageError, type Values } from "./support/command.ts";
+import { guardOutput } from "./support/guard-output.ts";
 import { SHARD_OPTION, shardOf } from "./support/shard.ts";
 
 const OPTIONS = {
@@ -64,6 +65,7 @@ text, take SIGINT as a cancel, and exit 0 only for a completed turn.`,
       return 0;
     }
 
+    if (options.junit) guardOutput(options.junit, [options.baseline ?? "", ...argv]);
     const started = performance.now();
     const applyBaseline = readBaseline(options, known);
     const jobs = options.jobs === undefined ? undefined : Math.floor(numberFlag("jobs", options.jobs, 1, 1));
@@ -115,6 +117,7 @@ function readBaseline(options: Options, known: readonly CheckInfo[]): (results: 
     if (update) throw new UsageError("--update-baseline needs --baseline FILE.");
     return (results) => results;
   }
+  if (update) guardOutput(file, []);
   const text = update && !existsSync(file) ? "" : readText(file);
   const listed = parseBaseline(text, file, known);
   return (results) => {

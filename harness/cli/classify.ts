@@ -1,11 +1,12 @@
 import { classify } from "../dialect/classify.ts";
 import { describeResult } from "../dialect/describe.ts";
 import type { ModelUsage, TurnResult } from "../dialect/result.ts";
-import { openConversation } from "../files/read.ts";
+import { readConversation } from "../recording/conversation.ts";
 import { paint } from "../report/paint.ts";
 import { printable } from "../report/printable.ts";
 import { command, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag, dialectOfConversation } from "./support/dialect-flag.ts";
+import { namedSource } from "./support/named-source.ts";
 
 export default command({
   usage: ["classify FILE [--dialect NAME|FILE] [--now ISO] [--zone ZONE] [--strict] [--json]"],
@@ -22,7 +23,7 @@ export default command({
     const [file, ...others] = [...operands, ...argv];
     if (file === undefined || others.length > 0) throw new UsageError("classify takes one file.");
     const given = await dialectFlag(options.dialect);
-    const conversation = openConversation(file);
+    const conversation = readConversation(await namedSource(file));
     const { name, dialect, reason } = given ?? dialectOfConversation(conversation);
     const turns = classify(conversation.entries, { dialect, now: options.now, zone: options.zone });
     if (options.json) console.log(JSON.stringify({ dialect: name, turns }));

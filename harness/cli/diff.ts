@@ -11,6 +11,7 @@ import { openWhole } from "../verify/open.ts";
 import { stringifyExact } from "../wire/exact-json.ts";
 import { command, numberFlag, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag, dialectOfConversation } from "./support/dialect-flag.ts";
+import { namedSource } from "./support/named-source.ts";
 import { writeReport } from "./support/write-report.ts";
 
 export default command({
@@ -28,7 +29,8 @@ export default command({
     if (files.length !== 2) throw new UsageError("diff takes two files.");
     const limit = numberFlag("limit", options.limit, 20);
     const given = await dialectFlag(options.dialect);
-    const opened = files.map(openWhole).map((stored) => ({ stored, ...readConversation(stored, { exact: true }) }));
+    const sources = await Promise.all(files.map((file) => namedSource(file, openWhole)));
+    const opened = sources.map((stored) => ({ stored, ...readConversation(stored, { exact: true }) }));
     const masks = [...new Set(opened.flatMap(({ header }) => header?.masks ?? []))];
     const sides = opened.map(({ stored, file, header, entries }) => {
       const { dialect } = given ?? dialectOfConversation({ header, entries });

@@ -1,7 +1,6 @@
 import { dispatchTask } from "../host/dispatch/dispatch.ts";
-import { eventPrinter } from "../report/host-events.ts";
 import { command, UsageError } from "./support/command.ts";
-import { HOST_FLAGS, hostOptionsOf, obeySignals, printJson } from "./support/host-flags.ts";
+import { HOST_FLAGS, hostOptionsOf, obeySignals } from "./support/host-flags.ts";
 import { launchRows } from "./support/launch-rows.ts";
 
 export default command({
@@ -22,7 +21,6 @@ export default command({
       ...hostOptionsOf(options),
       state: options.state,
       signal: stop.signal,
-      onEvent: options.json ? printJson : eventPrinter(),
     });
     return outcome === "completed" ? 0 : 1;
   },

@@ -1,20 +1,23 @@
-import { openConversation } from "../files/read.ts";
+import { existsSync, statSync } from "node:fs";
 import { Linter } from "../protocol/lint.ts";
 import { RULES } from "../protocol/rules/index.ts";
+import { readConversation } from "../recording/conversation.ts";
 import { type FileFinding, findingsText } from "../report/findings.ts";
 import { command, UsageError } from "./support/command.ts";
+import { namedSource } from "./support/named-source.ts";
 
 export default command({
-  usage: ["lint FILE… [--strict] [--ignore ID] [--json]"],
-  about: "Applies the protocol's rules to recordings or captures. Exits 1 if a MUST is broken.",
+  usage: ["lint PATH… [--strict] [--ignore ID] [--json]"],
+  about:
+    "Applies the protocol's rules to recordings or captures. Exits 1 if a MUST is broken.\nA PATH is a file, a folder of recordings or a built-in script's name.",
   examples: ["lint hello.acp.jsonl", "lint --strict --ignore extension.custom-field recordings/*.acp.jsonl"],
   options: {
     strict: { help: "Fail on warnings too" },
     ignore: { help: "Leave out a rule; repeat it for more", value: "ID", multiple: true },
     json: { help: "Print the findings as JSON" },
   },
-  run({ options: { strict = false, ignore = [], json }, operands, argv }) {
-    const files = [...operands, ...argv];
+  async run({ options: { strict = false, ignore = [], json }, operands, argv }) {
+    const files = (await Promise.all([...operands, ...argv].map(filesIn))).flat();
     if (files.length === 0) throw new UsageError("name a recording or a capture.");
     const unknown = ignore.find((id) => !RULES.some((rule) => rule.id === id));
     if (unknown) throw new UsageError(`there is no rule ${JSON.stringify(unknown)}. docs/rules.md lists them.`);
@@ -22,7 +25,7 @@ export default command({
     const findings: FileFinding[] = [];
     let omitted = 0;
     for (const file of files) {
-      const { header, entries } = openConversation(file);
+      const { header, entries } = readConversation(await namedSource(file));
       const linter = new Linter({ racing: header === undefined, ignore });
       for (const entry of entries) linter.push(entry);
       for (const finding of linter.end()) findings.push({ ...finding, file });
@@ -32,3 +35,8 @@ export default command({
     return findings.some(({ level }) => strict || level === "MUST") ? 1 : 0;
   },
 });
+
+async function filesIn(path: string): Promise<string[]> {
+  const isFolder = existsSync(path) && statSync(path).isDirectory();
+  return isFolder ? (await import("../verify/find.ts")).findRecordings([path]) : [path];
+}

@@ -1,10 +1,9 @@
 import { text as readAll } from "node:stream/consumers";
 import { Host } from "../host/host.ts";
 import type { LaunchOptions } from "../host/launch.ts";
-import { eventPrinter } from "../report/host-events.ts";
 import { command, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag, dialectOfAgent } from "./support/dialect-flag.ts";
-import { HOST_FLAGS, hostOptionsOf, obeySignals, printJson } from "./support/host-flags.ts";
+import { HOST_FLAGS, hostOptionsOf, obeySignals } from "./support/host-flags.ts";
 
 export default command({
   usage: ["run [-p TEXT] [--mode ID] [--dialect NAME|FILE] [OPTIONS] -- AGENT…", "run --launch FILE [OPTIONS]"],
@@ -37,7 +36,6 @@ export default command({
       ...hostOptionsOf(options),
       session: options.session,
       dialect: (await dialectFlag(options.dialect))?.dialect,
-      onEvent: options.json ? printJson : eventPrinter(),
     };
     const dialect = shared.dialect ?? ((name?: string) => dialectOfAgent(name).dialect);
     const { host, prompt } = launch

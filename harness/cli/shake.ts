@@ -1,6 +1,4 @@
-import { existsSync } from "node:fs";
 import { join } from "shlex";
-import { fileSource } from "../files/read.ts";
 import { writeText } from "../files/write.ts";
 import { MATCH_LEVELS, RECORDING_SUFFIX } from "../recording/format.ts";
 import { redactText, secretsIn } from "../recording/redact.ts";
@@ -10,9 +8,9 @@ import { paint } from "../report/paint.ts";
 import { printable } from "../report/printable.ts";
 import { type ShakeResult, shake } from "../shake/shake.ts";
 import { parseChanges, spellChanges } from "../shake/variations.ts";
-import { builtIn } from "./support/built-ins.ts";
 import { command, numberFlag, UsageError } from "./support/command.ts";
-import { keepScript } from "./support/keep-script.ts";
+import { guardOutput } from "./support/guard-output.ts";
+import { namedSource } from "./support/named-source.ts";
 
 export default command({
   usage: ["shake SCRIPT [--runs N] [--seed N] [-o FILE] -- CMD…"],
@@ -39,8 +37,8 @@ export default command({
     const runs = Math.floor(numberFlag("runs", options.runs, 50, 1));
     const timeoutMs = numberFlag("timeout", options.timeout, 15) * 1000;
     const file = options.output ?? `shake-${seed}${RECORDING_SUFFIX}`;
-    keepScript(name, "-o", file);
-    const source = existsSync(name) ? fileSource(name) : builtIn(name);
+    guardOutput(file, [name, ...argv], ({ rerun }) => rerun !== undefined);
+    const source = await namedSource(name);
     const onRun = (count: number, shrinking: boolean): void =>
       progress(shrinking ? "Shrinking a failure" : `Variation ${count} of ${runs}`);
     const result = await shake(source, argv, { runs, seed, only, match, timeoutMs, onRun }).finally(() => progress(""));

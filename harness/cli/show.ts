@@ -6,6 +6,7 @@ import { arrange } from "../report/timeline.ts";
 import { openWhole } from "../verify/open.ts";
 import { command, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag, dialectOfConversation } from "./support/dialect-flag.ts";
+import { namedSource } from "./support/named-source.ts";
 import { writeReport } from "./support/write-report.ts";
 
 export default command({
@@ -22,7 +23,7 @@ export default command({
     const [file, ...others] = [...operands, ...argv];
     if (file === undefined || others.length > 0) throw new UsageError("show takes one file.");
     const given = await dialectFlag(options.dialect);
-    const source = openWhole(file);
+    const source = await namedSource(file, openWhole);
     const { dialect } = given ?? dialectOfConversation(readConversation(source));
     const arranged = arrange(source, dialect, secretsIn(process.env));
     if (options.html !== undefined) {

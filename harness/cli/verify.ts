@@ -18,6 +18,9 @@ import { DIALECT_OPTION, dialectFlag, dialectOfConversation } from "./support/di
 import { SHARD_OPTION, shardOf } from "./support/shard.ts";
 import { REPORT_OPTIONS, readBudgets, writeReports } from "./support/verify-reports.ts";
 
+/** Past this many files, the lines that say only "ok" would bury the others. */
+const MOST_LISTED = 20;
+
 export default command({
   usage: ["verify [PATH…] [--update] [--host CMD] [--agent CMD] [--match exact|intent|method]"],
   about:
@@ -74,7 +77,9 @@ export default command({
       const result = await run;
       if (result instanceof Error) throw result;
       results.push(result);
-      if (!flags.json) console.log(resultText(result));
+      const text = resultText(result);
+      const isPlain = result.status === "pass" && !text.includes("\n");
+      if (!flags.json && !(isPlain && runs.length > MOST_LISTED)) console.log(text);
     }
 
     const baseline = await writeReports(flags, results, budgets);

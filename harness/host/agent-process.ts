@@ -39,6 +39,9 @@ export class AgentProcess {
   #settle: (result: TurnResult) => void = () => {};
   #lastLine = 0;
   #lastTextLine = 0;
+  /** The latest failure's message, which may quote the agent's stderr. */
+  #told = "";
+  #logged = false;
 
   constructor(tree: ProcessTree, settings: Settings, work: Work, emit: (event: HostEvent) => void) {
     this.#settings = settings;
@@ -121,7 +124,19 @@ export class AgentProcess {
 
   async close(): Promise<void> {
     this.#turn.abort();
-    await Promise.all([this.link.close(), this.#terminals.close()]);
+    const [exit] = await Promise.all([this.link.close(), this.#terminals.close()]);
+    if (!this.#logged) this.#log(exit);
+    this.#logged = true;
+  }
+
+  /** Passes on what matters in the agent's stderr, unless a failure has said it already. */
+  #log(exit: Exit): void {
+    const { notices, endedByItself, stderr } = this.link;
+    const told = this.#told;
+    const isTold = told !== "" && told.includes(stderr);
+    const epitaph = endedByItself && exit.code !== 0 && !isTold ? this.#epitaph(exit) : "";
+    const lines = [...notices].filter((line) => !told.includes(line) && !epitaph.includes(line));
+    for (const text of [...lines, epitaph]) if (text) this.#settings.onLog(text);
   }
 
   #take(frame: Frame): void {
@@ -130,6 +145,7 @@ export class AgentProcess {
     // The agent has now said who it is, which may choose the dialect.
     if (frame.method === "initialize" && frame.kind === "response") this.#classifier = this.#newClassifier();
     const [result] = this.#classifier.take(frame);
+    if (result) this.#told = result.message ?? "";
     // A turn that was interrupted for its silence has had its result, and now only ends.
     if (result || frame.ends.length > 0) this.#settle(result ?? cancelled());
     if (frame.update && this.session && frame.session !== this.session) return;
@@ -168,7 +184,9 @@ export class AgentProcess {
   }
 
   #epitaph({ code, signal }: Exit): string {
-    return `The agent ${signal ? `was ended by ${signal}` : `exited with code ${code}`}.\n${this.link.stderr}`.trim();
+    const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
+    this.#told = `The agent ${how}.\n${this.link.stderr}`.trim();
+    return this.#told;
   }
 
   #inTime(): string {

@@ -1,4 +1,5 @@
 import type { Cause, TurnResult } from "../dialect/result.ts";
+import { redactText, secretsIn } from "../recording/redact.ts";
 import { aborted, atMost } from "./clock.ts";
 import type { HostEvent, OutcomeEvent } from "./events.ts";
 import { breakOf, cancelled } from "./failure.ts";
@@ -27,7 +28,8 @@ export class Host {
   #turns = 0;
 
   constructor(options: HostOptions) {
-    this.#settings = settingsOf(options);
+    const onLog = (text: string): void => options.onLog?.(redactText(text, secretsIn(options.env ?? process.env)));
+    this.#settings = settingsOf({ ...options, onLog });
     this.#redact = redactorFor(options.keys, options.env);
     this.#supervisor = new Supervisor(this.#settings, (event) => this.#emit(event));
   }

@@ -16,8 +16,11 @@ export interface LinkListener {
 
 /** An agent saves its session when stdin closes, so it gets this long before any signal. */
 const EXIT_GRACE_MS = 3000;
+const MOST_NOTICES = 20;
 const DRAIN_MS = 1000;
 const STDERR_TAIL = 4000;
+/** How our own commands, which may stand in for the agent or in front of it, begin a message. */
+const OWN_MESSAGE = /^acp-replay: .*\n/gm;
 
 /**
  * The wire to one agent process. The SDK pairs requests with responses and serves the agent's calls. Lines are read
@@ -27,6 +30,10 @@ export class Link {
   readonly tree: ProcessTree;
   /** The agent has ended, all that it wrote has been read, and its descendants are gone. */
   readonly gone: Promise<Exit>;
+  /** The lines in which our own commands spoke on the agent's stderr, however much was logged after them. */
+  readonly notices: Set<string> = new Set();
+  /** It ended before any signal of ours. */
+  endedByItself = false;
   readonly #connection: Connection;
   readonly #listener: LinkListener;
   readonly #rpc: ClientConnection;
@@ -51,6 +58,9 @@ export class Link {
     tree.stdout.on("data", (chunk: Buffer) => this.#receive(splitter.push(chunk)));
     tree.stdout.on("end", () => this.#receive(splitter.end()));
     tree.stderr.setEncoding("utf8").on("data", (text: string) => {
+      const lines = this.#stderr.slice(this.#stderr.lastIndexOf("\n") + 1) + text;
+      for (const [line] of lines.matchAll(OWN_MESSAGE))
+        if (this.notices.size < MOST_NOTICES) this.notices.add(line.trim());
       this.#stderr = (this.#stderr + text).slice(-STDERR_TAIL);
     });
     this.gone = Promise.race([tree.exited, once(tree.stdout, "end").catch(() => {})]).then(() => this.close());
@@ -87,7 +97,7 @@ export class Link {
     // The SDK writes on a later tick, and a last answer may be on its way.
     await new Promise(setImmediate);
     tree.stdin.end();
-    await atMost(EXIT_GRACE_MS, tree.exited);
+    this.endedByItself = (await atMost(EXIT_GRACE_MS, tree.exited)) !== undefined;
     await tree.end();
     await atMost(DRAIN_MS, tree.closed);
     tree.stdout.destroy();

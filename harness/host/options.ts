@@ -19,6 +19,8 @@ export interface HostOptions {
   env?: NodeJS.ProcessEnv | undefined;
   /** Gets every event, in order. */
   onEvent?: ((event: HostEvent) => void) | undefined;
+  /** Gets what no event has: acp-replay's own messages on the agent's stderr, and the end of that after a failing exit. */
+  onLog?: ((text: string) => void) | undefined;
   /** Answers the agent's questions. By default, all are declined. */
   ask?: Ask | undefined;
   /** The vendor's dialect, or a function that picks it by the name that the agent gives. By default, the empty one. */
@@ -76,6 +78,7 @@ const DEFAULTS = {
   cwd: ".",
   env: process.env,
   onEvent: () => {},
+  onLog: () => {},
   ask: () => "deny",
   dialect: {},
   reopen: "resume",

@@ -1,9 +1,9 @@
 import { InputError } from "../wire/input-error.ts";
 
-const NAMES = ["agent", "prompt", "prompt2", "cwd", "mode", "session", "permission"] as const;
-const PLACEHOLDER = new RegExp(String.raw`\{(${NAMES.join("|")})\}`, "g");
+const NAMES = ["agent", "prompt", "cwd", "mode", "session", "permission"] as const;
+const PLACEHOLDER = new RegExp(String.raw`\{(${NAMES.join("|")}|prompt[1-9]\d*)\}`, "g");
 
-export type HostPlaceholder = (typeof NAMES)[number];
+export type HostPlaceholder = (typeof NAMES)[number] | `prompt${number}`;
 
 /** What one run puts in a host command's placeholders. */
 export type HostValues = Partial<Record<HostPlaceholder, string | undefined>>;
@@ -11,13 +11,22 @@ export type HostValues = Partial<Record<HostPlaceholder, string | undefined>>;
 /** The command line for one run. An argument whose placeholder has no value is left out. */
 export function hostArgv(template: readonly string[], values: HostValues): string[] {
   return template
-    .filter((word) => placeholdersOf([word]).every((name) => values[name] !== undefined))
-    .map((word) => word.replace(PLACEHOLDER, (_match, name: HostPlaceholder) => values[name] as string));
+    .filter((word) => hasValues(word, values))
+    .map((word) => word.replace(PLACEHOLDER, (_match, name: string) => values[placeholder(name)] as string));
 }
 
 /** The placeholders that a template holds. */
 export function placeholdersOf(template: readonly string[]): HostPlaceholder[] {
-  return NAMES.filter((name) => template.some((word) => word.includes(`{${name}}`)));
+  return template.flatMap((word) => Array.from(word.matchAll(PLACEHOLDER), ([, name = ""]) => placeholder(name)));
+}
+
+/** Advice for each flag that lost its value, because that was a word of its own and was left out. */
+export function danglingFlags(template: readonly string[], values: HostValues): string[] {
+  return template.flatMap((word, index) => {
+    const flag = template[index - 1] ?? "";
+    if (hasValues(word, values) || word.startsWith("-") || !/^--?\w[\w-]*$/.test(flag)) return [];
+    return `${word} has no value here, so it was left out and ${flag} was not. Write ${flag}=${word} as one word.`;
+  });
 }
 
 /** Refuses a template whose host could never reach our agent. */
@@ -26,4 +35,12 @@ export function checkTemplate(template: readonly string[]): void {
   throw new InputError(
     "the host command has no {agent}. Put it where the agent's path goes, as in: my-host --agent {agent} {prompt}",
   );
+}
+
+function hasValues(word: string, values: HostValues): boolean {
+  return placeholdersOf([word]).every((name) => values[name] !== undefined);
+}
+
+function placeholder(name: string): HostPlaceholder {
+  return name === "prompt1" ? "prompt" : (name as HostPlaceholder);
 }

@@ -25,6 +25,7 @@ export function factsOf(script: Script, cwd: string): ScriptFacts {
   const values: Values = (placeholder) => (placeholder.name === "cwd" ? cwd : sampleValue(placeholder));
   let opened = false;
   let broke = false;
+  let prompts = 0;
   for (const place of stepLines(sourceOf(script))) {
     const step = toStep(parseObject(fillJson(place.text, values, place), place), place);
     if ("wait" in step) facts.waitMs += step.wait;
@@ -38,16 +39,16 @@ export function factsOf(script: Script, cwd: string): ScriptFacts {
     if (frame.from !== "host" || step.optional || step.repeat) continue;
     if (!opened && reopensSession(frame.method)) facts.values.session = asString(frame.body.sessionId);
     opened ||= createsSession(frame.method) || reopensSession(frame.method);
+    if (frame.method !== "session/prompt") takeValues(frame, facts.values);
     // After a restart, a prompt is the host's own way of going on.
-    if (!broke || frame.method !== "session/prompt" || facts.values.prompt === undefined)
-      takeValues(frame, facts.values);
+    else if (!broke || prompts === 0)
+      facts.values[++prompts > 1 ? (`prompt${prompts}` as const) : "prompt"] = textOf(frame.body.prompt);
   }
   return { ...facts, files: files.texts() };
 }
 
 function takeValues({ method, kind, body, session, message, request }: Frame, values: HostValues): void {
-  if (method === "session/prompt") values[values.prompt === undefined ? "prompt" : "prompt2"] ??= textOf(body.prompt);
-  else if (method === "session/set_mode") values.mode ??= asString(body.modeId);
+  if (method === "session/set_mode") values.mode ??= asString(body.modeId);
   else if (method === "session/set_config_option" && session?.configOption(body.configId)?.category === "mode") {
     values.mode ??= asString(body.value);
   } else if (kind === "response") values.permission ??= permissionOf(message, request?.params.options);

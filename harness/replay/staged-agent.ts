@@ -51,11 +51,14 @@ export function stageAgent(script: Script, options: StageOptions = {}): StagedAg
   return { ...workspace, ...prepared, verdict };
 }
 
-/** The verdict for a script whose agent was never started. */
-export function unstarted(script: Script): Verdict {
+/** The verdict for a script whose agent was never started. That is no fault of the script, so the advice is the caller's. */
+export function unstarted(script: Script, advice = "Give the host this agent's command, or its streams."): Verdict {
   const player = new Player(script, { side: "agent", folder: "", effects: "allow" });
   player.giveUp("the host never started the agent");
-  return player.verdict;
+  const { verdict } = player;
+  return verdict.status === "consumed"
+    ? verdict
+    : { ...verdict, message: `${verdict.message.split("\n")[0]}\n${advice}` };
 }
 
 /** A file on disk is played from there. Lines that are held in memory are written out. */

@@ -22,7 +22,10 @@ export function eventPrinter(): (event: DispatchEvent) => void {
       open = text.endsWith("\n") ? undefined : event.type;
       return;
     }
-    if (event.type === "output") return void process[event.stream].write(`${printable(event.text)}\n`);
+    if (event.type === "output") {
+      endLine();
+      return void process[event.stream].write(`${printable(event.text)}\n`);
+    }
     if (event.type === "tool_call") {
       if (statuses.get(event.id) === event.status) return;
       statuses.set(event.id, event.status);

@@ -10,7 +10,7 @@ import type { LiveOptions } from "./live.ts";
 import { openSource, parsedOnce } from "./open.ts";
 import type { FileResult, Mendable } from "./result.ts";
 import { measure } from "./sizes.ts";
-import { checkCanonical, checkPin, checkSecrets } from "./stored.ts";
+import { checkCanonical, checkPaired, checkPin, checkSecrets } from "./stored.ts";
 
 export interface VerifyOptions extends LiveOptions {
   readingOf(conversation: Conversation): Reading;
@@ -74,6 +74,7 @@ async function gather(stored: Source, isBuiltIn: boolean, options: VerifyOptions
   if (!isBuiltIn) {
     const { check, content } = checkGolden(source, reading);
     found.checks.push(check);
+    if (check.status === "skip" && !options.update) found.checks.push(...checkPaired(conversation));
     found.golden = content;
   }
   for (const side of ["host", "agent"] as const) {

@@ -4,7 +4,7 @@ export type Status = "pass" | "fail" | "warn" | "skip";
 
 /** One thing that is asked of a file. */
 export interface Check {
-  id: "parses" | "secrets" | "canonical" | "pin" | "golden" | "host" | "agent" | "budget";
+  id: "parses" | "secrets" | "canonical" | "pin" | "golden" | "paired" | "host" | "agent" | "budget";
   status: Status;
   /** Why it did not pass, and what to do. */
   message?: string | undefined;

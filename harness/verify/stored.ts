@@ -1,4 +1,5 @@
 import type { Pin } from "../adapters/install.ts";
+import { lint } from "../protocol/lint.ts";
 import type { Conversation } from "../recording/conversation.ts";
 import { type Header, REDACTED } from "../recording/format.ts";
 import { NORMALISER_REVISION, writeNormalised } from "../recording/normalise.ts";
@@ -74,6 +75,15 @@ function firstDifference(source: Source, eachLine: (take: (line: string) => void
 /** Normalising would drop a step's options, such as `optional`, which someone put there on purpose. */
 function isComposed(step: string): boolean {
   return Object.keys(JSON.parse(step)).filter((key) => key !== "from").length > 1;
+}
+
+/** The player acts out a response to no request, as a peer's fault. Unless a golden vouches for it, a line was more likely lost. */
+export function checkPaired({ header, entries }: Conversation): Check[] {
+  const orphan = lint(entries, { racing: !header }).find(({ id }) => id === "id.unknown");
+  if (!orphan) return [];
+  const message =
+    "this response answers no request. Restore the request; or, if the fault is meant, --update accepts it.";
+  return [{ id: "paired", status: "warn", line: orphan.line, message }];
 }
 
 /** A vendor recording must have been made with the version that is pinned now. */

@@ -60,6 +60,8 @@ export const matchers = {
     const results = classify(conversation.entries, { dialect, now });
     const result = results.at(turn);
     // This fails under `.not` too, where a turn that never happened would prove nothing.
+    if (results.length === 0)
+      throw new Error("acp-replay: the conversation has no turn. Send a prompt, and await its end first.");
     if (!result) throw new Error(`acp-replay: there is no turn ${turn}. The conversation has ${results.length}.`);
     const isOnTime = resetAt === undefined || Date.parse(resetAt) === Date.parse(result.resetAt ?? "");
     const pass = result.outcome === outcome && (cause ?? result.cause) === result.cause && isOnTime;

@@ -45,7 +45,7 @@ test("a missing file exits 2", async () => {
   const { exitCode, stderr } = await project({ a: recorded() }).run("diff", "a", "b");
   expect([exitCode, stderr]).toEqual([
     2,
-    "acp-replay: b: cannot read it: no such file or directory. Check the path.\n",
+    "acp-replay: b: there is no such file or built-in script. Check the path, or run: acp-replay agent --list\n",
   ]);
 });
 

@@ -51,7 +51,7 @@ test("--json gives the lines of a file as it was saved, and counts what it leave
 test.each([
   [[], "name a recording or a capture."],
   [["clean.jsonl", "--ignore", "tools"], 'there is no rule "tools".'],
-  [["gone.jsonl"], "gone.jsonl: cannot read it"],
+  [["gone.jsonl"], "gone.jsonl: there is no such file or built-in"],
   [["cut.jsonl"], "cut.jsonl:6: this line is cut off."],
 ])("%j is a wrong usage", async (args, message) => {
   const { stdout, stderr, exitCode } = await lint(...args);

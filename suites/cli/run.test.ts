@@ -96,3 +96,25 @@ test.each(["SIGTERM", "SIGHUP", "SIGKILL"])("after %s, nothing that the agent st
   if (signal === "SIGKILL") await expect.poll(alive, { timeout: 60_000 }).toEqual([]);
   expect(alive()).toEqual([]);
 });
+
+test("what the agent says as it fails at the end is shown once, and changes neither stdout nor the exit code", async () => {
+  const { agent } = stage((s) => prompted(s).say("Hi").endTurn().prompt("More").endTurn());
+  const { stdout, stderr, exitCode } = await run(["-p", "Hi", "--json"], [agent]);
+  expect(stderr).toMatch(/^The agent exited with code 1.\nacp-replay: .*yet to send session\/prompt.\n {2}- expected/);
+  expect(stderr.match(/acp-replay: /g)).toHaveLength(1);
+  expect([lastEvent(stdout).outcome, exitCode]).toEqual(["completed", 0]);
+});
+
+test("our own notice is shown from under a long log, as text and redacted, and the log is not", async () => {
+  const line = 'printf "acp-replay: took \\033[2J $MODEL_API_KEY\\n" >&2; seq 5000 >&2; exec "$0"';
+  const { agent } = stage((s) => prompted(s).endTurn());
+  const { stderr } = await run(["-p", "Hi", "--json"], ["sh", "-c", line, agent], {
+    env: { MODEL_API_KEY: "made-up-key-1234" },
+  });
+  expect(stderr).toBe("acp-replay: took \\u001b[2J __REDACTED__\n");
+});
+
+test("an unknown option hints at a forgotten --, unless there is one", async () => {
+  expect((await cli(["run", "my-agent", "--acp"])).stderr).toContain("put -- before that program");
+  expect((await run(["--acp"], ["my-agent"])).stderr).not.toContain("put --");
+});

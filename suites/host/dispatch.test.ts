@@ -162,3 +162,17 @@ test.each([
   await expect(run(file)).rejects.toThrow(message);
   expect(existsSync(join(dirname(file), "ran"))).toBe(false);
 });
+
+test.each([
+  ["claude:apikey", "claude has no such auth kind. Use one of: api_key, bedrock, oauth."],
+  ["cluade:oauth", "Did you mean claude?"],
+  ["Claude:oauth", "Did you mean claude?"],
+])("the misspelt key %s is refused", async (key, message) => {
+  await expect(run(taskFile([subscription("true")], { acp_runtime: { [key]: false } }))).rejects.toThrow(message);
+});
+
+test("a pair that no account uses is no misspelling", async () => {
+  const acp_runtime = { "claude:bedrock": false, "codex:oauth": true, "acme:token": false };
+  const { outcome } = await run(taskFile([subscription("echo done")], { acp_runtime }));
+  expect(outcome.outcome).toBe("completed");
+});

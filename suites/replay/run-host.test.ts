@@ -131,3 +131,20 @@ describe("a host command", () => {
     expect(run.verdict.message).toContain("the host never started the agent");
   });
 });
+
+test("every prompt has a placeholder", () => {
+  const { values } = factsOf(
+    script((s) => ["a", "b", "c"].reduce((it, text) => it.prompt(text).endTurn(), start(s))),
+    "/w",
+  );
+  expect(hostArgv(["{prompt1}", "{prompt2}", "-p={prompt3}", "{prompt10}"], values)).toEqual(["a", "b", "-p=c"]);
+});
+
+test("a host that never starts the agent is shown as it ran, with the flag that lost its value", async () => {
+  const { verdict } = await runHost(["false", "--permission", "{permission}", "{agent}"], script(start));
+  expect(verdict.message.split("\n")).toEqual([
+    expect.stringContaining("the host never started the agent"),
+    expect.stringMatching(/^Check its command, which ran as: false --permission \S+$/),
+    expect.stringContaining("Write --permission={permission} as one word."),
+  ]);
+});

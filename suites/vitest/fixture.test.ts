@@ -112,6 +112,7 @@ describe("matchers", () => {
     expect(limit).not.toHaveOutcome("break", { resetAt: "2030-01-01T00:00:00Z" });
     expect(() => expect(limit).toHaveOutcome("completed")).toThrow(/to be completed, but it was .*usage_limit.*line 7/);
     expect(() => expect(limit).not.toHaveOutcome("completed", { turn: 1 })).toThrow("there is no turn 1");
+    expect(() => expect(script(start)).toHaveOutcome("completed")).toThrow("the conversation has no turn.");
   });
 
   test("conformance is judged for a side", () => {

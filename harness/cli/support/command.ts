@@ -42,7 +42,8 @@ export function command<const Options extends Record<string, Option>>(
     });
     try {
       const split = args.includes("--") ? args.indexOf("--") : args.length;
-      const { values, positionals } = readFlags(args.slice(0, split), definition.options);
+      const lacksDashes = split === args.length && definition.usage.some((form) => form.includes(" -- "));
+      const { values, positionals } = readFlags(args.slice(0, split), definition.options, lacksDashes);
       if (values.help) return console.log(helpText(definition));
       const options = values as Values<Options>;
       process.exitCode = await definition.run({ options, operands: positionals, argv: args.slice(split + 1) });
@@ -70,6 +71,7 @@ export function numberFlag(name: string, text: string | undefined, fallback: num
 function readFlags(
   args: string[],
   options: Record<string, Option>,
+  lacksDashes: boolean,
 ): { values: Record<string, unknown>; positionals: string[] } {
   const config = Object.entries(options).map(([name, { value, choices, short, multiple = false }]) => [
     name,
@@ -80,7 +82,8 @@ function readFlags(
     const all = { ...Object.fromEntries(config), help: { type: "boolean", short: "h" } };
     parsed = parseArgs({ args, options: all, allowPositionals: true });
   } catch (error) {
-    throw new UsageError((error as Error).message.replace(/ To specify a positional.*/s, ""));
+    const hint = lacksDashes ? " If it belongs to the program to start, put -- before that program." : "";
+    throw new UsageError((error as Error).message.replace(/ To specify a positional.*/s, hint));
   }
   for (const [name, { choices }] of Object.entries(options)) {
     const wrong = [parsed.values[name] ?? []].flat().find((given) => choices?.includes(given as string) === false);

@@ -1,4 +1,6 @@
+import type { DispatchEvent } from "../../host/events.ts";
 import type { HostOptions } from "../../host/options.ts";
+import { eventPrinter } from "../../report/host-events.ts";
 import { askerFor } from "./ask.ts";
 import { numberFlag, UsageError, type Values } from "./command.ts";
 
@@ -19,10 +21,15 @@ export const HOST_FLAGS = {
 } as const;
 
 /** The host's options that those flags set. */
-export function hostOptionsOf(flags: Values<typeof HOST_FLAGS>): Partial<HostOptions> {
+export function hostOptionsOf(
+  flags: Values<typeof HOST_FLAGS>,
+): Omit<Partial<HostOptions>, "onEvent"> & { onEvent(event: DispatchEvent): void } {
+  const print = eventPrinter();
   const number = (name: "heal" | "backoff" | "stall" | "linger", least = 0): number | undefined =>
     flags[name] === undefined ? undefined : numberFlag(name, flags[name], 0, least);
   return {
+    onEvent: flags.json ? printJson : print,
+    onLog: (text) => print({ type: "output", stream: "stderr", text }),
     mode: flags.mode,
     ask: askerFor(flags.permission, new Map(flags.answer?.map(fieldAndValue))),
     files: flags.files,
@@ -36,7 +43,7 @@ export function hostOptionsOf(flags: Values<typeof HOST_FLAGS>): Partial<HostOpt
   };
 }
 
-export function printJson(event: object): void {
+function printJson(event: object): void {
   process.stdout.write(`${JSON.stringify(event)}\n`);
 }
 

@@ -7,7 +7,7 @@ import { readPrompt } from "../launch.ts";
 import type { AcpLaunch, LaunchRow, Rows } from "../launch-facts.ts";
 import { type Launch, refuseKeys } from "../launch-file.ts";
 import { checkFeatures, followRoutes } from "../routes.ts";
-import { chooseRuntime } from "./runtime.ts";
+import { checkSetting, chooseRuntime } from "./runtime.ts";
 import type { Account, Task } from "./task.ts";
 
 /** One account's attempt. Its runtime is fixed here, before any attempt runs. */
@@ -28,6 +28,7 @@ interface Context {
 /** Plans every attempt of a task, so that a mistake in its last account shows before its first has done any work. */
 export function planAttempts(task: Task, context: Context): Attempt[] {
   const { file, rows } = context;
+  checkSetting(task, rows, file);
   return task.accounts.map((given, index) => {
     const row = rows(given.provider);
     const features = checkFeatures(row.launch?.routes ?? [], given.features, dirname(file), { file });
