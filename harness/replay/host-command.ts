@@ -1,3 +1,6 @@
+import { join as shellLine } from "shlex";
+import { redactText, secretsIn } from "../recording/redact.ts";
+import { clip } from "../report/clip.ts";
 import { InputError } from "../wire/input-error.ts";
 
 const NAMES = ["agent", "prompt", "cwd", "mode", "session", "permission"] as const;
@@ -20,8 +23,20 @@ export function placeholdersOf(template: readonly string[]): HostPlaceholder[] {
   return template.flatMap((word) => Array.from(word.matchAll(PLACEHOLDER), ([, name = ""]) => placeholder(name)));
 }
 
+/** What to tell someone whose host never started the agent. */
+export function commandAdvice(
+  template: readonly string[],
+  values: HostValues,
+  env: NodeJS.ProcessEnv = process.env,
+): string {
+  const line = clip(redactText(shellLine(hostArgv(template, values)), secretsIn(env)), 2000);
+  return [`Check its command, which ran in a scratch folder as: ${line}`, ...danglingFlags(template, values)].join(
+    "\n",
+  );
+}
+
 /** Advice for each flag that lost its value, because that was a word of its own and was left out. */
-export function danglingFlags(template: readonly string[], values: HostValues): string[] {
+function danglingFlags(template: readonly string[], values: HostValues): string[] {
   return template.flatMap((word, index) => {
     const flag = template[index - 1] ?? "";
     if (hasValues(word, values) || word.startsWith("-") || !/^--?\w[\w-]*$/.test(flag)) return [];

@@ -1,9 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { join as shellLine } from "shlex";
 import type { MatchLevel } from "../recording/format.ts";
-import { redactText, secretsIn } from "../recording/redact.ts";
-import { clip } from "../report/clip.ts";
-import { checkTemplate, danglingFlags, type HostValues, hostArgv, placeholdersOf } from "./host-command.ts";
+import { checkTemplate, commandAdvice, type HostValues, hostArgv, placeholdersOf } from "./host-command.ts";
 import { anchorTemplate, type HostProcess, startHost } from "./host-process.ts";
 import type { AnswerRule } from "./match.ts";
 import { runEntries, standings } from "./run-folder.ts";
@@ -57,11 +54,10 @@ export async function runHost(
   try {
     const { agent, cwd, folder, facts } = staged;
     const values = { ...facts.values, agent, cwd, ...options.values };
-    const argv = hostArgv(anchorTemplate(template), values);
-    const host = await startHost(argv, cwd, env);
+    const anchored = anchorTemplate(template);
+    const host = await startHost(hostArgv(anchored, values), cwd, env);
     const timedOut = await watch(host, staged, timeoutMs + facts.waitMs).finally(() => host.end());
-    const verdict =
-      staged.verdict() ?? unstarted(script, [asRun(argv, env), ...danglingFlags(template, values)].join("\n"));
+    const verdict = staged.verdict() ?? unstarted(script, commandAdvice(anchored, values, env));
     const { code: exitCode } = await host.tree.exited;
     return {
       verdict,
@@ -75,11 +71,6 @@ export async function runHost(
   } finally {
     staged.remove();
   }
-}
-
-function asRun(argv: readonly string[], env: NodeJS.ProcessEnv = process.env): string {
-  const secrets = secretsIn(env);
-  return `Check its command, which ran as: ${clip(redactText(shellLine([...argv]), secrets), 2000)}`;
 }
 
 /** Waits for the host to exit, and interrupts it where the script has a cancel. Says whether time ran out. */

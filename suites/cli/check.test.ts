@@ -96,7 +96,10 @@ test("a host that hangs is a finding, and is ended", async () => {
 
 test.for([
   [["host", "--", "no-such-host", "{agent}"], 'cannot start "no-such-host"'],
-  [["host", "--", "sh", "-c", "echo Bad flag >&2; exit 9", "{agent}"], /exited with 9 and did not start.*\nBad flag/],
+  [
+    ["host", "--", "sh", "-c", "echo Bad flag >&2; exit 9", "{agent}"],
+    /exited with 9 and did not start.*\nIt said:\nBad flag/s,
+  ],
   [["host", "--", "my-host"], "has no {agent}"],
   [["host"], "give the host's command"],
   [["editor"], "host or agent"],
@@ -109,4 +112,9 @@ test.for([
   const { exitCode, stdout, stderr } = await cli(["check", ...args]);
   expect([exitCode, stdout]).toEqual([2, ""]);
   expect(stderr).toMatch(says);
+});
+
+test("a host that exits at once is shown as it ran, with the flag that lost its value", async () => {
+  const { stderr, exitCode } = await cli(["check", "host", "--", "false", "--mode", "{mode}", "{agent}"]);
+  expect([stderr, exitCode]).toEqual([expect.stringMatching(/as: false --mode \S+\n.*Write --mode=\{mode\}/), 2]);
 });

@@ -144,7 +144,7 @@ test("a host that never starts the agent is shown as it ran, with the flag that 
   const { verdict } = await runHost(["false", "--permission", "{permission}", "{agent}"], script(start));
   expect(verdict.message.split("\n")).toEqual([
     expect.stringContaining("the host never started the agent"),
-    expect.stringMatching(/^Check its command, which ran as: false --permission \S+$/),
+    expect.stringMatching(/^Check its command, which ran in a scratch folder as: false --permission \S+$/),
     expect.stringContaining("Write --permission={permission} as one word."),
   ]);
 });

@@ -3,7 +3,7 @@ import type { ProcessInfo } from "../../processes/table.ts";
 import type { Exit } from "../../processes/tree.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import { redactText, secretsIn } from "../../recording/redact.ts";
-import { hostArgv } from "../../replay/host-command.ts";
+import { commandAdvice, hostArgv } from "../../replay/host-command.ts";
 import { type HostProcess, startHost } from "../../replay/host-process.ts";
 import { makeWorkspace } from "../../replay/workspace.ts";
 import type { Entry } from "../../wire/entry.ts";
@@ -85,7 +85,7 @@ export class HostUnderTest implements Host {
       return exit;
     });
     this.#run = { agent, host, cwd, gone };
-    if (habits.startMs === undefined) await this.#refuseIfDead();
+    if (habits.startMs === undefined) await this.#refuseIfDead(commandAdvice(template, values));
     return agent;
   }
 
@@ -147,12 +147,12 @@ export class HostUnderTest implements Host {
     return this.#run;
   }
 
-  async #refuseIfDead(): Promise<void> {
+  async #refuseIfDead(advice: string): Promise<void> {
     const { agent, gone } = this.#started;
     if (await agent.started()) return;
     const said = redactText(this.output(), secretsIn(process.env)).slice(-2000);
     throw new InputError(
-      `the host exited with ${(await gone).code} and did not start its agent. Check the command; it runs in a scratch folder.${said && ` It said:\n${said}`}`,
+      `the host exited with ${(await gone).code} and did not start its agent.\n${advice}${said && `\nIt said:\n${said}`}`,
     );
   }
 }
