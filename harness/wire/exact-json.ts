@@ -39,10 +39,14 @@ export function stringifyExact(value: unknown): string {
   };
   const text = JSON.stringify(value, hadLongStrings ? lift : undefined);
   if (!text.includes("\\u0000exact")) return text;
-  return text.replace(
-    WRITTEN,
-    (written, number?: string, index?: string) => number ?? spellings[Number(index)] ?? written,
-  );
+  // Unlike `replace`, this does not copy the spellings.
+  let result = "";
+  let copied = 0;
+  for (const { 0: written, 1: number, 2: spelling, index } of text.matchAll(WRITTEN)) {
+    result += text.slice(copied, index) + (number ?? spellings[Number(spelling)] ?? written);
+    copied = index + written.length;
+  }
+  return result + text.slice(copied);
 }
 
 /** Whether a string from `parseExact` stands for a number. */

@@ -86,6 +86,7 @@ describe("in text", () => {
     "curl -u user:$TOKEN https://example.com; docker run -u 1000:1000; Cookie: theme=dark-high-contrast",
     'connect(password=args.password2); PASSWORD=os.environ["PW1"]; PASS: test_login_2; OLD_PWD=/srv/app2/current',
     '{"password": "Required! Enter it again", "autoPassword": "current-password"} PASSWORD_MIN_LENGTH=12345678',
+    "private_key = x25519.X25519PrivateKey.from_bytes; socks5://<username>:<password>@proxy-host",
     'if (pem.startsWith("-----BEGIN PRIVATE KEY-----")) parse(pem);',
     "accessToken = response.data.oauth2AccessToken; cacheKey: 'user-2024-profile-v2'",
   ])("leaves %s", (text) => expect(redactText(text)).toBe(text));

@@ -1,7 +1,9 @@
 /** Characters from the commonest in code and prose to the rarest. One that is not listed is rarer still. */
 const BY_FREQUENCY = " etrnosiaxlcdup.,()hm=f:g\"'y;b/vw0k1-_";
 
-let scratch = Buffer.allocUnsafe(8192);
+/** The low bytes of the text that is being searched. */
+let scratch = Buffer.alloc(0);
+let view = new DataView(scratch.buffer);
 
 /**
  * Finds any of many fixed strings in one pass, ten times as fast as a regular expression of them does. It looks only
@@ -9,7 +11,8 @@ let scratch = Buffer.allocUnsafe(8192);
  */
 export class Cues<Meaning> {
   readonly #byPair = new Map<number, { cue: string; offset: number; meaning: Meaning }[]>();
-  readonly #isPair = new Uint8Array(2 ** 16);
+  /** For each pair, a bit for each character that a cue has before it (the low half) or after it (the high half). */
+  readonly #neighbours = new Uint16Array(2 ** 16);
   readonly #stride: number;
 
   /** Each cue has two characters or more. */
@@ -19,8 +22,11 @@ export class Cues<Meaning> {
       const bytes = Buffer.from(cue, "latin1");
       const first = rarestPart(cue, this.#stride + 1);
       for (let offset = first; offset < first + this.#stride; offset++) {
-        const pair = bytes.readUInt16BE(offset);
-        this.#isPair[pair] = 1;
+        const pair = bytes.readUInt16LE(offset);
+        const [before, after] = [bytes[offset - 1], bytes[offset + 2]].map((byte) =>
+          byte === undefined ? 255 : bitOf(byte),
+        );
+        (this.#neighbours[pair] as number) |= (before as number) | ((after as number) << 8);
         this.#byPair.set(pair, [...(this.#byPair.get(pair) ?? []), { cue, offset, meaning }]);
       }
     }
@@ -28,18 +34,32 @@ export class Cues<Meaning> {
 
   /** Calls `visit` for each cue in `text`, roughly in order. */
   each(text: string, visit: (meaning: Meaning, start: number) => void): void {
-    if (scratch.length < text.length) scratch = Buffer.allocUnsafe(2 * text.length);
-    const bytes = scratch;
-    const last = bytes.write(text, "latin1") - 1;
-    const [isPair, stride] = [this.#isPair, this.#stride];
-    for (let at = 0; at < last; at += stride) {
-      const pair = ((bytes[at] as number) << 8) | (bytes[at + 1] as number);
-      if (isPair[pair] === 0) continue;
-      for (const { cue, offset, meaning } of this.#byPair.get(pair) ?? []) {
+    if (scratch.length < text.length + 2) {
+      scratch = Buffer.allocUnsafeSlow(2 * text.length + 2);
+      view = new DataView(scratch.buffer);
+    }
+    const length = scratch.write(text, 1, "latin1");
+    for (let at = this.#next(0, length); at >= 0; at = this.#next(at + this.#stride, length)) {
+      for (const { cue, offset, meaning } of this.#byPair.get(view.getUint16(at + 1, true)) ?? []) {
         if (at >= offset && text.startsWith(cue, at - offset)) visit(meaning, at - offset);
       }
     }
   }
+
+  #next(from: number, length: number): number {
+    const bytes = view;
+    const table = this.#neighbours;
+    const stride = this.#stride;
+    for (let at = from; at < length - 1; at += stride) {
+      const bits = table[bytes.getUint16(at + 1, true)] as number;
+      if (bits !== 0 && bits & bitOf(bytes.getUint8(at)) && (bits >> 8) & bitOf(bytes.getUint8(at + 3))) return at;
+    }
+    return -1;
+  }
+}
+
+function bitOf(byte: number): number {
+  return 1 << (byte & 7);
 }
 
 function rarestPart(cue: string, length: number): number {

@@ -29,7 +29,7 @@ const isLiteral = (text: string): boolean =>
 
 /** People choose passwords, so one need not look generated. It must only not be code, a path or a stand-in. */
 function isPassword(text: string): boolean {
-  if (!isLiteral(text) || /^[/~]|^[A-Za-z_][\w.]*[([]/.test(text)) return false;
+  if (!isLiteral(text) || /^[/~]|^@[a-z.-]+$|^[A-Za-z_][\w.]*[([]/.test(text)) return false;
   return /\d|[!@#%&*?]./.test(text) || (/-\w+-/.test(text) && !/pass|secret|your|example|change/i.test(text));
 }
 
@@ -151,7 +151,8 @@ const SHAPES: Shape[] = [
     cues: [...NAME_ENDS, "_PASS"],
     whole: sticky(raw`${NAME}${ASSIGNS}(?<secret>[\w+/=~-](?:[\w+/=~-]|\.(?=\w)){11,4096})(?![\w(])`),
     begun: sticky(raw`${NAME}${ASSIGNS}(?<secret>[\w+/=.~-]{1,40})$`),
-    holds: (text, name) => isSecretName(name) && looksGenerated(text),
+    // `ed25519.Ed25519PrivateKey` is code.
+    holds: (text, name) => isSecretName(name) && looksGenerated(text) && !/[a-z\d](?:Key|Token)(?:$|\.)/.test(text),
   },
   {
     kind: "assigned secret",
