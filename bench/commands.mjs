@@ -1,6 +1,6 @@
 // The commands that read files or drive programs, each beside the least that could do its input and output.
 import { BARE_AGENT, PROMPTS, recorded } from "./inputs.mjs";
-import { command, node, own, run } from "./processes.mjs";
+import { command, folder, node, own, run } from "./processes.mjs";
 
 const NODE = [process.execPath, "-e", ""];
 const ms = async (argv, options) => (await run(await argv, options)).ms;
@@ -33,7 +33,10 @@ const alone = (name, args, more) => ({ name, unit: "ms", ours: () => ms(command(
 const besideNode = (name, args, more) => alone(name, args, { floor: () => ms(NODE), ...more });
 const HOST = command("run", "--prompt={prompt}", "--prompt={prompt2}", "--mode={mode}", "--session={session}");
 const HOST_FLAGS = ["--permission={permission}", "--terminals", "--heal=0", "--", "{agent}"];
-const once = { weight: 0.2 };
+const once = { weight: 0.1 };
+const suite = (name, ...args) => alone(name, ["check", ...args], { ...once, target: "about 15 s" });
+const PLAIN_HOST = "suites/conformance/host/programs/plain-host.cjs";
+const AGENTS = "suites/conformance/agent/programs";
 
 export const COMMANDS = [
   ...smallAndLarge("`lint`", (file) => ["lint", file], { target: "3× or less" }),
@@ -52,13 +55,9 @@ export const COMMANDS = [
   besideNode("`run`: a short turn", ["run", "-p", PROMPTS.short, "--", ...BARE_AGENT]),
   besideNode("`run`: 100,000 frames", ["run", "-p", PROMPTS.chunks, "--", ...BARE_AGENT]),
   alone("`shake`: 50 runs of the reference host", ["shake", "hello", "--seed=1", "--", ...HOST, ...HOST_FLAGS], once),
-  alone("`check host`: the reference host", ["check", "host", "--", ...HOST, ...HOST_FLAGS], {
-    ...once,
-    target: "about 15 s",
-  }),
-  alone(
-    "`check agent`: an SDK agent",
-    ["check", "agent", "--", ...node("suites/conformance/agent/programs/sdk-agent.mjs")],
-    { ...once, target: "about 15 s" },
-  ),
+  suite("`check host`: a plain host", "host", "--", ...node(PLAIN_HOST, "{permission}", "{agent}", "{prompt}")),
+  suite("`check host`: the reference host", "host", "--", ...HOST, ...HOST_FLAGS),
+  suite("`check agent`: a plain agent", "agent", "--", ...node(`${AGENTS}/plain-agent.mjs`, "1", folder)),
+  suite("`check agent`: an SDK agent, v1", "agent", "--protocol=1", "--", ...node(`${AGENTS}/sdk-agent.mjs`)),
+  suite("`check agent`: an SDK agent, v2", "agent", "--protocol=2", "--", ...node(`${AGENTS}/sdk-agent.mjs`)),
 ];

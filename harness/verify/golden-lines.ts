@@ -3,7 +3,7 @@ import { classify } from "../dialect/classify.ts";
 import type { AcpDialect } from "../dialect/dialect.ts";
 import { Connection } from "../protocol/connection.ts";
 import { EventReader, type SessionEvent } from "../protocol/events.ts";
-import { lint } from "../protocol/lint.ts";
+import { Linter } from "../protocol/lint.ts";
 import type { Conversation } from "../recording/conversation.ts";
 import type { Entry } from "../wire/entry.ts";
 
@@ -14,19 +14,29 @@ const LONGEST_TEXT = 4000;
  * none of our own wording, and the classifier is given no clock, so only the conversation decides them.
  */
 export function goldenLines({ header, entries }: Conversation, dialect: AcpDialect): string[] {
-  const outcomes = classify(entries, { dialect }).map(({ turn, message: _, evidence, ...result }) => ({
+  const linter = new Linter({ racing: !header });
+  const events = new JoinedEvents();
+  // One pass over the file serves all three readers.
+  function* shared(): Generator<Entry> {
+    for (const entry of entries) {
+      linter.push(entry);
+      events.push(entry);
+      yield entry;
+    }
+  }
+  const outcomes = classify(shared(), { dialect }).map(({ turn, message: _, evidence, ...result }) => ({
     type: "outcome",
     turn: turn === undefined ? undefined : turn + 1,
     ...result,
     shownBy: evidence.source,
   }));
   const findings = new Map<string, { type: string; id: string; level: string; blames: string; count: number }>();
-  for (const { id, level, blames } of lint(entries, { racing: !header })) {
+  for (const { id, level, blames } of linter.end()) {
     const count = (findings.get(`${id} ${blames}`)?.count ?? 0) + 1;
     findings.set(`${id} ${blames}`, { type: "finding", id, level, blames, count });
   }
   const sorted = [...findings.keys()].sort().map((key) => findings.get(key));
-  return [...Array.from(joinedEvents(entries), lineOf), ...[...outcomes, ...sorted].map(lineOf)];
+  return [...events.lines(), ...[...outcomes, ...sorted].map(lineOf)];
 }
 
 /** A short name for a content. */
@@ -36,22 +46,29 @@ export function digestOf(...parts: Iterable<string>[]): string {
   return hash.digest("hex").slice(0, 16);
 }
 
-function* joinedEvents(entries: Iterable<Entry>): Generator<SessionEvent> {
-  const connection = new Connection();
-  const reader = new EventReader(connection);
-  let last: SessionEvent | undefined;
-  for (const entry of entries) {
-    if (entry.kind === "restart") connection.restart();
-    if (entry.kind !== "message") continue;
-    for (const event of reader.read(connection.observe(entry.from, entry.message, entry.line))) {
+/** A conversation's events as lines, with the chunks of each text joined. */
+class JoinedEvents {
+  readonly #connection = new Connection();
+  readonly #reader = new EventReader(this.#connection);
+  readonly #lines: string[] = [];
+  #last: SessionEvent | undefined;
+
+  push(entry: Entry): void {
+    if (entry.kind === "restart") this.#connection.restart();
+    if (entry.kind !== "message") return;
+    for (const event of this.#reader.read(this.#connection.observe(entry.from, entry.message, entry.line))) {
+      const last = this.#last;
       if (last && "text" in last && "text" in event && continues(last, event)) last.text += event.text;
       else {
-        if (last) yield last;
-        last = event;
+        if (last) this.#lines.push(lineOf(last));
+        this.#last = event;
       }
     }
   }
-  if (last) yield last;
+
+  lines(): string[] {
+    return this.#last ? [...this.#lines, lineOf(this.#last)] : this.#lines;
+  }
 }
 
 function continues(last: SessionEvent, next: SessionEvent): boolean {

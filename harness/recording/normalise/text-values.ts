@@ -17,6 +17,7 @@ export interface TextValue extends Found {
 
 // Each cue starts with a rare character, and the rest of the value is looked at only where one is found.
 const CUES = String.raw`-[\dA-Fa-f]{4}-[\dA-Fa-f]{4}-|-\d\d-\d\dT|127\.0\.0\.1:|localhost:|\[::1\]:|1\d{12}|${sampleOf("any")}`;
+const NEUTRAL_TEXT = " ".repeat(1024);
 const UUID = /(?<![\dA-Fa-f]{4})[\dA-Fa-f]{8}(?:-[\dA-Fa-f]{4}){3}-[\dA-Fa-f]{12}(?![\dA-Fa-f]{4})/y;
 const TIME = new RegExp(ISO_TIME, "y");
 const PORT = /\d{4,5}(?!\d)/y;
@@ -73,6 +74,8 @@ export class TextValues {
     const { revision, folders } = this.#knowledge;
     if (revision !== this.#revision) {
       this.#cues = new RegExp([folders.pattern, CUES, this.#knowledge.idPattern].filter(Boolean).join("|"), "g");
+      // The engine tunes a pattern to the first text that it meets, and an id alone makes it slow on all later ones.
+      this.#cues.test(NEUTRAL_TEXT);
       this.#revision = revision;
     }
     return this.#cues;
