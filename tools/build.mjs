@@ -43,7 +43,9 @@ await Promise.all([
   build({ ...common, entryPoints: PROGRAMS, outdir: "dist/bin", splitting: false }),
   ...commands
     .filter(isLean)
-    .map((command) => build({ ...bundled, entryPoints: [command], banner: {}, chunkNames: `${command.out}-[hash]` })),
+    .map((command) =>
+      build({ ...bundled, entryPoints: [command], banner: {}, minify: true, chunkNames: `${command.out}-[hash]` }),
+    ),
   build({ ...bundled, entryPoints: commands.filter((command) => !isLean(command)) }),
   build({ ...common, entryPoints: named(globSync("harness/entries/*.ts")), outdir: "dist/lib", packages: "external" }),
 ]);

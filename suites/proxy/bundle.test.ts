@@ -1,13 +1,18 @@
 import { readFileSync } from "node:fs";
-import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import { packagePath } from "../support/index.ts";
 
-const bundles = (pattern) =>
-  globSync(pattern, { cwd: packagePath("dist/bin"), absolute: true }).map((file) => readFileSync(file, "utf8"));
+/** A bundle's text, with that of the chunks which it loads before it runs. */
+function loadedAtStart(name) {
+  const text = readFileSync(packagePath(`dist/bin/${name}`), "utf8");
+  return text + [...text.matchAll(/(?:from|import) ?"\.\/([^"]+)"/g)].map(([, chunk]) => loadedAtStart(chunk)).join("");
+}
 
-test("record carries no library but the one for users' masks, and starts the agent before it loads the normaliser", () => {
-  const libraries = bundles("record{,-*}.js").flatMap((text) => [...text.matchAll(/^\/\/ .*node_modules\/([^/]+)/gm)]);
-  expect([...new Set(libraries.map(([, name]) => name))]).toEqual(["re2js"]);
-  expect(bundles("record.js")[0]).not.toContain("Normaliser");
+const LIBRARIES = /ZodError|ExecaError|RE2JS|\[MSW\]|fast-check/;
+
+test("record and agent start with no heavy library, and record starts its agent before it loads the normaliser", () => {
+  expect(loadedAtStart("run.js")).toMatch(LIBRARIES);
+  expect(loadedAtStart("agent.js") + loadedAtStart("record.js")).not.toMatch(LIBRARIES);
+  expect(loadedAtStart("import.js")).toContain("rawOutput");
+  expect(loadedAtStart("record.js")).not.toContain("rawOutput");
 });

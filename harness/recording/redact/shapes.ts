@@ -35,11 +35,11 @@ function isPassword(text: string): boolean {
 
 /** A key that starts with one of `prefixes`, which are separated by spaces. */
 function token(prefixes: string, body: string, least: number, holds: Shape["holds"] = isNotWords): Shape {
-  const cues = prefixes.split(" ");
-  const start = `${WORD_START}(?:${cues.map(literally).join("|")})${body}`;
+  const starts = prefixes.split(" ");
+  const start = `${WORD_START}(?:${starts.map(literally).join("|")})${body}`;
   return {
     kind: "token",
-    cues,
+    cues: starts,
     whole: sticky(`${start}{${least},4096}`),
     begun: sticky(`${start}{1,${least}}$`),
     holds,
@@ -63,7 +63,7 @@ const ADDRESS = raw`[\w.+%-]{1,64}@[A-Za-z\d-]{1,63}(?:\.[A-Za-z\d-]{1,63}){0,6}
 
 export const EMAIL_ADDRESS: RegExp = new RegExp(ADDRESS, "g");
 
-const SHAPES: Shape[] = [
+const shapes = (): Shape[] => [
   token("sk-ant- sk-proj- sk-or- sk-svcacct- sk-admin-", raw`[\w-]`, 12, () => true),
   token("sk- xai- pplx- nvapi-", raw`[\w-]`, 20, (text) => looksGenerated(text) || /[A-Za-z\d]{20}/.test(text)),
   token("sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_", raw`[A-Za-z\d]`, 16, () => true),
@@ -169,12 +169,14 @@ const SHAPES: Shape[] = [
   },
 ];
 
-const CUES = new Cues(SHAPES.flatMap((shape) => shape.cues.map((cue): [string, Shape] => [cue, shape])));
+/** Made on first use, because a replay that goes well has nothing to redact. */
+let cues: Cues<Shape> | undefined;
 
 /** The secrets that can be known by their shape. With `unfinished`, also one that has begun at the text's end. */
 export function findShapes(text: string, unfinished: boolean): Secret[] {
   const secrets: Secret[] = [];
-  CUES.each(text, (shape, at) => {
+  cues ??= new Cues(shapes().flatMap((shape) => shape.cues.map((cue): [string, Shape] => [cue, shape])));
+  cues.each(text, (shape, at) => {
     const last = secrets.at(-1);
     if (last && at >= last.start && at < last.end) return;
     const secret =
