@@ -1,4 +1,4 @@
-// Makes docs/failure-matrix.md. To write it anew: npx vitest run suites/adapters/failure-matrix -u
+// Makes docs/failure-matrix.md. To write it anew: npm run docs
 import { pinName } from "../../harness/adapters/install.ts";
 import type { AdapterRow } from "../../harness/adapters/row.ts";
 import { SCENARIOS } from "../../harness/adapters/scenarios.ts";

@@ -1,4 +1,4 @@
-// Makes docs/agent-results.md. To write it anew: npx vitest run suites/conformance/agent/results -u
+// Makes docs/agent-results.md. To write it anew: npm run docs
 import { existsSync, readFileSync } from "node:fs";
 import { AGENT_CHECKS } from "../../../harness/conformance/agent/index.ts";
 import type { Status } from "../../../harness/conformance/check.ts";
