@@ -7,6 +7,8 @@ export default defineConfig(({ mode }) => ({
     // Suites wait for messages, never for time; the deadline is only a backstop for a busy machine.
     testTimeout: mode === "live" ? 900_000 : 120_000,
     hookTimeout: 900_000,
+    // A live suite keeps every core busy by itself.
+    maxWorkers: mode === "live" ? 1 : "100%",
   },
   define: { TEST_BUILD: "true" },
 }));
