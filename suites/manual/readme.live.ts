@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { packagePath } from "../support/index.ts";
-import { newProject, pack } from "../support/packed.ts";
+import { packagePath, scratch } from "../support/index.ts";
+import { copySource, newProject, pack } from "../support/packed.ts";
 
 const USES = readFileSync(packagePath("README.md"), "utf8").split("## Use it")[1];
 const BLOCKS = [...USES.matchAll(/^```(sh|console)\n(.*?)^```/gms)].map(([, kind, text]) => {
@@ -34,7 +34,11 @@ test("the README's examples run against the packed package", async () => {
 });
 
 test("installed from a git URL, it records and replays", async () => {
-  const cwd = await newProject(`git+${pathToFileURL(packagePath(""))}`);
+  const repository = scratch();
+  copySource(repository);
+  const commit = "git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm source";
+  await execa("sh", ["-c", commit], { cwd: repository });
+  const cwd = await newProject(`git+${pathToFileURL(repository)}`);
   await expectToRun(cwd, BLOCKS[0]);
-  expect(readFileSync(join(cwd, "hello.acp.jsonl"), "utf8")).toContain("I work in");
+  expect(readFileSync(join(cwd, "hello.acp.jsonl"), "utf8")).toContain("end_turn");
 });

@@ -27,7 +27,7 @@ test.runIf(process.platform === "linux")(
   "200 kills at random points leave a file that opens, no secret and no process",
   async () => {
     const cwd = scratch();
-    await pLimit(2).map(Array.from({ length: 200 }).keys(), async (run) => {
+    const killOnce = async (run) => {
       const file = join(cwd, `${run}.jsonl`);
       const host = recordingHost(cwd, ["-o", file, ...(run % 5 ? [] : ["--raw"])]);
       const { prompt, agentPid } = await host.open();
@@ -40,6 +40,8 @@ test.runIf(process.platform === "linux")(
       const said = entries.map(({ message }) => message?.params?.update?.content?.text ?? "").join("");
       expect(said).not.toContain(SECRET.slice(0, 5));
       expect(said).not.toContain(SECRET.slice(10, 15));
-    });
+    };
+    const limit = pLimit(2);
+    await Promise.all(Array.from({ length: 200 }, (_, run) => limit(killOnce, run)));
   },
 );

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { globSync } from "tinyglobby";
 import { describe, expect, test } from "vitest";
+import { CaptureWriter } from "../../harness/recording/capture-writer.ts";
 import { findSecrets, redactText, secretsIn } from "../../harness/recording/redact.ts";
 import { packagePath } from "../support/index.ts";
 import { agent, captureText, entriesOf, frames, normalised, pieces, saidIn, stepsOf } from "./support/frames.ts";
@@ -99,6 +100,27 @@ describe("in text", () => {
     expect(files.length).toBeGreaterThan(100);
     expect(files.filter((file) => redactText(readFileSync(file, "utf8")).includes("__REDACTED__"))).toEqual([]);
   });
+});
+
+test.each([
+  ["the file ends", []],
+  ["the agent dies", [{ from: "stderr", line: "", exit: 1 }]],
+  ["the host cancels", [f.cancel, f.end(2, "cancelled")]],
+  ["the tokens run out", [f.end(2, "max_tokens")]],
+])("the start of a secret goes when %s in the middle of it", (_, ending) => {
+  const secrets = [`made-up-${BODY}`];
+  for (const start of [secrets[0].slice(0, 9), `ghp_${BODY.slice(0, 9)}`]) {
+    const lines = [...f.opening, f.prompt(2), ...pieces(`It is ${start}`, 4).map(f.say), ...ending];
+    let capture = "";
+    const writer = new CaptureWriter(secrets, (text) => {
+      capture += text;
+    });
+    for (const entry of entriesOf(captureText(lines))) writer.push(entry);
+    writer.end();
+    expect(saidIn(normalised(lines, { secrets })).join("")).toBe("It is __REDACTED__");
+    expect(capture).toContain("__REDACTED__");
+    expect(normalised(capture)).toBe(normalised(lines, { secrets }));
+  }
 });
 
 test("takes the values of secret-looking variables, and no others", () => {

@@ -11,12 +11,17 @@ import { packagePath, scratch } from "./index.ts";
 export async function pack() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "acp-replay-pack-")));
   const copy = join(folder, "source");
-  const skipped = ["node_modules", "dist", ".git"].map(packagePath);
-  cpSync(packagePath(""), copy, { recursive: true, filter: (path) => !skipped.includes(path) });
+  copySource(copy);
   symlinkSync(packagePath("node_modules"), join(copy, "node_modules"), "junction");
   const { stdout } = await execa("npm", ["pack", "--silent", "--pack-destination", folder], { cwd: copy });
   const tarball = join(folder, stdout.trim().split("\n").at(-1));
   return { tarball, remove: () => rmSync(folder, { recursive: true, force: true }) };
+}
+
+/** Copies the checkout as a fresh clone would have it, with any change that is not committed. */
+export function copySource(folder) {
+  const skipped = ["node_modules", "dist", ".git"].map(packagePath);
+  cpSync(packagePath(""), folder, { recursive: true, filter: (path) => !skipped.includes(path) });
 }
 
 /** A new project outside the checkout, with `specs` installed. It goes when the test ends. */

@@ -4,6 +4,7 @@ import type { Entry } from "../../wire/entry.ts";
 import { FORMAT_VERSION, type Header } from "../format.ts";
 import { type RacingKind, racingKindOf } from "../racing.ts";
 import { Redactor } from "../redact/redactor.ts";
+import { brokenOff } from "../streams/broken-off.ts";
 import { chunkOf } from "../streams/chunk.ts";
 import { Joiner, type Streamed } from "../streams/joiner.ts";
 import { type AgentFacts, type CompiledPattern, compilePattern } from "../volatile.ts";
@@ -142,6 +143,7 @@ export class Normaliser {
     const frame = this.#connection.observe(given.from, given.message, given.line);
     const { method, session } = frame;
     const chunk = chunkOf(given, frame);
+    this.#breakOff(frame);
     // A chunk that differs from the last one only in its text has nothing new to tell.
     if (chunk?.run === undefined || chunk.run !== this.#lastRun || !session?.established) this.#knowledge.learn(frame);
     this.#lastRun = chunk?.run;
@@ -193,7 +195,16 @@ export class Normaliser {
     this.#snapshot = undefined;
   }
 
+  #breakOff(frame?: Frame): void {
+    for (const session of brokenOff(this.#connection, frame)) {
+      this.#joiner.breakOff(session);
+      const held = this.#snapshot?.item;
+      if (held) held.entry = this.#redactor.entry(held.entry, undefined, true);
+    }
+  }
+
   #settleAll(): void {
+    this.#breakOff();
     for (const slot of this.#placement.unplaced) this.#sendSlot(slot);
     this.#sendSnapshot();
     this.#joiner.close();

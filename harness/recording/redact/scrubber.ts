@@ -1,5 +1,6 @@
-import { Connection } from "../../protocol/connection.ts";
+import { Connection, type Frame } from "../../protocol/connection.ts";
 import type { Entry } from "../../wire/entry.ts";
+import { brokenOff } from "../streams/broken-off.ts";
 import { chunkOf } from "../streams/chunk.ts";
 import { Joiner, type Streamed } from "../streams/joiner.ts";
 import type { Redactor } from "./redactor.ts";
@@ -24,18 +25,24 @@ export class Scrubber {
   push(entry: Entry): void {
     const frame = entry.kind === "message" ? this.#connection.observe(entry.from, entry.message) : undefined;
     const chunk = chunkOf(entry, frame);
+    if (frame || entry.kind === "exit" || entry.kind === "restart") this.#breakOff(frame);
     this.#joiner.push({ entry: chunk ? entry : this.#redactor.entry(entry, frame?.method), chunk });
     if (frame?.session && frame.ends.length > 0) this.#joiner.close(frame.session.id);
     if (entry.kind === "restart") this.#connection.restart();
   }
 
   end(): void {
+    this.#breakOff();
     this.#joiner.close();
   }
 
   /** The entries that are still held, with any start of a secret hidden. */
   preview(): Entry[] {
     return this.#joiner.preview().map((item) => this.#finished(item));
+  }
+
+  #breakOff(frame?: Frame): void {
+    for (const session of brokenOff(this.#connection, frame)) this.#joiner.breakOff(session);
   }
 
   #finished({ entry, chunk }: Streamed): Entry {

@@ -80,17 +80,30 @@ export class Joiner<Item extends Streamed> {
     }
   }
 
+  /** Call when a session's turn is cut short, perhaps in the middle of a secret. */
+  breakOff(session: string): void {
+    for (const stream of this.#streams.values()) {
+      if (stream.session !== session) continue;
+      this.#hideBegun(stream.pieces);
+      stream.pieces = stream.pieces.filter(({ gone }) => !gone);
+    }
+  }
+
   /** What is still held, as it would be passed on if nothing followed, but with any start of a secret hidden. */
   preview(): Item[] {
     const copies = new Map<Held<Item>, Held<Item>>();
     for (const { pieces } of this.#streams.values()) {
       const copied = pieces.map((piece) => ({ ...piece }));
-      recut(copied, this.#options.find(joined(copied), true));
-      const last = copied.findLast(({ text, gone }) => text && !gone);
-      if (last) last.text = this.#options.hideBegun(last.text);
+      this.#hideBegun(copied);
       for (const [index, piece] of pieces.entries()) copies.set(piece, copied[index] as Held<Item>);
     }
     return this.#queue.map((held) => copies.get(held) ?? held).flatMap((held) => (held.gone ? [] : finished(held)));
+  }
+
+  #hideBegun(pieces: Piece[]): void {
+    recut(pieces, this.#options.find(joined(pieces), true));
+    const last = pieces.findLast(({ text, gone }) => text && !gone);
+    if (last) last.text = this.#options.hideBegun(last.text);
   }
 
   #takeChunk(held: Held<Item>, chunk: Chunk, before: Held<Item> | undefined): void {
