@@ -33,6 +33,7 @@ const rowSchema = z.strictObject({
   listsCommands: z.boolean().optional(),
   v2: z.boolean().optional(),
   masks: z.array(text.refine(isMask, "expected an RE2 pattern")).optional(),
+  unsteady: z.array(text).optional(),
   scenarios: z.partialRecord(z.enum(Object.keys(SCENARIOS)), note).optional(),
 });
 

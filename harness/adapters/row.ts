@@ -32,6 +32,8 @@ export interface AdapterRow {
   v2?: boolean | undefined;
   /** RE2 patterns for text that changes between runs. Each one's first group is recorded as `{{any}}`. */
   masks?: string[] | undefined;
+  /** Like a scenario's `unsteady`, for all of them. */
+  unsteady?: string[] | undefined;
   scenarios?: Partial<Record<string, ScenarioNote>> | undefined;
 }
 

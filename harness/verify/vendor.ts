@@ -39,7 +39,7 @@ export function checkScenario(
     const { header, entries } = readConversation(source, { exact: true });
     return comparable(entries, file, dialect, { agents, header });
   };
-  const { unsteady = [] } = noteOn(row, name);
+  const unsteady = [row, noteOn(row, name)].flatMap((note) => note.unsteady ?? []);
   const counts = ({ subject, path }: Difference): boolean =>
     !unsteady.some((part) => subject === `agent ${part}` || `${path}.`.startsWith(`${part}.`));
   const { total, differences } = diffRecordings(read(stored), read(textSource(text, file)), counts);

@@ -8,11 +8,11 @@ import { checkScenario } from "../../harness/verify/vendor.ts";
 import { packagePath } from "../support/index.ts";
 
 /** The status of a scenario whose new recording is the stored one, edited. */
-function statusAfter(name, edit) {
-  const [job] = jobsFor(adapterFor("codex"), packagePath("recordings"), { only: [name] });
+function statusAfter(name, edit, vendor = "codex") {
+  const [job] = jobsFor(adapterFor(vendor), packagePath("recordings"), { only: [name] });
   const stored = readText(job.file);
   expect(edit(stored)).not.toBe(stored);
-  return checkScenario(job, edit(stored), AGENTS, { dialect: dialectFor("codex") }).status;
+  return checkScenario(job, edit(stored), AGENTS, { dialect: dialectFor(vendor) }).status;
 }
 
 const QUOTA = '{"agent":{"method":"quota/status_update","params":{"pools":[]}}}';
@@ -27,4 +27,10 @@ test("the rest of that scenario is still compared", () => {
   expect(
     statusAfter("tool-denied", (text) => text.replace('"stopReason":"cancelled"', '"stopReason":"end_turn"')),
   ).toBe("changed");
+});
+
+test("a row may call something unsteady in all its scenarios", () => {
+  const withoutLogin = (text) => text.replace(/^.*auth\/status_update.*\n/gm, "");
+  const statuses = ["deepseek", "claude"].map((vendor) => statusAfter("v2-resume", withoutLogin, vendor));
+  expect(statuses).toEqual(["same", "changed"]);
 });

@@ -13,8 +13,11 @@ export const QUIET_ENV: Record<string, string> = {
   IS_SANDBOX: "1",
 };
 
+/** With a token for a login, the status comes from a probe that the adapter gives up after 5 s, as on a busy machine. */
+export const LOGIN_PROBE: string[] = ["auth/status_update", "_auth/status_update"];
+
 // An API key has no usage window: the limit's headers count only for a subscription.
-const subscription = { env: { ANTHROPIC_API_KEY: null, CLAUDE_CODE_OAUTH_TOKEN: "{key}" } };
+const subscription = { env: { ANTHROPIC_API_KEY: null, CLAUDE_CODE_OAUTH_TOKEN: "{key}" }, unsteady: LOGIN_PROBE };
 
 export const claudeAdapter: AdapterRow = {
   name: "claude",

@@ -1,6 +1,6 @@
 import type { AdapterRow } from "../../adapters/row.ts";
 import { deepseekMessages } from "../apis/deepseek.ts";
-import { claudeAdapter, QUIET_ENV } from "../claude/adapter.ts";
+import { claudeAdapter, LOGIN_PROBE, QUIET_ENV } from "../claude/adapter.ts";
 
 const prepaid = { cannot: "the API is prepaid, and has no usage window" };
 
@@ -14,5 +14,6 @@ export const deepseekAdapter: AdapterRow = {
     ANTHROPIC_MODEL: "deepseek-chat",
   },
   apis: [deepseekMessages],
+  unsteady: LOGIN_PROBE,
   scenarios: { "usage-limit": prepaid, "v2-usage-limit": prepaid },
 };
