@@ -19,8 +19,8 @@ export interface AgentFacts {
   volatile: VolatilePattern[];
   /** It repeats the result of `session/set_config_option` as an update in some runs only, so no host can wait for that. */
   repeatsOptionsByChance?: true;
-  /** A tool call's last update that holds only `_meta` may come before or after the one that finishes the call. */
-  sendsLateToolMeta?: true;
+  /** A tool call's input may come after the question about it, and its last `_meta` after its end. */
+  sendsLateToolUpdates?: true;
 }
 
 export interface CompiledPattern extends Omit<VolatilePattern, "pattern"> {

@@ -19,7 +19,7 @@ export const AGENTS: readonly AgentFacts[] = [
       },
     ],
     repeatsOptionsByChance: true,
-    sendsLateToolMeta: true,
+    sendsLateToolUpdates: true,
   },
   {
     name: "codex",

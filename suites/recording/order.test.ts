@@ -148,3 +148,21 @@ test.each(["claude/tool", "claude/question", "acpx-claude/tool"])(
     }
   },
 );
+
+test.each([
+  ["claude/question", 1],
+  ["claude/tool", 1],
+  ["claude/tool-denied", 1],
+  ["claude/v2-tool", 2],
+])("%s: a tool's late input goes before the question about it", (name, count) => {
+  const stored = readFileSync(packagePath(`recordings/${name}.acp.jsonl`), "utf8");
+  for (const passed of [0, 1]) {
+    const lines = stored.split("\n");
+    const question = () => lines.findIndex((line) => /request_permission|elicitation\/create/.test(line));
+    const input = lines.findLastIndex((line, at) => at < question() && line.includes("rawInput"));
+    const late = lines.splice(input + 1 - count, count);
+    lines.splice(question() + 1 + passed, 0, ...late);
+    expect(lines.join("\n")).not.toBe(stored);
+    expect(stepsOf(normalised(lines.join("\n")))).toEqual(stepsOf(stored));
+  }
+});

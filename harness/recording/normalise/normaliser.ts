@@ -157,7 +157,7 @@ export class Normaliser {
       this.#takeRacer(racing, frame, entry as typeof given);
       return;
     }
-    const late = chunk ? undefined : this.#placement.slotOfLateMeta(frame);
+    const late = chunk ? undefined : this.#placement.slotOfLateUpdate(frame);
     if (late && !late.isFull) {
       late.add({ kind: "status", topic: "", entry: entry as typeof given });
       return;
@@ -233,7 +233,7 @@ export class Normaliser {
     const row =
       agents.find((agent) => agent.agentNames.includes(name)) ?? agents.find((agent) => agent.name === header?.vendor);
     this.#placement.repeatsOptionsByChance = row?.repeatsOptionsByChance === true;
-    this.#placement.sendsLateToolMeta = row?.sendsLateToolMeta === true;
+    this.#placement.sendsLateToolUpdates = row?.sendsLateToolUpdates === true;
     this.#values.patterns = [...masks, ...(row?.volatile.map(compilePattern) ?? [])];
     this.#writeHeader();
   }

@@ -4,6 +4,7 @@ import type { Request } from "../../protocol/session.ts";
 import { configIdOf, createsSession, reopensSession } from "../../protocol/versions.ts";
 import { asArray, asObject, type Json, type JsonObject } from "../../wire/json.ts";
 import type { RacingKind } from "../racing.ts";
+import { LateToolUpdates } from "./late-tool-updates.ts";
 import { Slot } from "./slot.ts";
 
 /** The slots that stand next to a frame. */
@@ -34,14 +35,12 @@ class SessionSlots {
   commands: Json | undefined;
   /** The first title, and the turn that it came in while no other has followed. */
   title: { text: Json | undefined; turn: Slot | undefined } | undefined;
-  /** Before the update that finished each tool call since the last prompt. */
-  readonly finishedCalls = new Map<Json | undefined, Slot>();
+  tools = new LateToolUpdates();
   prompts = 0;
   hasUsage = false;
 }
 
 const SETS_OPTION = new Set(["session/set_mode", "session/set_config_option", "session/set_model"]);
-const FINISHED = new Set<Json | undefined>(["completed", "failed"]);
 const SETS_LOGIN = new Set(["authenticate", "logout", "auth/login", "auth/logout"]);
 
 /** Gives each racing frame its one fixed place, at which no host that waits for it can deadlock. */
@@ -54,12 +53,11 @@ export class Placement {
   readonly unplaced: Set<Slot> = new Set();
   /** See the catalogue fields of these names. */
   repeatsOptionsByChance = false;
-  sendsLateToolMeta = false;
+  sendsLateToolUpdates = false;
 
-  /** The slot for an update that only adds `_meta` to a finished tool call. */
-  slotOfLateMeta({ update = {}, updateKind, session }: Frame): Slot | undefined {
-    if (updateKind !== "tool_call_update" || !update._meta || Object.keys(update).length !== 3) return undefined;
-    const slot = this.#slotsOf(session?.id).finishedCalls.get(update.toolCallId);
+  /** The slot for a tool update that came after its place. */
+  slotOfLateUpdate(frame: Frame): Slot | undefined {
+    const slot = this.sendsLateToolUpdates ? this.#slotsOf(frame.session?.id).tools.slotFor(frame) : undefined;
     return slot?.closed ? undefined : slot;
   }
 
@@ -85,11 +83,8 @@ export class Placement {
     if (frame.from === "host" && method === "session/cancel" && frame.turn) {
       return { before: this.#place(this.#slotsOf(session?.id).turn) };
     }
-    if (this.sendsLateToolMeta && frame.updateKind === "tool_call_update" && FINISHED.has(frame.update?.status)) {
-      const slot = new Slot();
-      this.#slotsOf(session?.id).finishedCalls.set(frame.update?.toolCallId, slot);
-      return { before: this.#place(slot) };
-    }
+    const forTools = this.sendsLateToolUpdates && this.#slotsOf(session?.id).tools.anchorOf(frame);
+    if (forTools) return { before: this.#place(forTools) };
     if (request?.from !== "host") return undefined;
     if (frame.kind === "response") return this.#takeResponse(frame, request, this.#slotsOf(session?.id));
     this.#takeRequest(request, frame, this.#slotsOf(session?.id));
@@ -121,7 +116,7 @@ export class Placement {
     if (method === "session/prompt") {
       this.#latest = slots;
       slots.prompts++;
-      slots.finishedCalls.clear();
+      slots.tools = new LateToolUpdates();
       if (slots.turn.placed && session?.turns.length === 1) slots.turn = new Slot();
     } else if (reopensSession(method)) {
       this.#sessions.set(session?.id, new SessionSlots());
