@@ -225,3 +225,8 @@ test("findSecrets names the line and the sort", () => {
   const lines = [...f.opening, f.prompt(2), f.say("ghp_"), f.say(BODY), f.end(2)];
   expect(findSecrets(entriesOf(captureText(lines)))).toEqual([{ line: 6, kind: "token" }]);
 });
+
+test("hides the account's address inside JSON text in _meta", () => {
+  const text = normalised([agent({ id: 1, result: { _meta: { account: '{"email":"ann@example.com"}' } } })]);
+  expect(stepsOf(text)[0].agent.result._meta.account).toBe('{"email":"__REDACTED__"}');
+});

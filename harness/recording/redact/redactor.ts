@@ -138,7 +138,7 @@ export class Redactor {
     }
     const [, label, sign, rest] = (name === "args" && LABELLED.exec(value)) || [];
     if (label && rest) return this.text(label + sign + this.#string(rest, label === "args" ? "" : label, zone));
-    if (isSettings(zone) && /^\s*\{\s*"/.test(value)) return this.text(this.#unparsed(value, false));
+    if (isSettings(zone) && /^\s*\{\s*"/.test(value)) value = this.#unparsed(value, false);
     if (zone === "mcp" && /^https?:\/\//.test(value)) value = value.replace(URL_PART, (part) => this.#urlPart(part));
     if (zone === "account" && value.length < 1000 && value.includes("@")) {
       for (const [address] of value.matchAll(EMAIL_ADDRESS)) this.#learn(address);
