@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { fileSource } from "../files/read.ts";
 import { MATCH_LEVELS } from "../recording/format.ts";
 import type { EffectPolicy } from "../replay/effects.ts";
 import { Inbox } from "../replay/inbox.ts";
@@ -14,6 +13,7 @@ import { printable } from "../report/printable.ts";
 import { InputError } from "../wire/input-error.ts";
 import { command, numberFlag, UsageError } from "./support/command.ts";
 import { guardOutput } from "./support/guard-output.ts";
+import { namedSource } from "./support/named-source.ts";
 
 export default command({
   usage: ["agent SCRIPT [--match exact|intent|method] [--verdict FILE] [--allow-effects]", "agent --list"],
@@ -36,9 +36,8 @@ export default command({
     const [name, ...extra] = operands;
     if (name === undefined || extra.length > 0)
       throw new UsageError("agent takes one SCRIPT: a file or a built-in's name.");
-    const isFile = existsSync(name);
     if (options.verdict !== undefined) guardOutput(options.verdict, [name]);
-    if (!isFile && name.startsWith("check/")) {
+    if (name.startsWith("check/") && !existsSync(name)) {
       const { serveCheck } = await import("../conformance/host/standalone.ts");
       return serveCheck(name.slice("check/".length), {
         verdict: options.verdict,
@@ -50,7 +49,7 @@ export default command({
     const effects = effectsOf(options["allow-effects"], run);
     const writeVerdict = options.verdict === undefined ? undefined : statusFile(options.verdict);
     try {
-      const script = isFile ? fileSource(name) : (await import("./support/built-ins.ts")).builtIn(name);
+      const script = await namedSource(name);
       const from = run ? standings(run).at(-1)?.position : undefined;
       const player = new Player(script, {
         side: "agent",

@@ -1,5 +1,5 @@
 import type { Json } from "./json.ts";
-import { isEscaped, LONG, parseLongStrings, spellingOf } from "./long-strings.ts";
+import { isEscaped, LONG, parseLongStrings, spellingOf, spliced } from "./long-strings.ts";
 
 // `JSON.parse` rounds 9007199254740993 and forgets the spelling of 1.0. Where a line is written out again, such a
 // number travels through the program as a string with this prefix.
@@ -40,13 +40,12 @@ export function stringifyExact(value: unknown): string {
   const text = JSON.stringify(value, hadLongStrings ? lift : undefined);
   if (!text.includes("\\u0000exact")) return text;
   // Unlike `replace`, this does not copy the spellings.
-  let result = "";
-  let copied = 0;
-  for (const { 0: written, 1: number, 2: spelling, index } of text.matchAll(WRITTEN)) {
-    result += text.slice(copied, index) + (number ?? spellings[Number(spelling)] ?? written);
-    copied = index + written.length;
-  }
-  return result + text.slice(copied);
+  const edits = Array.from(text.matchAll(WRITTEN), ({ 0: written, 1: number, 2: spelling, index }) => ({
+    start: index,
+    end: index + written.length,
+    text: number ?? spellings[Number(spelling)] ?? written,
+  }));
+  return spliced(text, edits);
 }
 
 /** Whether a string from `parseExact` stands for a number. */

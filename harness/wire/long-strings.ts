@@ -65,7 +65,7 @@ function isUsual(json: string): boolean {
   return true;
 }
 
-function spliced(text: string, edits: Edit[]): string {
+export function spliced(text: string, edits: Edit[]): string {
   let result = "";
   let copied = 0;
   for (const edit of edits) {
