@@ -32,23 +32,49 @@ const LABELLED = /^((?:--env=|--header=)?[\w-]{1,100})(=|: ?(?!\/\/))(.+)$/;
 const URL_PART = /(?<=[^/]\/|=)[\w=~-]{20,}(?=$|[/?&#])/g;
 const isAboutAccount = byKey((method) => /auth|account|login|quota|provider|^initialize$/i.test(method));
 
+/** How much is taken out. An agent's `answer` is the user's result, so only what is certain goes from it. */
+export type Scope = "all" | "answer";
+
+const CERTAIN_KINDS = new Set(["token", "private key"]);
+
 /** Takes secrets out of entries. It remembers those that it saw in fields, and finds them in later text. */
 export class Redactor {
   readonly #known = new KnownSecrets();
   readonly #onSecret: (kind: string, line: number) => void;
+  readonly #given: string[] = [];
+  #parent: Redactor | undefined;
   #learned = 0;
   #line = 0;
   #unfinished = false;
 
   constructor(secrets: readonly string[] = [], onSecret: (kind: string, line: number) => void = () => {}) {
-    for (const value of secrets) this.#known.add(value);
+    this.know(secrets);
     this.#onSecret = onSecret;
   }
 
+  /** Adds values that the run was given as secrets. */
+  know(values: Iterable<string>): void {
+    for (const value of values) {
+      this.#given.push(value);
+      this.#known.add(value);
+    }
+  }
+
+  /**
+   * A redactor for one conversation. It starts from what the run was given, so that the bytes of one file never depend
+   * on another, and it tells this one all that it learns.
+   */
+  branch(onSecret?: (kind: string, line: number) => void): Redactor {
+    const branch = new Redactor(this.#given, onSecret);
+    branch.#parent = this;
+    return branch;
+  }
+
   /** The secrets in `text`, in order. With `unfinished`, more text may follow, so a start of one at its end counts. */
-  find(text: string, unfinished = false): Secret[] {
+  find(text: string, unfinished = false, scope: Scope = "all"): Secret[] {
     if (text.length < 6 && !unfinished) return [];
-    const found = findShapes(text, unfinished).concat(this.#known.find(text, unfinished));
+    const shapes = findShapes(text, unfinished).filter(({ kind }) => scope === "all" || CERTAIN_KINDS.has(kind));
+    const found = shapes.concat(this.#known.find(text, unfinished));
     const merged: Secret[] = [];
     for (const secret of found.sort((a, b) => a.start - b.start)) {
       const last = merged.at(-1);
@@ -63,6 +89,19 @@ export class Redactor {
     if (secrets.length === 0) return text;
     for (const { kind } of secrets) this.#onSecret(kind, this.#line);
     return replaceSpans(text, secrets, () => REDACTED);
+  }
+
+  /** An agent's answer, without known values, unmistakable tokens and private keys. */
+  answer(text: string): string {
+    return replaceSpans(text, this.find(text, false, "answer"), () => REDACTED);
+  }
+
+  /** A value that is about to be written as JSON, without the secrets in its fields and in its text. */
+  json<Value>(value: Value): Value {
+    this.#unfinished = false;
+    const learned = this.#learned;
+    const changed = this.#value(value as Json, "", "protocol");
+    return (this.#learned > learned ? this.#value(changed, "", "protocol") : changed) as Value;
   }
 
   /** `entry` without its secrets, or itself if it holds none. `method` is that of the request for a response. */
@@ -157,6 +196,7 @@ export class Redactor {
     if (value.length < 6) return;
     this.#known.add(value);
     this.#learned++;
+    if (this.#parent) this.#parent.#learn(value);
   }
 }
 
