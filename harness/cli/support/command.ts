@@ -1,6 +1,7 @@
 import { parseArgs } from "node:util";
 import { printable } from "../../report/printable.ts";
 import { InputError } from "../../wire/input-error.ts";
+import { Output } from "./output.ts";
 
 interface Option {
   help: string;
@@ -27,8 +28,13 @@ interface Command<Options extends Record<string, Option>> {
   about: string;
   examples: string[];
   options: Options;
-  /** Returns the exit code. `operands` stand before `--`, and `argv` after it. */
-  run(input: { options: Values<Options>; operands: string[]; argv: string[] }): number | Promise<number>;
+  /** Returns the exit code. `operands` stand before `--`, and `argv` after it. All that is said goes to `output`. */
+  run(input: {
+    options: Values<Options>;
+    operands: string[];
+    argv: string[];
+    output: Output;
+  }): number | Promise<number>;
 }
 
 /** Makes a command's `main`: it reads the flags, answers `--help`, and turns an `InputError` into exit 2. */
@@ -36,6 +42,13 @@ export function command<const Options extends Record<string, Option>>(
   definition: Command<Options>,
 ): (args: string[]) => Promise<void> {
   return async (args) => {
+    const output = new Output(args);
+    const safe = (text: string): string => printable(output.redactor.text(text));
+    // Node would print a crash itself, with whatever the error quotes.
+    process.on("uncaughtException", (error: unknown) => {
+      output.warnRendered(safe(error instanceof Error ? (error.stack ?? error.message) : String(error)));
+      process.exit(1);
+    });
     // A reader that has seen enough (`| head`) is no fault.
     process.stdout.on("error", (error: NodeJS.ErrnoException) => {
       if (error.code !== "EPIPE") throw error;
@@ -44,14 +57,15 @@ export function command<const Options extends Record<string, Option>>(
       const split = args.includes("--") ? args.indexOf("--") : args.length;
       const lacksDashes = split === args.length && definition.usage.some((form) => form.includes(" -- "));
       const { values, positionals } = readFlags(args.slice(0, split), definition.options, lacksDashes);
-      if (values.help) return console.log(helpText(definition));
+      if (values.help) return output.printRendered(helpText(definition));
       const options = values as Values<Options>;
-      process.exitCode = await definition.run({ options, operands: positionals, argv: args.slice(split + 1) });
+      process.exitCode = await definition.run({ options, operands: positionals, argv: args.slice(split + 1), output });
     } catch (error) {
       // A system error here names a file or program of the user's that could not be used.
       if (!(error instanceof InputError) && !(error instanceof Error && "syscall" in error)) throw error;
-      console.error(`acp-replay: ${printable(error.message)}`);
-      if (error instanceof UsageError) console.error(`\n${usageText(definition.usage)}\nAdd --help for the options.`);
+      output.warnRendered(`acp-replay: ${safe(error.message)}`);
+      if (error instanceof UsageError)
+        output.warnRendered(`\n${usageText(definition.usage)}\nAdd --help for the options.`);
       process.exitCode = 2;
     }
   };
