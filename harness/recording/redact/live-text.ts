@@ -1,0 +1,102 @@
+import { REDACTED } from "../format.ts";
+import type { Redactor, Scope } from "./redactor.ts";
+import type { Secret } from "./shapes.ts";
+
+/** How much text that has been shown is kept, because a name in it may give a later value away. */
+const LOOK_BACK = 2048;
+/** A secret this close to the end may still grow, as a private key does from line to line. */
+const GROWTH = 100;
+const LONGEST_WORD = 16_384;
+/** How far back in a line a value may begin that has spaces in it, and is known only by its end. */
+const LONGEST_VALUE = 200;
+const VALUE_MARK = /["'`=:<|\t]/;
+const KEY_HEADING = /-----BEGIN[A-Z\d ]*-{0,5}$/;
+
+/** Redacts a text that arrives in pieces. However it is cut, what comes out adds up to the redaction of the whole. */
+export class LiveText {
+  readonly #redactor: Redactor;
+  readonly #scope: Scope;
+  /** The end of what has been shown, as it came, and then all that is held. */
+  #text = "";
+  #shown = 0;
+  /** The length that the text must reach before it is searched again. */
+  #due = 0;
+
+  constructor(redactor: Redactor, scope: Scope = "all") {
+    this.#redactor = redactor;
+    this.#scope = scope;
+  }
+
+  /** Takes the next piece, and returns what is safe to show now. */
+  push(chunk: string): string {
+    this.#text += chunk;
+    if (this.#text.length < this.#due) return "";
+    const shown = this.#showUpTo(this.#openEnd(), GROWTH);
+    // A long stretch that is held is searched only as it grows by a share, which keeps the time linear.
+    const held = this.#text.length - this.#shown;
+    this.#due = held > 2 * LONGEST_VALUE ? this.#text.length + held / 4 : 0;
+    return shown;
+  }
+
+  /**
+   * For a break in the text: returns all that is held, but for a secret that has begun. If one does go on from here,
+   * its first few characters, too few to tell it by, will have been shown.
+   */
+  pause(): string {
+    this.#due = 0;
+    return this.#showUpTo(this.#text.length, 1);
+  }
+
+  /** Returns the rest. What is pushed after this is a new text. */
+  end(): string {
+    const rest = this.#show(this.#text.length, this.#redactor.find(this.#text, false, this.#scope));
+    [this.#text, this.#shown, this.#due] = ["", 0, 0];
+    return rest;
+  }
+
+  /** Where the part begins that more text could turn into a secret: the last word, or a value in the last line. */
+  #openEnd(): number {
+    const text = this.#text;
+    const least = Math.max(this.#shown, text.length - LONGEST_WORD);
+    let start = text.endsWith("\n") ? text.length : Math.max(text.length - 2, least);
+    if (this.#scope === "all") {
+      const line = text.slice(-LONGEST_VALUE).split("\n").at(-1) as string;
+      const mark = line.search(VALUE_MARK);
+      if (mark >= 0) start = Math.min(start, text.length - line.length + mark);
+    }
+    const heading = KEY_HEADING.exec(text.slice(-GROWTH));
+    if (heading) start = Math.min(start, text.length - heading[0].length);
+    while (start > least && isInWord(text.charCodeAt(start - 1))) start--;
+    return start;
+  }
+
+  #showUpTo(limit: number, growth: number): string {
+    if (limit <= this.#shown) return "";
+    const text = this.#text;
+    let cut = limit;
+    for (const { start, end, context } of this.#redactor.find(text, true, this.#scope).reverse()) {
+      if (end > cut || text.length - Math.max(end, context.end) < growth) cut = Math.min(cut, start);
+    }
+    if (cut <= this.#shown) return "";
+    const shown = this.#show(cut, this.#redactor.find(text, false, this.#scope));
+    const dropped = Math.max(0, cut - LOOK_BACK);
+    [this.#text, this.#shown] = [text.slice(dropped), cut - dropped];
+    return shown;
+  }
+
+  #show(cut: number, secrets: Secret[]): string {
+    let shown = "";
+    let reached = this.#shown;
+    for (const { start, end } of secrets) {
+      if (end <= reached || start >= cut) continue;
+      shown += this.#text.slice(reached, Math.max(start, reached)) + REDACTED;
+      reached = end;
+    }
+    return shown + this.#text.slice(reached, Math.max(cut, reached));
+  }
+}
+
+/** Scripts without spaces have no words to wait for, but half of a surrogate pair waits for its other half. */
+function isInWord(code: number): boolean {
+  return (code > 0x20 && code < 0x7f) || (code >= 0xd800 && code < 0xdc00);
+}
