@@ -1,4 +1,5 @@
-import { text as readAll } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
+import { decodeText } from "../files/read.ts";
 import { Host } from "../host/host.ts";
 import type { LaunchOptions } from "../host/launch.ts";
 import { command, UsageError } from "./support/command.ts";
@@ -57,7 +58,7 @@ async function fromLaunch(file: string, options: LaunchOptions): Promise<{ host:
 }
 
 async function promptFromStdin(): Promise<string> {
-  const text = process.stdin.isTTY ? "" : (await readAll(process.stdin)).trim();
+  const text = process.stdin.isTTY ? "" : decodeText(await buffer(process.stdin), "stdin").trim();
   if (!text) throw new UsageError("give a prompt with -p, or on stdin.");
   return text;
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { InputError } from "../wire/input-error.ts";
-import { readText } from "./read.ts";
+import { readChunks } from "./read.ts";
 
 /** Which files to search for which names. */
 export interface CensusOptions {
@@ -28,7 +28,9 @@ export function takeCensus({ include, cwd = ".", allow = [], names = [] }: Censu
     globSync(patterns, { cwd, dot: true, ignore: ["**/node_modules", "**/.git"] });
   const files = filesAt(include).sort();
   if (files.length === 0) throw new InputError(`include: no file matches ${include.join(", ")}. Check the paths.`);
-  const sightings = files.flatMap((file) => sightingsIn(file, readText(join(cwd, file)), names));
+  // A name counts in any file, whether that is UTF-8 or not.
+  const textOf = (file: string): string => Buffer.concat([...readChunks(join(cwd, file))]).toString();
+  const sightings = files.flatMap((file) => sightingsIn(file, textOf(file), names));
   const allowed = allow.flatMap(({ path, name, reason }, index) => {
     if (!reason?.trim()) throw new InputError(`allow[${index}]: ${path} has no reason. Say why it may name a vendor.`);
     const paths = new Set(filesAt([path]));

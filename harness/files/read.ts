@@ -20,9 +20,19 @@ export function fileSource(file: string): Source {
   return { file, lines: isFile ? { [Symbol.iterator]: () => readLines(file) } : [...readLines(file)] };
 }
 
-/** A whole text file, without its byte order mark. */
+/** A whole text file, without its byte order mark. One that is not UTF-8 is refused. */
 export function readText(file: string): string {
-  return reading(file, () => new TextDecoder().decode(readFileSync(file)));
+  const bytes = reading(file, () => readFileSync(file));
+  return decodeText(bytes, file);
+}
+
+/** UTF-8 bytes as text, without a byte order mark. `file` names where they came from. */
+export function decodeText(bytes: Uint8Array, file: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new InputError("this is not UTF-8 text. Save it as UTF-8.", { file });
+  }
 }
 
 /** A file that holds one JSON document. */
