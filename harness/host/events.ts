@@ -9,6 +9,16 @@ export interface SelfCheck {
   keys: string[];
 }
 
+/** Something that a prompt did, or may have done: a tool call, or a write or a command that the host served. */
+export interface Deed {
+  title: string;
+  /** A tool call's own kind. A write is an `edit`, and a command an `execute`. */
+  kind?: string | undefined;
+  /** The last status that was reported. */
+  status: string;
+  paths: string[];
+}
+
 /** How a prompt ended, after any self-heal. */
 export interface OutcomeEvent extends TurnResult {
   type: "outcome";
@@ -16,6 +26,8 @@ export interface OutcomeEvent extends TurnResult {
   nativeSessionId?: string | undefined;
   /** The cause of every break on the way, healed or not. */
   breaks: Cause[];
+  /** What the prompt did or may have done, in order. It is left out if there is nothing. */
+  done?: Deed[] | undefined;
 }
 
 /** What a host reports. */

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { AcpDialect } from "../dialect/dialect.ts";
 import type { ProtocolVersion } from "../protocol/versions.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { JsonObject } from "../wire/json.ts";
 import { type Clock, systemClock } from "./clock.ts";
@@ -56,6 +57,8 @@ export interface HostOptions {
   lingerMs?: number | undefined;
   /** With these, no model key is inherited, the agent's processes are checked for one, and events are redacted. */
   keys?: KeyRules | undefined;
+  /** The run's redactor, which the host teaches all that it learns. By default, one of its own. */
+  redactor?: Redactor | undefined;
   clock?: Clock | undefined;
 }
 
