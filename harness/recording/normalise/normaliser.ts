@@ -32,6 +32,8 @@ export interface NormaliseOptions {
   realPath?: (path: string) => string;
   /** Values to redact wherever they stand. */
   secrets?: readonly string[];
+  /** The run's redactor, in place of `secrets`. It is told what this conversation gives away. */
+  redactor?: Redactor | undefined;
   /** Fields for the header, beyond those that the conversation gives. */
   header?: Partial<Header>;
   /** `header.masks`, compiled. */
@@ -79,7 +81,7 @@ export class Normaliser {
     this.#write = write;
     this.#unheaded = options.earlier ? undefined : "";
     this.numbering = new Numbering(options.earlier);
-    this.#redactor = new Redactor(options.secrets);
+    this.#redactor = options.redactor?.branch() ?? new Redactor(options.secrets);
     this.#knowledge = new Knowledge(new Folders(options.home, options.realPath));
     this.#values = new TextValues(this.#knowledge);
     this.#values.patterns = options.masks ?? [];
