@@ -14,6 +14,7 @@ import { InputError } from "../wire/input-error.ts";
 import { command, numberFlag, UsageError } from "./support/command.ts";
 import { guardOutput } from "./support/guard-output.ts";
 import { namedSource } from "./support/named-source.ts";
+import type { Output } from "./support/output.ts";
 
 export default command({
   usage: ["agent SCRIPT [--match exact|intent|method] [--verdict FILE] [--allow-effects]", "agent --list"],
@@ -31,8 +32,8 @@ export default command({
     list: { help: "List the built-in scripts" },
     json: { help: "With --list: print JSON" },
   },
-  async run({ options, operands }) {
-    if (options.list) return (await import("./support/built-ins.ts")).listBuiltIns(options.json);
+  async run({ options, operands, output }) {
+    if (options.list) return (await import("./support/built-ins.ts")).listBuiltIns(output, options.json);
     const [name, ...extra] = operands;
     if (name === undefined || extra.length > 0)
       throw new UsageError("agent takes one SCRIPT: a file or a built-in's name.");
@@ -42,6 +43,8 @@ export default command({
       return serveCheck(name.slice("check/".length), {
         verdict: options.verdict,
         allowEffects: options["allow-effects"],
+        redactor: output.redactor,
+        tell: (text) => output.warnRendered(text),
       });
     }
     const { run, match, answers, timeout } = options;
@@ -59,11 +62,12 @@ export default command({
         effects,
         timeoutMs,
         from,
+        redactor: () => output.redactor,
       });
-      return await serve(player, writeVerdict, run);
+      return await serve(player, output, writeVerdict, run);
     } catch (error) {
       // Otherwise the file would still hold an earlier run's verdict.
-      if (error instanceof InputError) writeVerdict?.(unplayable(error.message));
+      if (error instanceof InputError) writeVerdict?.(unplayable(output.redactor.text(error.message)));
       throw error;
     }
   },
@@ -74,7 +78,12 @@ function effectsOf(allowed: boolean | undefined, run: string | undefined): Effec
   return run && existsSync(workspaceIn(run)) ? { inside: () => resolve(workspaceIn(run)) } : "refuse";
 }
 
-async function serve(player: Player, writeVerdict?: (verdict: Verdict) => void, run?: string): Promise<number> {
+async function serve(
+  player: Player,
+  output: Output,
+  writeVerdict?: (verdict: Verdict) => void,
+  run?: string,
+): Promise<number> {
   const member = run ? joinRun(run) : undefined;
   let written: Verdict | undefined;
   const beforeWrite = (): void => {
@@ -83,6 +92,7 @@ async function serve(player: Player, writeVerdict?: (verdict: Verdict) => void, 
     written = player.verdict;
     writeVerdict(written);
   };
+  // What a script logs is played as it stands, like what it sends.
   const stderr = (text: string): void => {
     process.stderr.write(process.stderr.isTTY ? printable(text) : text, () => {});
   };
@@ -99,10 +109,10 @@ async function serve(player: Player, writeVerdict?: (verdict: Verdict) => void, 
       return ending.exit;
     }
     if (player.verdict.status === "consumed") return 0;
-    console.error(`acp-replay: ${player.verdict.message}`);
+    output.warnRendered(`acp-replay: ${player.verdict.message}`);
     return 1;
   } catch (error) {
-    if (error instanceof InputError) member?.save(player, { refusal: error.message });
+    if (error instanceof InputError) member?.save(player, { refusal: output.redactor.text(error.message) });
     throw error;
   } finally {
     process.stdin.destroy();

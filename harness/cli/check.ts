@@ -8,7 +8,7 @@ import { Runner } from "../conformance/runner.ts";
 import { select } from "../conformance/select.ts";
 import { readText } from "../files/read.ts";
 import { writeText } from "../files/write.ts";
-import { redactText, secretsIn } from "../recording/redact.ts";
+import { redactedArgs } from "../recording/redact.ts";
 import { checkListText, checksText, junitCases } from "../report/checks.ts";
 import { junitXml } from "../report/junit.ts";
 import { AGENTS } from "../vendors/agents.ts";
@@ -17,6 +17,7 @@ import type { Side } from "../wire/message.ts";
 import { AGENT_OPTIONS, agentChecks, agentTarget } from "./support/check-agent.ts";
 import { command, numberFlag, UsageError, type Values } from "./support/command.ts";
 import { guardOutput } from "./support/guard-output.ts";
+import type { Output } from "./support/output.ts";
 import { SHARD_OPTION, shardOf } from "./support/shard.ts";
 
 const OPTIONS = {
@@ -55,38 +56,40 @@ text, take SIGINT as a cancel, and exit 0 only for a completed turn.`,
     "check agent --baseline known.txt --junit report.xml -- my-agent --acp",
   ],
   options: OPTIONS,
-  async run({ options, operands, argv }) {
+  async run({ options, operands, argv, output }) {
     const side = sideOf(operands, options);
     const known = side === "host" ? (await import("../conformance/host/index.ts")).HOST_CHECKS : await agentChecks();
     const selected = select<CheckInfo>(known, { ...options, all: options.all || (options.list && !options.shard) });
     const chosen = shardOf(selected, options.shard);
     if (options.list) {
-      console.log(options.json ? JSON.stringify({ checks: chosen }, null, 2) : checkListText(chosen));
+      if (options.json) output.json({ checks: chosen });
+      else output.printRendered(checkListText(chosen));
       return 0;
     }
 
-    if (options.junit) guardOutput(options.junit, [options.baseline ?? "", ...argv]);
+    const inputs = [options.baseline ?? "", ...argv];
+    if (options.junit) guardOutput(options.junit, inputs);
     const started = performance.now();
-    const applyBaseline = readBaseline(options, known);
+    const applyBaseline = readBaseline(options, known, output);
     const jobs = options.jobs === undefined ? undefined : Math.floor(numberFlag("jobs", options.jobs, 1, 1));
-    const target = await targetOf(side, options, argv);
+    const target = await targetOf(side, options, argv, output);
     const among = (infos: CheckInfo[]): Target["checks"] =>
       target.checks.filter(({ id }) => infos.some((info) => info.id === id));
     if (among(selected).length === 0) throw new InputError(`none of the selected checks applies to this ${side}.`);
     const checks = among(chosen);
-    const secrets = secretsIn(process.env);
-    const progress = progressLine(checks.length);
+    const { redactor } = output;
+    const progress = progressLine(checks.length, output);
     const runner = new Runner(target, {
-      ...{ jobs, secrets, strict: options.strict, saveTo: options.save, agents: AGENTS, home: homedir() },
-      rerun: (id) => redactText(rerunCommand(side, id, options, argv), secrets),
+      ...{ jobs, redactor, strict: options.strict, saveTo: options.save, agents: AGENTS, home: homedir() },
+      rerun: (id) => shellLine(redactedArgs(rerunCommand(side, id, options, argv), redactor)),
       onResult: progress.advance,
     });
     const results = applyBaseline(await runner.runAll(checks).finally(progress.clear));
 
-    console.log(
-      options.json ? JSON.stringify({ checks: results }, null, 2) : checksText(results, performance.now() - started),
-    );
-    if (options.junit) writeText(options.junit, await junitXml(`acp-replay check ${side}`, junitCases(results)));
+    if (options.json) output.json({ checks: results });
+    else output.printRendered(checksText(results, performance.now() - started));
+    if (options.junit)
+      output.writeReport(options.junit, await junitXml(`acp-replay check ${side}`, junitCases(results)), inputs);
     return results.some(counts) ? 1 : 0;
   },
 });
@@ -99,19 +102,27 @@ function sideOf([side, extra]: string[], options: Options): Side {
   return side;
 }
 
-async function targetOf(side: Side, options: Options, argv: string[]): Promise<Target> {
+async function targetOf(side: Side, options: Options, argv: string[], output: Output): Promise<Target> {
   // A timer cannot hold much more than three weeks, and some checks multiply this.
   const seconds =
     options.timeout === undefined ? undefined : Math.min(numberFlag("timeout", options.timeout, 0, 0.1), 86_400);
   const timeoutMs = seconds && seconds * 1000;
-  if (side === "agent") return agentTarget(options, argv, timeoutMs);
+  if (side === "agent") return agentTarget(options, argv, timeoutMs, output);
   if (argv.length === 0) throw new UsageError("give the host's command after --.");
   const { hostTarget } = await import("../conformance/host/target.ts");
-  return hostTarget(argv, { timeoutMs, protocol: options.protocol && (options.protocol === "1" ? 1 : 2) });
+  return hostTarget(argv, {
+    timeoutMs,
+    redactor: output.redactor,
+    protocol: options.protocol && (options.protocol === "1" ? 1 : 2),
+  });
 }
 
 /** Reads the baseline before anything runs, and gives the function that holds results against it. */
-function readBaseline(options: Options, known: readonly CheckInfo[]): (results: CheckResult[]) => CheckResult[] {
+function readBaseline(
+  options: Options,
+  known: readonly CheckInfo[],
+  output: Output,
+): (results: CheckResult[]) => CheckResult[] {
   const { baseline: file, "update-baseline": update } = options;
   if (file === undefined) {
     if (update) throw new UsageError("--update-baseline needs --baseline FILE.");
@@ -126,30 +137,27 @@ function readBaseline(options: Options, known: readonly CheckInfo[]): (results: 
     const updated = updatedBaseline(text, marked);
     writeText(file, updated);
     for (const { id, baseline } of marked.filter(counts))
-      console.error(`${file}: ${baseline ? "removed" : "added"} ${id}`);
+      output.warnRendered(`${file}: ${baseline ? "removed" : "added"} ${id}`);
     return withBaseline(results, parseBaseline(updated, file, known));
   };
 }
 
-function rerunCommand(side: Side, id: string, options: Options, argv: string[]): string {
+function rerunCommand(side: Side, id: string, options: Options, argv: string[]): string[] {
   const flags = RERUN_OPTIONS.flatMap((name) =>
     [options[name] ?? []].flat().map((value) => (value === true ? `--${name}` : `--${name}=${value}`)),
   );
-  return shellLine(["acp-replay", "check", side, "--only", id, ...flags, ...(argv.length > 0 ? ["--", ...argv] : [])]);
+  return ["acp-replay", "check", side, "--only", id, ...flags, ...(argv.length > 0 ? ["--", ...argv] : [])];
 }
 
-function progressLine(total: number): { advance(result: CheckResult): void; clear(): void } {
-  const show = (text: string): void => {
-    if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
-  };
+function progressLine(total: number, output: Output): { advance(result: CheckResult): void; clear(): void } {
   let done = 0;
   let failed = 0;
-  show(`0/${total} checks`);
+  output.progress(`0/${total} checks`);
   return {
     advance({ status }) {
       if (status === "fail") failed++;
-      show(`${++done}/${total} checks${failed > 0 ? `, ${failed} failed` : ""}`);
+      output.progress(`${++done}/${total} checks${failed > 0 ? `, ${failed} failed` : ""}`);
     },
-    clear: () => show(""),
+    clear: () => output.progress(""),
   };
 }

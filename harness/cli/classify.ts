@@ -4,6 +4,8 @@ import type { ModelUsage, TurnResult } from "../dialect/result.ts";
 import { readConversation } from "../recording/conversation.ts";
 import { paint } from "../report/paint.ts";
 import { printable } from "../report/printable.ts";
+import { redactedTurns } from "../report/redacted.ts";
+import type { Entry } from "../wire/entry.ts";
 import { command, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag, dialectOfConversation } from "./support/dialect-flag.ts";
 import { namedSource } from "./support/named-source.ts";
@@ -19,17 +21,19 @@ export default command({
     strict: { help: "Exit 1 unless there are turns and all of them completed" },
     json: { help: "Print the results as JSON" },
   },
-  async run({ options, operands, argv }): Promise<number> {
+  async run({ options, operands, argv, output }): Promise<number> {
     const [file, ...others] = [...operands, ...argv];
     if (file === undefined || others.length > 0) throw new UsageError("classify takes one file.");
     const given = await dialectFlag(options.dialect);
     const conversation = readConversation(await namedSource(file));
     const { name, dialect, reason } = given ?? dialectOfConversation(conversation);
-    const turns = classify(conversation.entries, { dialect, now: options.now, zone: options.zone });
-    if (options.json) console.log(JSON.stringify({ dialect: name, turns }));
+    const judge = (entries: Iterable<Entry>): TurnResult[] =>
+      classify(entries, { dialect, now: options.now, zone: options.zone });
+    const turns = redactedTurns(judge(conversation.entries), conversation.entries, output.redactor, judge);
+    if (options.json) output.json({ dialect: name, turns });
     else {
       const lines = turns.length > 0 ? turns.map((turn) => turnText(turn, file)) : ["There is no turn in this file."];
-      console.log([printable(`dialect: ${name} (${reason})`), ...lines].join("\n"));
+      output.printRendered([printable(`dialect: ${name} (${output.redactor.text(reason)})`), ...lines].join("\n"));
     }
     return options.strict && (turns.length === 0 || turns.some(({ outcome }) => outcome !== "completed")) ? 1 : 0;
   },

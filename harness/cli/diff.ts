@@ -1,18 +1,15 @@
 import { homedir } from "node:os";
 import { readConversation } from "../recording/conversation.ts";
 import { type Diff, diffRecordings } from "../recording/diff.ts";
-import { secretsIn } from "../recording/redact.ts";
 import { contentLines, type Source } from "../recording/source.ts";
 import { counted } from "../report/clip.ts";
 import { diffText } from "../report/diff.ts";
 import { AGENTS } from "../vendors/agents.ts";
 import { comparable } from "../verify/compare.ts";
 import { openWhole } from "../verify/open.ts";
-import { stringifyExact } from "../wire/exact-json.ts";
 import { command, numberFlag, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag, dialectOfConversation } from "./support/dialect-flag.ts";
 import { namedSource } from "./support/named-source.ts";
-import { writeReport } from "./support/write-report.ts";
 
 export default command({
   usage: ["diff A B [--html FILE] [--json]"],
@@ -24,31 +21,33 @@ export default command({
     dialect: DIALECT_OPTION,
     json: { help: "Print the differences as JSON" },
   },
-  async run({ options, operands, argv }): Promise<number> {
+  async run({ options, operands, argv, output }): Promise<number> {
     const files = [...operands, ...argv];
     if (files.length !== 2) throw new UsageError("diff takes two files.");
     const limit = numberFlag("limit", options.limit, 20);
     const given = await dialectFlag(options.dialect);
     const sources = await Promise.all(files.map((file) => namedSource(file, openWhole)));
     const opened = sources.map((stored) => ({ stored, ...readConversation(stored, { exact: true }) }));
+    const { redactor } = output;
     const masks = [...new Set(opened.flatMap(({ header }) => header?.masks ?? []))];
     const sides = opened.map(({ stored, file, header, entries }) => {
       const { dialect } = given ?? dialectOfConversation({ header, entries });
       const own = { home: header ? undefined : homedir(), header: { ...header, masks } };
-      const side = comparable(entries, file, dialect, { agents: AGENTS, secrets: secretsIn(process.env), ...own });
+      const side = comparable(entries, file, dialect, { agents: AGENTS, redactor, ...own });
       return { ...side, dialect, stored };
     });
     const [before, after] = sides as [(typeof sides)[0], (typeof sides)[0]];
-    const diff = diffRecordings(before, after);
+    // One side may show a secret that only the other gives away.
+    const diff = redactor.json(diffRecordings(before, after));
 
     if (options.html !== undefined) {
       const { diffHtml } = await import("../report/html.ts");
-      writeReport(options.html, diffHtml(before, after, diff), files);
+      output.writeReport(options.html, diffHtml(before, after, diff, redactor), files);
     }
     const shown = withTrueLines(diff, ...sides.map(({ stored, source }) => hasSameLines(stored, source)));
-    if (options.json) console.log(stringifyExact({ same: diff.total === 0, ...shown }));
-    else if (diff.total === 0) console.log("No difference in meaning.");
-    else console.log(`${diffText(shown, { limit })}\n\n${counted(diff.total, "difference")}.`);
+    if (options.json) output.json({ same: diff.total === 0, ...shown });
+    else if (diff.total === 0) output.printRendered("No difference in meaning.");
+    else output.printRendered(`${diffText(shown, { limit })}\n\n${counted(diff.total, "difference")}.`);
     return diff.total === 0 ? 0 : 1;
   },
 });

@@ -3,7 +3,6 @@ import { fileSource } from "../files/read.ts";
 import { writePieces } from "../files/write.ts";
 import { readLog } from "../recording/import.ts";
 import { writeNormalised } from "../recording/normalise.ts";
-import { secretsIn } from "../recording/redact.ts";
 import { printable } from "../report/printable.ts";
 import { AGENTS } from "../vendors/agents.ts";
 import { InputError } from "../wire/input-error.ts";
@@ -20,25 +19,26 @@ export default command({
     mask: { value: "PATTERN", multiple: true, help: "Text that changes between runs, to be stored as {{any}}" },
     json: { help: "Report as JSON" },
   },
-  run({ options: { from, output, force, mask, json }, operands: [file, ...more] }) {
-    if (!file || more.length > 0 || !from || !output)
+  run({ options: { from, output: target, force, mask, json }, operands: [file, ...more], output }) {
+    if (!file || more.length > 0 || !from || !target)
       throw new UsageError("give one FILE, its format with --from, and -o FILE.");
     const { entries, header } = readLog(fileSource(file), from);
     const options = {
       agents: AGENTS,
       home: homedir(),
-      secrets: secretsIn(process.env),
+      redactor: output.redactor,
       header: { ...header, ...(mask && { masks: mask }) },
     };
     let steps = -1;
-    writePieces(output, force === true, (write) => {
+    writePieces(target, force === true, (write) => {
       writeNormalised(entries, options, (text) => {
         for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) steps++;
         write(text);
       });
       if (steps === 0) throw new InputError("this log holds no messages. Check the file, and --from.", { file });
     });
-    console.log(json ? JSON.stringify({ file: output, steps }) : `Wrote ${printable(output)} (${steps} steps).`);
+    if (json) output.json({ file: target, steps });
+    else output.printRendered(`Wrote ${printable(target)} (${steps} steps).`);
     return 0;
   },
 });

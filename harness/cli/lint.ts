@@ -1,8 +1,9 @@
 import { existsSync, statSync } from "node:fs";
-import { Linter } from "../protocol/lint.ts";
+import { Linter, lint } from "../protocol/lint.ts";
 import { RULES } from "../protocol/rules/index.ts";
 import { readConversation } from "../recording/conversation.ts";
 import { type FileFinding, findingsText } from "../report/findings.ts";
+import { redactedFindings } from "../report/redacted.ts";
 import { command, UsageError } from "./support/command.ts";
 import { namedSource } from "./support/named-source.ts";
 
@@ -16,7 +17,7 @@ export default command({
     ignore: { help: "Leave out a rule; repeat it for more", value: "ID", multiple: true },
     json: { help: "Print the findings as JSON" },
   },
-  async run({ options: { strict = false, ignore = [], json }, operands, argv }) {
+  async run({ options: { strict = false, ignore = [], json }, operands, argv, output }) {
     const files = (await Promise.all([...operands, ...argv].map(filesIn))).flat();
     if (files.length === 0) throw new UsageError("name a recording or a capture.");
     const unknown = ignore.find((id) => !RULES.some((rule) => rule.id === id));
@@ -26,12 +27,15 @@ export default command({
     let omitted = 0;
     for (const file of files) {
       const { header, entries } = readConversation(await namedSource(file));
-      const linter = new Linter({ racing: header === undefined, ignore });
+      const rules = { racing: header === undefined, ignore };
+      const linter = new Linter(rules);
       for (const entry of entries) linter.push(entry);
-      for (const finding of linter.end()) findings.push({ ...finding, file });
+      const found = redactedFindings(linter.end(), entries, output.redactor, (copy) => lint(copy, rules));
+      for (const finding of found) findings.push({ ...finding, file });
       omitted += linter.omitted;
     }
-    console.log(json ? JSON.stringify({ findings, omitted }) : findingsText(findings, files.length, omitted));
+    if (json) output.json({ findings, omitted });
+    else output.printRendered(findingsText(findings, files.length, omitted));
     return findings.some(({ level }) => strict || level === "MUST") ? 1 : 0;
   },
 });

@@ -9,6 +9,7 @@ import type { Received } from "../model/scripted-model.ts";
 import { printable } from "../report/printable.ts";
 import { checkShape } from "../wire/shape.ts";
 import { command, numberFlag, UsageError } from "./support/command.ts";
+import type { Output } from "./support/output.ts";
 
 export default command({
   usage: ["model SCENARIO [--port N] [--max-requests N] [--json]", "model --list"],
@@ -22,10 +23,11 @@ export default command({
     list: { help: "Show the built-in scenarios" },
     json: { help: "Print the address, and then each request, as a line of JSON" },
   },
-  async run({ options, operands }) {
+  async run({ options, operands, output }) {
     if (options.list) {
       const rows = Object.entries(MODEL_SCENARIOS).map(([name, steps]) => name.padEnd(19) + JSON.stringify(steps));
-      console.log(options.json ? JSON.stringify({ scenarios: MODEL_SCENARIOS }) : rows.join("\n"));
+      if (options.json) output.json({ scenarios: MODEL_SCENARIOS });
+      else output.printRendered(rows.join("\n"));
       return 0;
     }
     const [name, ...rest] = operands;
@@ -38,8 +40,9 @@ export default command({
     const env = baseUrlVariables(model.url);
     const settings = Object.entries(env).map((pair) => `  ${pair.join("=")}`);
     const greeting = [model.url, "Any key will do. Point an agent at it with one of:", ...settings].join("\n");
-    console.log(options.json ? JSON.stringify({ url: model.url, env }) : greeting);
-    model.on("request", (request) => console.log(requestLine(request, options.json)));
+    if (options.json) output.json({ url: model.url, env });
+    else output.printRendered(greeting);
+    model.on("request", (request) => printRequest(request, options.json, output));
     await interrupted;
     await model.close();
     return 0;
@@ -52,9 +55,10 @@ function scenarioOf(name: string): ModelScenario {
   return checkShape(scenarioSchema, readJson(name), "docs/model.md lists a step's fields.", { file: name });
 }
 
-// Headers are left out, because an agent that is pointed here may send its real key.
-function requestLine({ headers: _, body: __, ...request }: Received, asJson: boolean | undefined): string {
+// An agent that is pointed here may send its real key. So the headers only teach the redactor, and are left out.
+function printRequest({ headers, body: _, ...rest }: Received, asJson: boolean | undefined, output: Output): void {
+  const { request } = output.redactor.json({ fields: headers, request: rest });
   const { api, path, step } = request;
-  if (asJson) return JSON.stringify(request);
-  return printable(`${api}: POST ${path}: ${typeof step === "number" ? `step ${step + 1}` : step}`);
+  if (asJson) output.json(request);
+  else output.printRendered(printable(`${api}: POST ${path}: ${typeof step === "number" ? `step ${step + 1}` : step}`));
 }

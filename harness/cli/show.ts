@@ -1,5 +1,4 @@
 import { readConversation } from "../recording/conversation.ts";
-import { secretsIn } from "../recording/redact.ts";
 import { conversationLines } from "../report/conversation.ts";
 import { printable } from "../report/printable.ts";
 import { arrange } from "../report/timeline.ts";
@@ -7,7 +6,6 @@ import { openWhole } from "../verify/open.ts";
 import { command, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag, dialectOfConversation } from "./support/dialect-flag.ts";
 import { namedSource } from "./support/named-source.ts";
-import { writeReport } from "./support/write-report.ts";
 
 export default command({
   usage: ["show FILE [--all] [--json]", "show FILE --html FILE"],
@@ -19,20 +17,20 @@ export default command({
     dialect: DIALECT_OPTION,
     json: { help: "Print the rows as JSON" },
   },
-  async run({ options, operands, argv }): Promise<number> {
+  async run({ options, operands, argv, output }): Promise<number> {
     const [file, ...others] = [...operands, ...argv];
     if (file === undefined || others.length > 0) throw new UsageError("show takes one file.");
     const given = await dialectFlag(options.dialect);
     const source = await namedSource(file, openWhole);
     const { dialect } = given ?? dialectOfConversation(readConversation(source));
-    const arranged = arrange(source, dialect, secretsIn(process.env));
+    const arranged = arrange(source, dialect, output.redactor);
     if (options.html !== undefined) {
       const { showHtml } = await import("../report/html.ts");
-      writeReport(options.html, showHtml(arranged), [file]);
+      output.writeReport(options.html, showHtml(arranged), [file]);
     }
-    if (options.json) console.log(JSON.stringify(arranged.timeline));
-    else if (options.html !== undefined) console.log(`Wrote ${printable(options.html)}.`);
-    else console.log([...conversationLines(arranged.timeline, options.all === true)].join("\n").trimEnd());
+    if (options.json) output.json(arranged.timeline);
+    else if (options.html !== undefined) output.printRendered(`Wrote ${printable(options.html)}.`);
+    else output.printRendered([...conversationLines(arranged.timeline, options.all === true)].join("\n").trimEnd());
     return 0;
   },
 });

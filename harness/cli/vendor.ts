@@ -13,10 +13,10 @@ import { ADAPTERS } from "../vendors/adapters.ts";
 import { AGENTS } from "../vendors/agents.ts";
 import { DIALECT_NAMES, dialectFor } from "../vendors/dialects.ts";
 import { checkScenario, checkStored, storeScenario } from "../verify/vendor.ts";
-import { stringifyExact } from "../wire/exact-json.ts";
 import { adapterFlag } from "./support/adapter-flag.ts";
 import { command, numberFlag, UsageError, type Values } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag } from "./support/dialect-flag.ts";
+import type { Output } from "./support/output.ts";
 import { listingOf } from "./support/vendor-list.ts";
 
 const OWN_FOLDER = "recordings";
@@ -44,24 +44,30 @@ export default command({
     "NAME may be a JSON file with a row of your own.",
   examples: ADAPTERS.slice(0, 1).flatMap(({ name }) => [`vendor check ${name}`, `vendor check ${name}@latest`]),
   options: OPTIONS,
-  async run({ options, operands: [action, ...names] }) {
+  async run({ options, operands: [action, ...names], output }) {
     if (action !== "list" && action !== "record" && action !== "check") {
       throw new UsageError(`say list, record or check${action ? `, not ${JSON.stringify(action)}` : ""}.`);
     }
     const rows = names.length > 0 ? await Promise.all([...new Set(names)].map(adapterFlag)) : [...ADAPTERS];
-    if (action !== "list") return recordRows(rows, action === "record", options);
+    if (action !== "list") return recordRows(rows, action === "record", options, output);
     const others = names.length > 0 ? [] : AGENTS.filter(({ name }) => !rows.some((row) => row.name === name));
     const vendors = [...rows.map((row) => listingOf(row.name, row)), ...others.map(({ name }) => listingOf(name))];
-    console.log(options.json ? JSON.stringify({ vendors }) : vendors.map(listingText).join("\n\n"));
+    if (options.json) output.json({ vendors });
+    else output.printRendered(output.redactor.json(vendors).map(listingText).join("\n\n"));
     return 0;
   },
 });
 
-async function recordRows(rows: AdapterRow[], writes: boolean, options: Values<typeof OPTIONS>): Promise<number> {
+async function recordRows(
+  rows: AdapterRow[],
+  writes: boolean,
+  options: Values<typeof OPTIONS>,
+  output: Output,
+): Promise<number> {
   const limit = options.limit === undefined ? undefined : numberFlag("limit", options.limit, 0);
   const chosen = await dialectFlag(options.dialect);
   const jobs = plan(rows, writes, options);
-  const texts = await surveyed(jobs, options);
+  const texts = await surveyed(jobs, options, output);
   if (!texts) return INTERRUPTED;
   const vendors = rows.map((row): VendorResult => {
     const dialect = chosen?.dialect ?? dialectFor(DIALECT_NAMES.includes(row.name) ? row.name : "generic");
@@ -75,7 +81,8 @@ async function recordRows(rows: AdapterRow[], writes: boolean, options: Values<t
       });
     return { name: row.name, pin: row.pin && pinName(row.pin), differences: mergeDifferences(scenarios), scenarios };
   });
-  console.log(options.json ? stringifyExact({ vendors }) : vendors.map((one) => vendorText(one, limit)).join("\n"));
+  if (options.json) output.json({ vendors });
+  else output.printRendered(vendors.map((one) => vendorText(output.redactor.json(one), limit)).join("\n"));
   const statuses = vendors.flatMap(({ scenarios }) => scenarios.map(({ status }) => status));
   return writes || statuses.every((status) => status === "same" || status === "skipped") ? 0 : 1;
 }
@@ -100,23 +107,26 @@ function plan(rows: AdapterRow[], writes: boolean, { scenario: only, all, dir }:
 }
 
 /** The new recordings, or nothing after an interrupt. */
-async function surveyed(jobs: Job[], options: Values<typeof OPTIONS>): Promise<Map<Job, string> | undefined> {
+async function surveyed(
+  jobs: Job[],
+  options: Values<typeof OPTIONS>,
+  output: Output,
+): Promise<Map<Job, string> | undefined> {
   const interrupt = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
-  const show = (text: string): unknown => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
   try {
     return await survey(jobs, {
       agents: AGENTS,
       captures: options.captures,
       signal: interrupt.signal,
       jobs: Math.floor(numberFlag("jobs", options.jobs, Math.min(availableParallelism() + 1, 8), 1)),
-      installing: (message) => console.error(printable(message)),
-      recorded: (done, total) => show(`Recorded ${done} of ${total}`),
+      installing: (message) => output.warn(printable(message)),
+      recorded: (done, total) => output.progress(`Recorded ${done} of ${total}`),
     });
   } catch (error) {
     if (!interrupt.signal.aborted) throw error;
     return undefined;
   } finally {
-    show("");
+    output.progress("");
   }
 }

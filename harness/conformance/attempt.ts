@@ -39,11 +39,14 @@ export async function attempt<S extends Subject>(
   }
 }
 
+/** Applies the rules to a live run. It is we who end it, so what is open then is nobody's fault. */
+export function lintLive(entries: Iterable<Entry>, waived: readonly string[] = []): Finding[] {
+  return lint(entries, { racing: true, ignore: ["request.open-at-end", ...waived] });
+}
+
 /** The first finding of each kind that blames `side`. */
 export function findingsOf(entries: Entry[], side: Side, waived: readonly string[] = []): Finding[] {
-  // It is we who end a run, so what is open then is nobody's fault.
-  const all = lint(entries, { racing: true, ignore: ["request.open-at-end", ...waived] });
-  const blamed = all.filter(({ blames }) => blames === side);
+  const blamed = lintLive(entries, waived).filter(({ blames }) => blames === side);
   return blamed.filter((finding, index) => blamed.findIndex((other) => isSame(finding, other)) === index);
 }
 

@@ -1,9 +1,12 @@
 import type { Finding } from "../protocol/finding.ts";
-import { redactText } from "../recording/redact.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
+import { redactedEntries } from "../recording/redact.ts";
 import { clip } from "../report/clip.ts";
+import { redactedFindings } from "../report/redacted.ts";
 import type { Entry } from "../wire/entry.ts";
-import type { Attempt } from "./attempt.ts";
+import { type Attempt, lintLive } from "./attempt.ts";
 import type { CheckInfo, Status } from "./check.ts";
+import { worded } from "./quote.ts";
 
 /** How one check ended. */
 export interface CheckResult extends Pick<CheckInfo, "id" | "level" | "requires" | "spec"> {
@@ -38,8 +41,8 @@ export interface ShownFrame {
 export interface Judging {
   /** A warning fails too. */
   strict?: boolean | undefined;
-  /** Values that no report may hold. */
-  secrets?: readonly string[];
+  /** The run's. */
+  redactor: Redactor;
 }
 
 /** A warning does not hide that the check itself could not run. */
@@ -51,11 +54,12 @@ const OUTPUT_LINES = 8;
 const REDACTED_LENGTH = 64 * 1024;
 
 /** The result of an attempt: the worst of its own verdict and the rules' findings. */
-export function resultOf(check: CheckInfo, attempt: Attempt, { strict, secrets }: Judging = {}): CheckResult {
+export function resultOf(check: CheckInfo, attempt: Attempt, { strict, redactor }: Judging): CheckResult {
   const { id, level, requires, spec } = check;
-  const { verdict, entries, output, ms } = attempt;
-  const safe = (text: string): string => redactText(text, secrets);
-  const findings = attempt.findings.map((finding) => ({ ...finding, message: safe(finding.message) }));
+  const { verdict, output, ms } = attempt;
+  // This also teaches the redactor what the conversation gives away. A plain pass shows none of it.
+  const entries = verdict || attempt.findings.length > 0 ? redactedEntries(attempt.entries, redactor) : [];
+  const findings = redactedFindings(attempt.findings, attempt.entries, redactor, lintLive);
   const statusAt = (rank: CheckInfo["level"]): Status => (rank === "MUST" ? "fail" : "warn");
   const causes: { status: Status; message: string; line: number | undefined }[] = findings.map((finding) => ({
     status: check.provokes ? "warn" : statusAt(finding.level),
@@ -64,17 +68,18 @@ export function resultOf(check: CheckInfo, attempt: Attempt, { strict, secrets }
   }));
   if (verdict) {
     const status = verdict.status === "fail" ? statusAt(level) : verdict.status;
-    causes.unshift({ status, message: safe(verdict.message), line: verdict.line });
+    causes.unshift({ status, message: worded(verdict.message, redactor), line: verdict.line });
   }
   const [worst] = causes.sort((a, b) => SEVERITY.indexOf(b.status) - SEVERITY.indexOf(a.status));
   const status = strict && worst?.status === "warn" ? "fail" : (worst?.status ?? "pass");
-  const lastLines = (): string[] => safe(output.slice(-REDACTED_LENGTH)).trim().split("\n").slice(-OUTPUT_LINES);
+  const lastLines = (): string[] =>
+    redactor.text(output.slice(-REDACTED_LENGTH)).trim().split("\n").slice(-OUTPUT_LINES);
   return {
     ...{ id, level, status, requires, spec },
     ...(worst && { message: worst.message }),
     ...(findings.length > 0 && { findings }),
     ...(status === "fail" && {
-      frames: framesAround(entries, worst?.line, safe),
+      frames: framesAround([...entries], worst?.line),
       output: lastLines()
         .map((line) => clip(line, FRAME_WIDTH))
         .join("\n"),
@@ -88,14 +93,15 @@ export function counts({ status, baseline }: CheckResult): boolean {
   return baseline === "stale" || (status === "fail" && baseline !== "known");
 }
 
-function framesAround(entries: Entry[], line: number | undefined, safe: (text: string) => string): ShownFrame[] {
-  const index = entries.findIndex((entry) => entry.line === line);
+function framesAround(entries: Entry[], line: number | undefined): ShownFrame[] {
+  // The chunks of a streamed secret have been joined, so the frame at fault may now be part of an earlier one.
+  const index = line === undefined ? -1 : entries.findLastIndex((entry) => entry.line <= line);
   const end = index < 0 ? entries.length : index + 2;
   return entries.slice(Math.max(0, end - FRAMES_SHOWN), end).map((entry) => ({
     line: entry.line,
     from: "from" in entry ? entry.from : entry.kind,
-    text: clip(safe(textOf(entry).slice(0, REDACTED_LENGTH)), FRAME_WIDTH),
-    ...(entry.line === line && { marked: true }),
+    text: clip(textOf(entry), FRAME_WIDTH),
+    ...(entry === entries[index] && { marked: true }),
   }));
 }
 

@@ -7,10 +7,13 @@ import { writeText } from "../files/write.ts";
 import type { Finding } from "../protocol/finding.ts";
 import { RECORDING_SUFFIX } from "../recording/format.ts";
 import { type NormaliseOptions, writeNormalised } from "../recording/normalise.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
+import { redactedEntries } from "../recording/redact.ts";
 import type { Entry } from "../wire/entry.ts";
 import { InputError } from "../wire/input-error.ts";
 import { type Attempt, attempt, findingsOf, isSame } from "./attempt.ts";
 import { type Check, type Subject, type Target, Verdict } from "./check.ts";
+import { worded } from "./quote.ts";
 import { type CheckResult, type Judging, resultOf } from "./result.ts";
 
 export interface RunOptions extends Judging, Pick<NormaliseOptions, "agents" | "home"> {
@@ -40,7 +43,7 @@ export class Runner<S extends Subject> {
   #opening: Promise<Opening> | undefined;
   #folder: string | undefined;
 
-  constructor(target: Target<S>, options: RunOptions = {}) {
+  constructor(target: Target<S>, options: RunOptions) {
     this.#target = target;
     this.#options = options;
     this.#folder = options.saveTo;
@@ -100,25 +103,26 @@ export class Runner<S extends Subject> {
   }
 
   #open(): Promise<Opening> {
-    this.#opening ??= open(this.#target);
+    this.#opening ??= open(this.#target, this.#options.redactor);
     return this.#opening;
   }
 
   #save(id: string, entries: Entry[]): string {
-    const { agents, home, secrets } = this.#options;
+    const { agents, home, redactor } = this.#options;
     this.#folder ??= mkdtempSync(join(tmpdir(), "acp-replay-failures-"));
     const file = join(this.#folder, id + RECORDING_SUFFIX);
     const header = { description: `check ${this.#target.side} ${id}` };
     const parts: string[] = [];
-    writeNormalised(entries, { agents, home, secrets, header }, (text) => parts.push(text));
+    writeNormalised(redactedEntries(entries, redactor), { agents, home, redactor, header }, (text) => parts.push(text));
     writeText(file, parts.join(""));
     return file;
   }
 }
 
-async function open<S extends Subject>(target: Target<S>): Promise<Opening> {
+async function open<S extends Subject>(target: Target<S>, redactor: Redactor): Promise<Opening> {
   if (!target.gate) return { common: findingsOf((await target.probe?.()) ?? [], target.side) };
   const gate = await attempt(target, target.gate);
-  if (gate.verdict?.status === "skip") throw new InputError(`no check can run. ${gate.verdict.message}`);
+  if (gate.verdict?.status === "skip")
+    throw new InputError(`no check can run. ${worded(gate.verdict.message, redactor)}`);
   return { common: gate.findings, gate };
 }

@@ -1,6 +1,8 @@
 import { openConversation } from "../files/read.ts";
 import type { Finding } from "../protocol/finding.ts";
 import { type LintOptions, lint as lintEntries } from "../protocol/lint.ts";
+import { redactorFor } from "../recording/redact.ts";
+import { redactedFindings } from "../report/redacted.ts";
 import type { Entry } from "../wire/entry.ts";
 
 export type { Header, MatchLevel, Recording, Step } from "../recording/format.ts";
@@ -14,9 +16,13 @@ export function readEntries(file: string): Iterable<Entry> {
   return openConversation(file).entries;
 }
 
-/** Applies the protocol's rules to a file, or to entries such as those of a `replay`. */
+/** Applies the protocol's rules to a file, or to entries such as those of a `replay`. Findings hold no secret. */
 export function lint(conversation: string | Iterable<Entry>, options?: LintOptions): Finding[] {
-  if (typeof conversation !== "string") return lintEntries(conversation, options);
-  const { header, entries } = openConversation(conversation);
-  return lintEntries(entries, { racing: header === undefined, ...options });
+  const file = typeof conversation === "string" ? openConversation(conversation) : undefined;
+  const given = file?.entries ?? (conversation as Iterable<Entry>);
+  // An iterator can be read only once, and redacting takes further passes.
+  const entries = "next" in given ? [...given] : given;
+  const rules = { racing: file !== undefined && file.header === undefined, ...options };
+  const judge = (judged: Iterable<Entry>): Finding[] => lintEntries(judged, rules);
+  return redactedFindings(judge(entries), entries, redactorFor(process.env), judge);
 }

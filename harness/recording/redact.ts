@@ -11,9 +11,14 @@ export function redactorFor(environment: Record<string, string | undefined>, arg
   return new Redactor([...secretsIn(environment), ...secretsAmong(args)]);
 }
 
+/** A command line without its secrets. Quote it only afterwards, since quoting hides a value from its name. */
+export function redactedArgs(args: readonly string[], redactor: Redactor): readonly string[] {
+  return redactor.json({ args }).args;
+}
+
 function secretsAmong(args: readonly string[]): string[] {
   const reader = new Redactor();
-  const { args: hidden } = reader.json({ args });
+  const hidden = redactedArgs(args, reader);
   const values = args.flatMap((arg, index) => {
     const [before = "", ...rest] = hidden[index]?.split(REDACTED) ?? [];
     if (rest.length === 1) return arg.slice(before.length, arg.length - (rest[0]?.length ?? 0));
@@ -21,6 +26,34 @@ function secretsAmong(args: readonly string[]): string[] {
   });
   // As in the environment, a value that may be an ordinary word is not looked for in other text.
   return values.flatMap((value) => secretsIn({ SECRET: value }));
+}
+
+/**
+ * A conversation without its secrets, or the same object if it holds none. All of it is read first, because a secret
+ * may be shown before the field that gives it away. So `entries` must bear more than one pass.
+ */
+export function redactedEntries(entries: Iterable<Entry>, redactor: Redactor): Iterable<Entry> {
+  const given = new WeakSet<Entry>();
+  function* noted(): Generator<Entry> {
+    for (const entry of entries) {
+      given.add(entry);
+      yield entry;
+    }
+  }
+  let isChanged = false;
+  for (const entry of scrubbed(noted(), redactor)) isChanged ||= !given.has(entry);
+  return isChanged ? { [Symbol.iterator]: () => scrubbed(entries, redactor) } : entries;
+}
+
+function* scrubbed(entries: Iterable<Entry>, redactor: Redactor): Generator<Entry> {
+  const ready: Entry[] = [];
+  const scrubber = new Scrubber(redactor, (entry) => ready.push(entry));
+  for (const entry of entries) {
+    scrubber.push(entry);
+    yield* ready.splice(0);
+  }
+  scrubber.end();
+  yield* ready;
 }
 
 /** Where a conversation still holds secrets, and of what sort. The values are not returned. */

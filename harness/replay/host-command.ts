@@ -1,5 +1,5 @@
 import { join as shellLine } from "shlex";
-import { redactText, secretsIn } from "../recording/redact.ts";
+import { redactedArgs, redactorFor } from "../recording/redact.ts";
 import { clip } from "../report/clip.ts";
 import { InputError } from "../wire/input-error.ts";
 
@@ -29,7 +29,7 @@ export function commandAdvice(
   values: HostValues,
   env: NodeJS.ProcessEnv = process.env,
 ): string {
-  const line = clip(redactText(shellLine(hostArgv(template, values)), secretsIn(env)), 2000);
+  const line = clip(shellLine(redactedArgs(hostArgv(template, values), redactorFor(env, template))), 2000);
   return [`Check its command, which ran in a scratch folder as: ${line}`, ...danglingFlags(template, values)].join(
     "\n",
   );

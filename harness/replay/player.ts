@@ -2,6 +2,8 @@ import { Connection } from "../protocol/connection.ts";
 import { reopensSession, speakerOf } from "../protocol/versions.ts";
 import type { MatchLevel, Step } from "../recording/format.ts";
 import { fillText } from "../recording/placeholders.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
+import { redactorFor } from "../recording/redact.ts";
 import { parseExact } from "../wire/exact-json.ts";
 import { asObject, asString } from "../wire/json.ts";
 import { type Line, OVERSIZE } from "../wire/lines.ts";
@@ -18,6 +20,7 @@ import { lineOf, messageToSend } from "./outgoing.ts";
 import { BEFORE_CANCEL_MS, OWED_MS, patienceFor, STRAGGLER_MS } from "./patience.ts";
 import { type Script, sourceOf, stepLines } from "./script.ts";
 import { consumed, mismatch, pending, type Subject, type Verdict } from "./verdict.ts";
+import { VerdictRedactor } from "./verdict-redactor.ts";
 
 export interface PlayerOptions {
   /** The side to play. */
@@ -31,6 +34,8 @@ export interface PlayerOptions {
   timeoutMs?: number | undefined;
   /** Where an earlier process of the same run stood. */
   from?: Position | undefined;
+  /** Gives the run's redactor, once a verdict needs it. By default it is one that knows this process's environment. */
+  redactor?: (() => Redactor) | undefined;
 }
 
 export interface Position {
@@ -71,7 +76,8 @@ export class Player {
     const source = sourceOf(script);
     this.side = side;
     this.#options = options;
-    this.#subject = { peer: otherSide(side), file: source.file };
+    const redactor = new VerdictRedactor(options.redactor ?? (() => redactorFor(process.env)));
+    this.#subject = { peer: otherSide(side), file: source.file, redactor };
     this.#reader = new CueReader(stepLines(source), side, (message, place) => {
       if (effects === "refuse") refuseEffect(message, effects, place);
     });
@@ -195,6 +201,8 @@ export class Player {
       return;
     }
     const { cue, found } = this.#expectations.take(frame);
+    this.#subject.redactor.note(frame);
+    if (cue?.message) this.#subject.redactor.note({ from: frame.from, method: cue.method, message: cue.message });
     if (found || !cue) {
       this.#fail(cue, message, found ?? []);
       return;
@@ -240,7 +248,7 @@ export class Player {
   #send(message: Message, { line }: Cue): void {
     const { effects = "refuse" } = this.#options;
     refuseEffect(message, effects, { file: this.#subject.file, line }, asString(this.#bindings.get("cwd")));
-    this.#live.observe(this.side, message);
+    this.#subject.redactor.note(this.#live.observe(this.side, message));
   }
 
   #progress(why?: string): Verdict {

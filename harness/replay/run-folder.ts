@@ -68,9 +68,13 @@ export function joinRun(folder: string): Member {
   const write = statusFile(statusPath(folder, number));
   const unsaved: Buffer[] = [];
   let saved: Partial<Standing> = {};
+  // Only a program that made the folder reads the conversation, and it removes the folder afterwards. Anywhere else
+  // the lines would stay on the disk, secrets and all.
+  const isWatched = existsSync(workspaceIn(folder));
   return {
     ...tap("agent", (from, line) => {
-      if (line !== OVERSIZE) unsaved.push(Buffer.from(from.charAt(0)), Buffer.from(line), Buffer.from("\n"));
+      if (isWatched && line !== OVERSIZE)
+        unsaved.push(Buffer.from(from.charAt(0)), Buffer.from(line), Buffer.from("\n"));
     }),
     save(player, ending) {
       if (ending?.exit !== undefined) unsaved.push(Buffer.from(`x${ending.exit}\n`));

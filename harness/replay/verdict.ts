@@ -1,14 +1,14 @@
-import { Redactor } from "../recording/redact/redactor.ts";
+import { mapBytes } from "../recording/rewrite.ts";
 import { clip, clipBoth } from "../report/clip.ts";
 import { printable } from "../report/printable.ts";
-import { entryOf } from "../wire/entry.ts";
-import { parseExact, stringifyExact } from "../wire/exact-json.ts";
+import { stringifyExact } from "../wire/exact-json.ts";
 import { asString, type Json, valueAt } from "../wire/json.ts";
-import { kindOf, type Message, type Side } from "../wire/message.ts";
+import { kindOf, type Message, otherSide, type Side } from "../wire/message.ts";
 import type { Cue } from "./cue.ts";
 import type { Difference } from "./match.ts";
+import type { VerdictRedactor } from "./verdict-redactor.ts";
 
-/** How far a script was followed. */
+/** How far a script was followed. It ends up in files and in the logs of CI, so it holds no secret. */
 export interface Verdict {
   /** `consumed`: all of it was played. `pending`: part is left. `mismatch`: the peer did something else. */
   status: "consumed" | "pending" | "mismatch";
@@ -26,6 +26,7 @@ export interface Verdict {
 export interface Subject {
   peer: Side;
   file: string;
+  redactor: VerdictRedactor;
 }
 
 const WIDTH = 100;
@@ -41,11 +42,12 @@ export function unplayable(message: string): Verdict {
 }
 
 /** `why` says what ended the wait, if it has ended. */
-export function pending({ peer, file }: Subject, cue: Cue, why = "the script is not finished"): Verdict {
+export function pending(subject: Subject, cue: Cue, why = "the script is not finished"): Verdict {
+  const { peer, file } = subject;
   const left = cue.awaited
     ? `The ${peer} has yet to send ${nameOf(cue)}.`
     : `The ${peer} has yet to get ${nameOf(cue)}.`;
-  const expected = expectedOf(cue);
+  const expected = expectedOf(subject, cue);
   const lines = [
     `${printable(file)}:${cue.line}: ${why}. ${left}`,
     ...(cue.awaited ? [row("expected", expected)] : []),
@@ -55,14 +57,25 @@ export function pending({ peer, file }: Subject, cue: Cue, why = "the script is 
 
 /** `cue` is the step that was due or came nearest, if any was left. `found` is how the message differs from it. */
 export function mismatch(
-  { peer, file }: Subject,
+  subject: Subject,
   cue: Cue | undefined,
   line: number,
   live: Message | string,
   differences: Difference[],
 ): Verdict {
-  const { received, found } = withoutSecrets(peer, live, differences);
-  const expected = cue ? expectedOf(cue) : null;
+  const { peer, file, redactor } = subject;
+  const received = redactor.message(peer, live, cue?.method);
+  const expected = cue ? expectedOf(subject, cue) : null;
+  const found = differences.map(({ path, expected: wanted }) => {
+    const keys = path.map(String);
+    // A difference holds the step's value with its placeholders filled, but not the field's name that marks a secret.
+    const isSecret = cue?.message && valueAt(expected, keys) !== valueAt(cue.message, keys);
+    return {
+      path: redactor.json(path),
+      expected: isSecret ? valueAt(expected, keys) : redactor.json(wanted),
+      received: valueAt(received, keys),
+    };
+  });
   const sent = `the ${peer} sent ${liveName(received)}`;
   const whole = [...(cue ? [row("expected", expected)] : []), row("received", received)];
   const summary = !cue
@@ -74,24 +87,11 @@ export function mismatch(
   return { status: "mismatch", line, expected, received, message: [...lines, ADVICE].join("\n") };
 }
 
-/** A verdict ends up in files and in the logs of CI. */
-function withoutSecrets(
-  from: Side,
-  live: Message | string,
-  differences: Difference[],
-): { received: Message | string; found: Difference[] } {
-  const redactor = new Redactor();
-  const entry = redactor.entry(
-    entryOf(from, typeof live === "string" ? live : stringifyExact(live), 0, undefined, parseExact),
-    undefined,
-  );
-  const received = entry.kind === "message" ? entry.message : entry.kind === "noise" ? String(entry.content) : "";
-  const at = (path: Difference["path"]): Json | undefined => valueAt(received, path.map(String));
-  return { received, found: differences.map((difference) => ({ ...difference, received: at(difference.path) })) };
-}
-
-function expectedOf({ message, step }: Cue): Json {
-  return message ?? (step as Json | undefined) ?? null;
+function expectedOf({ peer, redactor }: Subject, { message, method, step, awaited }: Cue): Json {
+  if (message) return redactor.message(awaited ? peer : otherSide(peer), message, method);
+  if (!step || !("raw" in step)) return redactor.json((step as Json | undefined) ?? null);
+  const raw = mapBytes(Buffer.from(step.raw, "base64"), (text) => redactor.json(text)).toString("base64");
+  return { ...step, raw } as Json;
 }
 
 function nameOf({ kind, method, step, updateKind }: Cue): string {

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import type { AcpDialect } from "../dialect/dialect.ts";
 import type { Diff } from "../recording/diff.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
 import type { Source } from "../recording/source.ts";
 import { SCRIPT, STYLE } from "./generated/viewer.ts";
 import { diffPage, showPage } from "./page.ts";
@@ -19,8 +20,8 @@ export function showHtml(arranged: Arranged): string {
 }
 
 /** A page with two normalised conversations side by side. */
-export function diffHtml(before: Side, after: Side, diff: Diff): string {
-  const arranged = ({ source, dialect }: Side): Arranged => arrange(source, dialect, []);
+export function diffHtml(before: Side, after: Side, diff: Diff, redactor: Redactor): string {
+  const arranged = ({ source, dialect }: Side): Arranged => arrange(source, dialect, redactor);
   return html(diffPage(arranged(before), arranged(after), diff));
 }
 

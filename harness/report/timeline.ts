@@ -4,9 +4,9 @@ import type { AcpDialect } from "../dialect/dialect.ts";
 import type { TurnResult } from "../dialect/result.ts";
 import { lint } from "../protocol/lint.ts";
 import { readAsWritten } from "../recording/as-written.ts";
-import { type Conversation, readConversation, readHeader } from "../recording/conversation.ts";
-import { Redactor } from "../recording/redact/redactor.ts";
-import { Scrubber } from "../recording/redact/scrubber.ts";
+import { readConversation, readHeader } from "../recording/conversation.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
+import { redactedEntries } from "../recording/redact.ts";
 import type { Source } from "../recording/source.ts";
 import type { Entry } from "../wire/entry.ts";
 import { nameOf } from "./timeline/describe.ts";
@@ -20,11 +20,11 @@ export interface Arranged {
 }
 
 /** Arranges a conversation for reading. It is redacted first, because what is shown ends up in bug reports. */
-export function arrange(source: Source, dialect: AcpDialect, secrets: readonly string[]): Arranged {
+export function arrange(source: Source, dialect: AcpDialect, redactor: Redactor): Arranged {
   const isCapture = !readHeader(source);
-  const entries = redacted(readAsWritten(source), secrets);
+  const entries = [...redactedEntries([...readAsWritten(source).entries], redactor)];
   // The rules need a sample in each placeholder's place. A reader would take it for what was said.
-  const judged = isCapture ? entries : redacted(readConversation(source), secrets);
+  const judged = isCapture ? entries : [...redactedEntries([...readConversation(source).entries], redactor)];
 
   const builder = new RowBuilder();
   const rowAt = new Map(entries.map((entry) => [entry.line, builder.push(entry)]));
@@ -42,14 +42,6 @@ export function arrange(source: Source, dialect: AcpDialect, secrets: readonly s
     rows: withOutcomes(builder.rows, classify(judged, { dialect })),
   };
   return { timeline, entries };
-}
-
-function redacted(conversation: Conversation, secrets: readonly string[]): Entry[] {
-  const entries: Entry[] = [];
-  const scrubber = new Scrubber(new Redactor(secrets), (entry) => entries.push(entry));
-  for (const entry of conversation.entries) scrubber.push(entry);
-  scrubber.end();
-  return entries;
 }
 
 /** Puts each outcome after the last row of its turn, or after its evidence if that comes later. */

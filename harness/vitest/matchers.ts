@@ -2,15 +2,18 @@ import { fileURLToPath } from "node:url";
 import { classify } from "../dialect/classify.ts";
 import { describeResult } from "../dialect/describe.ts";
 import type { AcpDialect } from "../dialect/dialect.ts";
-import type { Cause, Outcome } from "../dialect/result.ts";
+import type { Cause, Outcome, TurnResult } from "../dialect/result.ts";
 import { openConversation } from "../files/read.ts";
 import { lint } from "../protocol/lint.ts";
 import { type Conversation, readConversation } from "../recording/conversation.ts";
 import type { Recording } from "../recording/format.ts";
+import { redactorFor } from "../recording/redact.ts";
 import { sourceOf } from "../replay/script.ts";
 import { printable } from "../report/printable.ts";
+import { redactedFindings, redactedTurns } from "../report/redacted.ts";
 import { dialectOfConversation } from "../vendors/dialect-choice.ts";
 import { resolveDialect } from "../vendors/dialects.ts";
+import type { Entry } from "../wire/entry.ts";
 import type { Side } from "../wire/message.ts";
 import type { Replay } from "./replay.ts";
 
@@ -57,7 +60,8 @@ export const matchers = {
     const { cause, resetAt, turn = -1, now } = options;
     const conversation = conversationOf(subject);
     const dialect = options.dialect ? resolveDialect(options.dialect) : dialectOfConversation(conversation).dialect;
-    const results = classify(conversation.entries, { dialect, now });
+    const judge = (entries: Iterable<Entry>): TurnResult[] => classify(entries, { dialect, now });
+    const results = redactedTurns(judge(conversation.entries), conversation.entries, redactorFor(process.env), judge);
     const result = results.at(turn);
     // This fails under `.not` too, where a turn that never happened would prove nothing.
     if (results.length === 0)
@@ -80,7 +84,8 @@ export const matchers = {
     const findings = lint(entries, { ignore }).filter(
       ({ blames, level }) => blames === (judged ?? blames) && (strict || level === "MUST"),
     );
-    const rows = findings.map(
+    const shown = redactedFindings(findings, entries, redactorFor(process.env), (copy) => lint(copy, { ignore }));
+    const rows = shown.map(
       ({ line, blames, id, message, spec }) => `  line ${line}: ${blames} ${id}: ${message}\n    ${spec}`,
     );
     const pass = findings.length === 0;

@@ -6,6 +6,8 @@ import { openConversation } from "../files/read.ts";
 import { writeText } from "../files/write.ts";
 import { type ProcessTree, spawnTree } from "../processes/tree.ts";
 import { normalise } from "../recording/normalise.ts";
+import { LiveText } from "../recording/redact/live-text.ts";
+import { redactorFor } from "../recording/redact.ts";
 import { formatRecording } from "../recording/steps.ts";
 import { anchorTemplate } from "../replay/host-process.ts";
 import { type AgentStreams, webStreams } from "../replay/in-process.ts";
@@ -42,7 +44,10 @@ export class Taping implements Replay {
       const tree = await spawnTree([this.command, ...this.args]);
       input.pipe(tree.stdin);
       tree.stdout.pipe(output);
-      tree.stderr.pipe(process.stderr, { end: false });
+      // It ends up in the test run's log.
+      const log = new LiveText(redactorFor(process.env, this.args));
+      tree.stderr.setEncoding("utf8").on("data", (text: string) => process.stderr.write(log.push(text)));
+      tree.stderr.on("close", () => process.stderr.write(log.end()));
       return tree;
     });
     started.catch(() => output.end());

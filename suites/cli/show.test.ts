@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { fileSource } from "../../harness/files/read.ts";
+import { Redactor } from "../../harness/recording/redact/redactor.ts";
 import { textSource } from "../../harness/recording/source.ts";
 import { formatRecording } from "../../harness/recording/steps.ts";
 import { script } from "../../harness/replay/builder.ts";
@@ -64,7 +65,7 @@ test("placeholders are shown as written, and are no finding", () => {
   const text = scripted((s) => s.prompt("Hi").say("At TIME, in {{cwd}}: OWN").endTurn())
     .replace("TIME", "{{time}}")
     .replace("OWN", "{{!name}}");
-  const { timeline, entries } = arrange(textSource(text), {}, []);
+  const { timeline, entries } = arrange(textSource(text), {}, new Redactor());
   expect(timeline.rows.find(({ kind }) => kind === "text").text).toBe("At {{time}}, in {{cwd}}: {{name}}");
   expect(entries[2].message.params.cwd).toBe("{{cwd}}");
   expect(timeline.rows.flatMap(({ findings = [] }) => findings)).toEqual([]);
@@ -107,7 +108,7 @@ describe.skipIf(!hasCorpus)("real captures", () => {
     const names = readdirSync(corpus("captures"), { recursive: true }).filter((name) => /\/.*\.jsonl$/.test(name));
     expect(names.length).toBeGreaterThan(100);
     for (const name of names) {
-      const { timeline, entries } = arrange(fileSource(corpus("captures", name)), {}, []);
+      const { timeline, entries } = arrange(fileSource(corpus("captures", name)), {}, new Redactor());
       const lines = timeline.rows.flatMap(({ kind, lines }) => (kind === "outcome" ? [] : lines));
       expect(lines.sort((a, b) => a - b)).toEqual(entries.map(({ line }) => line));
     }

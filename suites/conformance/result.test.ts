@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { isSame } from "../../harness/conformance/attempt.ts";
 import { Verdict } from "../../harness/conformance/check.ts";
 import { resultOf } from "../../harness/conformance/result.ts";
+import { Redactor } from "../../harness/recording/redact/redactor.ts";
 
 const finding = (level, message = "it is wrong") => ({ id: "a.rule", level, message, line: 1 });
 
@@ -15,7 +16,11 @@ test.for([
   [{}, "skip", "MUST", "fail"],
 ])("check %j with the verdict %s and a finding of level %s is a %s", ([check, verdict, level, status]) => {
   const tried = { verdict: verdict && new Verdict(verdict, "Why."), findings: level ? [finding(level)] : [] };
-  const result = resultOf({ id: "a/check", level: "MUST", ...check }, { ...tried, entries: [], output: "", ms: 0 });
+  const result = resultOf(
+    { id: "a/check", level: "MUST", ...check },
+    { ...tried, entries: [], output: "", ms: 0 },
+    { redactor: new Redactor() },
+  );
   expect(result.status).toBe(status);
 });
 

@@ -2,6 +2,7 @@ import { BUILT_INS } from "../../../scripts-agents/index.ts";
 import { type Source, textSource } from "../../recording/source.ts";
 import { formatRecording } from "../../recording/steps.ts";
 import { InputError } from "../../wire/input-error.ts";
+import type { Output } from "./output.ts";
 
 /** The built-in script that a command line names where it has no such file. */
 export function builtIn(name: string): Source {
@@ -11,11 +12,12 @@ export function builtIn(name: string): Source {
   throw new InputError(cause, { file: name });
 }
 
-export function listBuiltIns(json = false): number {
+export function listBuiltIns(output: Output, json = false): number {
   const scripts = Object.entries(BUILT_INS).map(([name, { description }]) => ({ name, description }));
   scripts.push({ name: "check/ID", description: "One check of a host. For the ids: acp-replay check host --list" });
   const width = Math.max(...scripts.map(({ name }) => name.length)) + 2;
   const rows = scripts.map(({ name, description }) => name.padEnd(width) + description);
-  console.log(json ? JSON.stringify({ scripts }) : rows.join("\n"));
+  if (json) output.json({ scripts });
+  else output.printRendered(rows.join("\n"));
   return 0;
 }

@@ -1,6 +1,7 @@
 import type { Launcher } from "../../conformance/agent/launcher.ts";
 import type { CheckInfo, Target } from "../../conformance/check.ts";
 import { UsageError, type Values } from "./command.ts";
+import type { Output } from "./output.ts";
 
 /** What `check agent` adds to the options of `check`. */
 export const AGENT_OPTIONS = {
@@ -19,14 +20,15 @@ export async function agentTarget(
   options: Values<typeof AGENT_OPTIONS>,
   argv: string[],
   timeoutMs: number | undefined,
+  output: Output,
 ): Promise<Target> {
   const { targetAgent } = await import("../../conformance/agent/target.ts");
-  const launcher = await launcherFor(options.vendor, argv);
+  const launcher = await launcherFor(options.vendor, argv, output);
   const settings = { launcher, timeoutMs: timeoutMs ?? TIMEOUT_MS, authMethod: options["auth-method"] };
-  return targetAgent(settings, options.protocol && [options.protocol === "1" ? 1 : 2]);
+  return targetAgent(settings, output.redactor, options.protocol && [options.protocol === "1" ? 1 : 2]);
 }
 
-async function launcherFor(vendor: string | undefined, argv: string[]): Promise<Launcher> {
+async function launcherFor(vendor: string | undefined, argv: string[], output: Output): Promise<Launcher> {
   const { commandStages, rowStages } = await import("../../conformance/agent/stages.ts");
   const { dialectOfAgent } = await import("./dialect-flag.ts");
   const dialect: Launcher["dialect"] = (agentName) => dialectOfAgent(agentName).dialect;
@@ -38,6 +40,6 @@ async function launcherFor(vendor: string | undefined, argv: string[]): Promise<
   const { adapterFlag } = await import("./adapter-flag.ts");
   const named = await adapterFlag(vendor);
   const row = argv.length > 0 ? { ...named, pin: undefined, command: argv } : named;
-  const stage = rowStages(row, (message) => console.error(message));
+  const stage = rowStages(row, (message) => output.warn(message));
   return { scripted: true, askingMode: row.askingMode, dialect, stage };
 }

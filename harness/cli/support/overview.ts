@@ -35,6 +35,8 @@ export function overview(word: string): number {
     console.log(help);
     return 0;
   }
-  console.error(word ? `acp-replay: there is no command ${JSON.stringify(word)}.\n\n${help}` : help);
+  // No redactor is loaded here, so only a plain word is repeated: `NAME=key` can land in a command's place.
+  const named = /^[a-z-]{1,20}$/i.test(word) ? `command "${word}"` : "such command";
+  console.error(word ? `acp-replay: there is no ${named}.\n\n${help}` : help);
   return 2;
 }

@@ -2,6 +2,7 @@ import type { Frame } from "../../protocol/connection.ts";
 import { speakerOf } from "../../protocol/versions.ts";
 import { asObject, type Json, type JsonObject } from "../../wire/json.ts";
 import { fail, type warn } from "../check.ts";
+import { quote } from "../quote.ts";
 
 export const CODES = {
   parse: -32700,
@@ -28,12 +29,6 @@ export function stopReasonOf({ update, body }: Frame): Json | undefined {
 /** Whether the agent says or does something in this frame. */
 export function isOutput({ updateKind }: Frame): boolean {
   return (speakerOf(updateKind) ?? "user") !== "user" || updateKind?.startsWith("tool_call") === true;
-}
-
-/** A value as it stands in a message of ours, cut short. */
-export function quote(value: Json | undefined): string {
-  const text = JSON.stringify(value) ?? "nothing";
-  return text.length > 240 ? `${text.slice(0, 240)}…` : text;
 }
 
 /** The result of a response. An error fails the check. `what` names the request. */

@@ -1,7 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Frame } from "../../protocol/connection.ts";
 import { fail, skip } from "../check.ts";
-import { accepted, CODES, errorOf, isOutput, quote, stopReasonOf } from "./answers.ts";
+import { quote } from "../quote.ts";
+import { accepted, CODES, errorOf, isOutput, stopReasonOf } from "./answers.ts";
 import type { Cue } from "./cues.ts";
 import type { Link } from "./link.ts";
 import type { LiveTurn } from "./turn.ts";

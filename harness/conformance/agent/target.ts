@@ -1,4 +1,5 @@
 import type { ProtocolVersion } from "../../protocol/versions.ts";
+import type { Redactor } from "../../recording/redact/redactor.ts";
 import type { Entry } from "../../wire/entry.ts";
 import { InputError } from "../../wire/input-error.ts";
 import { type Target, Verdict } from "../check.ts";
@@ -10,10 +11,11 @@ import { surveyAgent } from "./survey.ts";
 /** Finds out which of `versions` an agent speaks, and gives the checks for those. */
 export async function targetAgent(
   settings: AgentSettings,
+  redactor: Redactor,
   versions: readonly ProtocolVersion[] = [1, 2],
 ): Promise<Target<AgentUnderTest>> {
   const surveys = await Promise.all(versions.map((version) => surveyAgent(settings, version)));
-  refuseIfDead(surveys);
+  refuseIfDead(surveys, redactor);
   const speaking = surveys.filter(({ hello, version }) => hello.protocolVersion === version);
   // An agent that speaks none is judged by the first.
   const judged = speaking.length > 0 ? speaking : surveys.slice(0, 1);
@@ -45,14 +47,17 @@ function unspoken(survey: Survey): Survey {
   return { ...survey, entries: [], stderr: "", flaws: [], stuck: { at: "handshake", verdict } };
 }
 
-function refuseIfDead(surveys: Survey[]): void {
+function refuseIfDead(surveys: Survey[], redactor: Redactor): void {
   const spoke = (entry: Entry): boolean => entry.kind === "message" && entry.from === "agent";
   const exits = surveys.map(({ entries }) =>
     entries.some(spoke) ? undefined : entries.find(({ kind }) => kind === "exit"),
   );
   const [exit] = exits;
   if (exit?.kind !== "exit" || exits.includes(undefined)) return;
-  const said = surveys[0]?.stderr.trim().slice(-2000);
+  const said = redactor
+    .text(surveys[0]?.stderr ?? "")
+    .trim()
+    .slice(-2000);
   throw new InputError(
     `the agent exited with ${exit.code} before its first message. Check the command.${said ? ` It said:\n${said}` : ""}`,
   );

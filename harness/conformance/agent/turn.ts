@@ -1,7 +1,8 @@
 import type { Frame } from "../../protocol/connection.ts";
 import { speakerOf, textOf } from "../../protocol/versions.ts";
 import { fail, skip } from "../check.ts";
-import { errorOf, isOutput, quote, stopReasonOf } from "./answers.ts";
+import { quote } from "../quote.ts";
+import { errorOf, isOutput, stopReasonOf } from "./answers.ts";
 import type { Link } from "./link.ts";
 
 /** A prompt that we sent, and what comes of it. */

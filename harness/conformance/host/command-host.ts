@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { ProcessInfo } from "../../processes/table.ts";
 import type { Exit } from "../../processes/tree.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
-import { redactText, secretsIn } from "../../recording/redact.ts";
+import type { Redactor } from "../../recording/redact/redactor.ts";
 import { commandAdvice, hostArgv } from "../../replay/host-command.ts";
 import { type HostProcess, startHost } from "../../replay/host-process.ts";
 import { makeWorkspace } from "../../replay/workspace.ts";
@@ -22,6 +22,7 @@ export interface HostCommand {
   timeoutMs?: number | undefined;
   /** The highest version that the agent speaks. */
   protocol?: ProtocolVersion | undefined;
+  redactor: Redactor;
   /** What its first run showed. */
   habits: { startMs?: number; textOn?: "stdout" | "stderr" };
 }
@@ -150,7 +151,7 @@ export class HostUnderTest implements Host {
   async #refuseIfDead(advice: string): Promise<void> {
     const { agent, gone } = this.#started;
     if (await agent.started()) return;
-    const said = redactText(this.output(), secretsIn(process.env)).slice(-2000);
+    const said = this.#command.redactor.text(this.output()).slice(-2000);
     throw new InputError(
       `the host exited with ${(await gone).code} and did not start its agent.\n${advice}${said && `\nIt said:\n${said}`}`,
     );

@@ -19,11 +19,17 @@ export class EditorHost implements Host {
   #folder: string | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   readonly #inputEnded = new Promise<void>((resolve) => process.stdin.once("close", resolve).once("end", resolve));
+  readonly #tell: (line: string) => void;
+
+  /** `tell` shows the host's user what to do. */
+  constructor(tell: (line: string) => void) {
+    this.#tell = tell;
+  }
 
   async start(setup: Setup = {}): Promise<ScriptedAgent> {
     if (this.#agent) skip("The rest of this check needs a second run of the host.");
     if (setup.wrapper || setup.restarts) skip("This check needs a host that is started from a command.");
-    for (const step of stepsFor(setup)) console.error(step);
+    for (const step of stepsFor(setup)) this.#tell(step);
     const agent = new ScriptedAgent(setup, this.entries, () => PATIENCE_MS);
     this.#agent = agent;
     const peer = agent.attach({

@@ -1,7 +1,7 @@
 import type { Frame } from "../../protocol/connection.ts";
-import { clip } from "../../report/clip.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import { fail } from "../check.ts";
+import { quote } from "../quote.ts";
 import type { Ending, Host } from "./host.ts";
 import { ANSWER } from "./turn.ts";
 
@@ -48,7 +48,7 @@ export function expectOutcome(ending: Ending | undefined, expected: JsonObject):
   for (const [key, value] of Object.entries(expected)) {
     const actual = outcome[key];
     if (key === "resetAt" ? Date.parse(String(actual)) === Date.parse(String(value)) : actual === value) continue;
-    fail(`The outcome line has ${actual == null ? `no ${key}` : `the ${key} ${shown(actual)}`}, not ${shown(value)}.`);
+    fail(`The outcome line has ${actual == null ? `no ${key}` : `the ${key} ${quote(actual)}`}, not ${quote(value)}.`);
   }
 }
 
@@ -58,11 +58,7 @@ export function isError({ message }: Frame): boolean {
 
 /** What a response says, for a message. */
 export function answerOf(response: Frame): string {
-  return isError(response) ? `the error ${shown(response.message.error)}` : shown(response.message.result);
-}
-
-export function shown(value: unknown): string {
-  return clip(JSON.stringify(value) ?? "nothing", 160);
+  return isError(response) ? `the error ${quote(response.message.error)}` : quote(response.message.result);
 }
 
 export function countOf(word: string, text: string): number {

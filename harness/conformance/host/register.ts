@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { secretsIn } from "../../recording/redact.ts";
+import { redactorFor } from "../../recording/redact.ts";
 import { failureText } from "../../report/checks.ts";
 import type { CheckResult } from "../result.ts";
 import { Runner } from "../runner.ts";
@@ -26,8 +26,9 @@ export interface HostTest {
  * is always the first, since the others are skipped when it fails.
  */
 export function hostTests(template: readonly string[], options: HostTestOptions = {}): HostTest[] {
-  const target = hostTarget(template);
-  const runner = new Runner(target, { strict: options.strict, secrets: secretsIn(process.env), home: homedir() });
+  const redactor = redactorFor(process.env, template);
+  const target = hostTarget(template, { redactor });
+  const runner = new Runner(target, { strict: options.strict, redactor, home: homedir() });
   return [...new Set([PLAIN_TURN, ...select(target.checks, options)])].map((check) => ({
     id: check.id,
     requires: check.requires,

@@ -1,4 +1,4 @@
-import { secretsIn } from "../../recording/redact.ts";
+import type { Redactor } from "../../recording/redact/redactor.ts";
 import { statusFile } from "../../replay/status-file.ts";
 import { failureText } from "../../report/checks.ts";
 import { InputError } from "../../wire/input-error.ts";
@@ -10,10 +10,19 @@ import { HOST_CHECKS } from "./index.ts";
 
 const VERDICTS = { pass: "consumed", warn: "consumed", fail: "mismatch", skip: "pending" } as const;
 
+interface Serving {
+  /** The file that keeps the verdict. */
+  verdict: string | undefined;
+  allowEffects: boolean | undefined;
+  redactor: Redactor;
+  /** Shows the host's user a text that has been redacted. */
+  tell(text: string): void;
+}
+
 /** Plays one check to the host that started this process, and returns the exit code. */
 export async function serveCheck(
   id: string,
-  { verdict: file, allowEffects }: { verdict?: string | undefined; allowEffects?: boolean | undefined } = {},
+  { verdict: file, allowEffects, redactor, tell }: Serving,
 ): Promise<number> {
   const check = HOST_CHECKS.find((known) => known.id === id);
   if (!check) throw new InputError(`there is no check ${JSON.stringify(id)}. See: acp-replay check host --list`);
@@ -25,11 +34,11 @@ export async function serveCheck(
     write?.({ status: "pending", line: null, expected: check.requires, received: null, ...fields });
   save({ message: `${id} is not finished.` });
 
-  const host = new EditorHost();
+  const host = new EditorHost(tell);
   const tried = await attempt({ side: "host", open: () => host }, check);
   if (tried.verdict?.status !== "skip" && tried.entries.length === 0)
     tried.verdict = new Verdict("skip", "The host sent nothing.");
-  const result = resultOf(check, tried, { secrets: secretsIn(process.env) });
+  const result = resultOf(check, tried, { redactor });
   const confirm =
     result.status === "fail" || tried.entries.length === 0
       ? []
@@ -44,6 +53,6 @@ export async function serveCheck(
     check: { id, level: check.level, status: result.status },
     confirm,
   });
-  console.error(message);
+  tell(message);
   return host.finish(result.status === "fail" ? message : undefined);
 }

@@ -10,7 +10,7 @@ import { HOST_CHECKS } from "./index.ts";
 /** The host that a command template starts. */
 export function hostTarget(
   template: readonly string[],
-  options: Pick<HostCommand, "timeoutMs" | "protocol"> = {},
+  options: Pick<HostCommand, "timeoutMs" | "protocol" | "redactor">,
 ): Target<Host> {
   if (process.platform === "win32") throw new InputError("checking a host command needs POSIX signals. Run it in WSL.");
   checkTemplate(template);

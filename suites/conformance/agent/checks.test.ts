@@ -3,12 +3,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { agentTarget } from "../../../harness/cli/support/check-agent.ts";
+import { Output } from "../../../harness/cli/support/output.ts";
 import { AGENT_CHECKS } from "../../../harness/conformance/agent/index.ts";
 import { Runner } from "../../../harness/conformance/runner.ts";
 import { RULES } from "../../../harness/protocol/rules/index.ts";
 import { packagePath, scratch } from "../../support/index.ts";
 import { FAULTS } from "./faults.ts";
 
+const output = new Output([]);
 const PATIENT_MS = 100_000;
 const SHORT_MS = 1500;
 const program = (...switches) => [
@@ -22,9 +24,9 @@ const fullId = (id) => (id.startsWith("v2/") ? id : `v1/${id}`);
 
 /** Runs one check. A short deadline is for a hang that is certain, so a busy machine cannot change the status. */
 async function check(id, switches, { hangs = false } = {}) {
-  const target = await agentTarget({ protocol: id[1] }, program(...switches), PATIENT_MS);
+  const target = await agentTarget({ protocol: id[1] }, program(...switches), PATIENT_MS, output);
   const open = (chosen) => Object.assign(target.open(chosen), hangs && { timeoutMs: SHORT_MS });
-  const runner = new Runner({ ...target, open }, { saveTo });
+  const runner = new Runner({ ...target, open }, { saveTo, redactor: output.redactor });
   return runner.run(target.checks.find((candidate) => candidate.id === id));
 }
 
@@ -50,8 +52,9 @@ test.each(["1", "2"])(
       { protocol, "auth-method": "key" },
       program("calls-model", "needs-login"),
       PATIENT_MS,
+      output,
     );
-    const results = await new Runner(target, { saveTo }).runAll(target.checks);
+    const results = await new Runner(target, { saveTo, redactor: output.redactor }).runAll(target.checks);
     const others = results
       .filter(({ status }) => status !== "pass")
       .map(({ id, status, message }) => [id, status, message]);
@@ -70,8 +73,10 @@ test.each(["1", "2"])(
       protocol,
       scratch(),
     ];
-    const target = await agentTarget({ protocol }, argv, PATIENT_MS);
-    const results = await new Runner(target, { saveTo }).runAll(target.checks.filter(({ optIn }) => !optIn));
+    const target = await agentTarget({ protocol }, argv, PATIENT_MS, output);
+    const results = await new Runner(target, { saveTo, redactor: output.redactor }).runAll(
+      target.checks.filter(({ optIn }) => !optIn),
+    );
     expect(results.filter(({ status }) => status === "fail")).toEqual([]);
     const passed = results.filter(({ status }) => status === "pass").map(({ id }) => id.slice(3));
     expect(passed).toEqual(expect.arrayContaining(["rpc/ids", "transport/split-input", "shutdown/idle"]));
@@ -81,9 +86,9 @@ test.each(["1", "2"])(
 
 describe.concurrent("one flaw is one failure", () => {
   const failures = async (...switches) => {
-    const target = await agentTarget({ protocol: "1" }, program(...switches), PATIENT_MS);
+    const target = await agentTarget({ protocol: "1" }, program(...switches), PATIENT_MS, output);
     const chosen = target.checks.filter(({ id, basic }) => basic || id === "v1/rpc/ids");
-    const results = await new Runner(target, { saveTo }).runAll(chosen);
+    const results = await new Runner(target, { saveTo, redactor: output.redactor }).runAll(chosen);
     return results.filter(({ status }) => status === "fail").map(({ id }) => id);
   };
 

@@ -7,6 +7,7 @@ import { hostTarget } from "../../../harness/conformance/host/target.ts";
 import { resultOf } from "../../../harness/conformance/result.ts";
 import { Runner } from "../../../harness/conformance/runner.ts";
 import { select } from "../../../harness/conformance/select.ts";
+import { Redactor } from "../../../harness/recording/redact/redactor.ts";
 import { makeWorkspace } from "../../../harness/replay/workspace.ts";
 import { ownCommand, packagePath, scratch } from "../../support/index.ts";
 
@@ -20,7 +21,8 @@ export const template = (name, ...flags) => [...program(name), ...FLAGS, "--prom
 /** Runs one check alone, without the plain turn before it. */
 export async function runCheck(id, command) {
   const check = HOST_CHECKS.find((known) => known.id === id);
-  return resultOf(check, await attempt(hostTarget(command), check));
+  const redactor = new Redactor();
+  return resultOf(check, await attempt(hostTarget(command, { redactor }), check), { redactor });
 }
 
 /** What did not pass, as id → status and message. */
@@ -30,8 +32,9 @@ export const notPassed = (results) =>
   );
 
 export async function resultsOf(command, selection = {}) {
-  const target = hostTarget(command);
-  return new Runner(target, { saveTo: scratch() }).runAll(select(target.checks, selection));
+  const redactor = new Redactor();
+  const target = hostTarget(command, { redactor });
+  return new Runner(target, { saveTo: scratch(), redactor }).runAll(select(target.checks, selection));
 }
 
 /** The host stands for an editor that has the check as its agent command. */

@@ -1,5 +1,6 @@
 import { fail, skip, warn } from "../../check.ts";
-import { errorOf, quote, stopReasonOf } from "../answers.ts";
+import { quote } from "../../quote.ts";
+import { errorOf, stopReasonOf } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import type { ApiFailure } from "../launcher.ts";
 

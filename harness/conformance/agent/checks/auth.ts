@@ -1,6 +1,7 @@
 import { asArray, asString } from "../../../wire/json.ts";
 import { skip, warn } from "../../check.ts";
-import { accepted, CODES, errorOf, quote, refusedWith } from "../answers.ts";
+import { quote } from "../../quote.ts";
+import { accepted, CODES, errorOf, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import { loginMethod } from "../requests.ts";
 import type { AgentUnderTest } from "../subject.ts";

@@ -1,5 +1,6 @@
 import { fail, warn } from "../../check.ts";
-import { errorOf, isOutput, quote } from "../answers.ts";
+import { quote } from "../../quote.ts";
+import { errorOf, isOutput } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import type { Link } from "../link.ts";
 import type { LiveTurn } from "../turn.ts";

@@ -1,5 +1,6 @@
 import { fail, skip, warn } from "../../check.ts";
-import { CODES, errorOf, quote, refusedWith } from "../answers.ts";
+import { quote } from "../../quote.ts";
+import { CODES, errorOf, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import { type Feature, initializeParams } from "../requests.ts";
 

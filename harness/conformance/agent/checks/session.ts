@@ -3,7 +3,8 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { asArray, asObject, type Json, type JsonObject } from "../../../wire/json.ts";
 import { fail, warn } from "../../check.ts";
-import { accepted, CODES, quote, refused, refusedWith } from "../answers.ts";
+import { quote } from "../../quote.ts";
+import { accepted, CODES, refused, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 
 const CREATING = "session-setup#creating-a-session";

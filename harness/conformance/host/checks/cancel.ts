@@ -2,7 +2,8 @@ import type { Frame } from "../../../protocol/connection.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { asObject } from "../../../wire/json.ts";
 import { fail, warn } from "../../check.ts";
-import { answerOf, expectOutcome, reportsFailure, shown } from "../expect.ts";
+import { quote } from "../../quote.ts";
+import { answerOf, expectOutcome, reportsFailure } from "../expect.ts";
 import type { Host, HostCheck } from "../host.ts";
 import type { Turn } from "../turn.ts";
 
@@ -76,7 +77,7 @@ async function cancel(host: Host, turn: Turn): Promise<Frame> {
   host.interrupt();
   const frame = await turn.peer.waitFor("session/cancel after SIGINT", ({ method }) => method === "session/cancel");
   if (frame.kind !== "notification") fail("session/cancel has an id, but it is a notification.", frame);
-  if (!turn.cancelled) fail(`session/cancel names the session ${shown(frame.body.sessionId)}.`, frame);
+  if (!turn.cancelled) fail(`session/cancel names the session ${quote(frame.body.sessionId)}.`, frame);
   return frame;
 }
 

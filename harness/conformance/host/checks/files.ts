@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { specUrl } from "../../../protocol/finding.ts";
 import { asObject, asString } from "../../../wire/json.ts";
 import { fail, skip } from "../../check.ts";
-import { answerOf, completes, isError, shown } from "../expect.ts";
+import { quote } from "../../quote.ts";
+import { answerOf, completes, isError } from "../expect.ts";
 import type { Host, HostCheck } from "../host.ts";
 import type { Turn } from "../turn.ts";
 
@@ -29,7 +30,7 @@ export const FILE_CHECKS: HostCheck[] = [
         const response = await turn.ask(READ, { path, ...range });
         // The specification does not say whether the last line keeps its newline.
         if (asString(response.body.content)?.replace(/\n$/, "") !== expected) {
-          fail(`A read with ${shown(range)} got ${answerOf(response)}, not ${shown(expected)}.`, response);
+          fail(`A read with ${quote(range)} got ${answerOf(response)}, not ${quote(expected)}.`, response);
         }
       }
     }),
@@ -83,7 +84,7 @@ function withFile(method: string, test: (turn: Turn, path: string) => Promise<vo
     if (asObject(response.message.error).code === -32601) fail(`The host offers ${method}, but lacks it.`, response);
     if (isError(response)) skip(`The host refuses ${method} in its workspace, with ${answerOf(response)}.`);
     const content = method === READ ? response.body.content : readFileSync(path, "utf8");
-    if (content !== LINES) fail(`After ${method}, the content is ${shown(content)}, not ${shown(LINES)}.`, response);
+    if (content !== LINES) fail(`After ${method}, the content is ${quote(content)}, not ${quote(LINES)}.`, response);
     await test(turn, path);
     turn.answer();
     await completes(host);

@@ -2,7 +2,8 @@ import { specUrl } from "../../../protocol/finding.ts";
 import { textOf } from "../../../protocol/versions.ts";
 import type { JsonObject } from "../../../wire/json.ts";
 import { fail, warn } from "../../check.ts";
-import { completes, reportsFailure, shown } from "../expect.ts";
+import { quote } from "../../quote.ts";
+import { completes, reportsFailure } from "../expect.ts";
 import { greeting, SESSION } from "../handshake.ts";
 import type { Host, HostCheck, Setup } from "../host.ts";
 import { ANSWER } from "../turn.ts";
@@ -18,7 +19,7 @@ export const PLAIN_TURN: HostCheck = {
   async run(host) {
     const agent = await host.start();
     const turn = await agent.prompt();
-    if (turn.sessionId !== SESSION) fail(`The prompt names the session ${shown(turn.sessionId)}.`, turn.prompt);
+    if (turn.sessionId !== SESSION) fail(`The prompt names the session ${quote(turn.sessionId)}.`, turn.prompt);
     if (!textOf(turn.prompt.body.prompt)) fail("The prompt holds no text.", turn.prompt);
     turn.say(`${ANSWER}\n`);
     // Text that comes together with the end has a check of its own.

@@ -1,7 +1,8 @@
 import { specUrl } from "../../../protocol/finding.ts";
 import { reopensSession } from "../../../protocol/versions.ts";
 import { fail } from "../../check.ts";
-import { completes, countOf, reportsFailure, shown } from "../expect.ts";
+import { quote } from "../../quote.ts";
+import { completes, countOf, reportsFailure } from "../expect.ts";
 import type { Answerer } from "../handshake.ts";
 import type { Host, HostCheck } from "../host.ts";
 import { ANSWER, type Turn } from "../turn.ts";
@@ -67,7 +68,7 @@ export function expectReopened({ prompt, peer, sessionId }: Turn): void {
   const reopened = peer.received.findLast(({ method }) => reopensSession(method));
   if (!reopened) fail("The host prompted without loading or resuming the session.", prompt);
   if (sessionId !== reopened.body.sessionId) {
-    fail(`The host reopened ${shown(reopened.body.sessionId)}, but prompted ${shown(prompt.body.sessionId)}.`, prompt);
+    fail(`The host reopened ${quote(reopened.body.sessionId)}, but prompted ${quote(prompt.body.sessionId)}.`, prompt);
   }
   if (!prompt.session?.established) fail(`The host prompted before ${reopened.method} had its result.`, prompt);
 }

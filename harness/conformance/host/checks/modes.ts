@@ -1,7 +1,8 @@
 import { specUrl } from "../../../protocol/finding.ts";
 import { fail, warn } from "../../check.ts";
+import { quote } from "../../quote.ts";
 import type { ScriptedAgent } from "../agent.ts";
-import { completes, reportsFailure, shown } from "../expect.ts";
+import { completes, reportsFailure } from "../expect.ts";
 import { type Answerer, MODE_OPTION, MODES, settings } from "../handshake.ts";
 import type { Host, HostCheck, Setup } from "../host.ts";
 import { expectReopened, SAVED } from "./load.ts";
@@ -100,7 +101,7 @@ async function picks(host: Host, setup: Setup, method?: string): Promise<void> {
   }
   if (setup.values?.session) expectReopened(turn);
   const current = turn.prompt.session?.currentModeId;
-  if (current !== PICK) fail(`The host prompted in the mode ${shown(current)}, not ${shown(PICK)}.`, turn.prompt);
+  if (current !== PICK) fail(`The host prompted in the mode ${quote(current)}, not ${quote(PICK)}.`, turn.prompt);
   turn.answer();
   await completes(host);
 }
@@ -109,7 +110,7 @@ function expectNoOtherWay(agent: ScriptedAgent, method: string | undefined): voi
   const [wrong] = method ? agent.calls(method === SET_MODE ? SET_OPTION : SET_MODE) : [];
   if (wrong) fail(`The host sent ${wrong.method}, where this agent calls for ${method}.`, wrong);
   const guess = agent.calls(SET_OPTION).find(({ body }) => body.value === PICK && body.configId !== MODE_OPTION);
-  if (guess) fail(`The host set the option ${shown(guess.body.configId)}; its id is ${shown(MODE_OPTION)}.`, guess);
+  if (guess) fail(`The host set the option ${quote(guess.body.configId)}; its id is ${quote(MODE_OPTION)}.`, guess);
 }
 
 async function stops(host: Host, setup: Setup, what: string): Promise<void> {

@@ -4,7 +4,8 @@ import type { Frame } from "../../../protocol/connection.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { asObject, type JsonObject } from "../../../wire/json.ts";
 import { fail, skip, warn } from "../../check.ts";
-import { answerOf, completes, isError, shown } from "../expect.ts";
+import { quote } from "../../quote.ts";
+import { answerOf, completes, isError } from "../expect.ts";
 import type { Host, HostCheck } from "../host.ts";
 import type { Turn } from "../turn.ts";
 
@@ -55,7 +56,7 @@ export const TERMINAL_CHECKS: HostCheck[] = [
       await terminal("wait_for_exit");
       const output = await terminal("output");
       const kept = String(output.body.output);
-      if (kept.includes("\ufffd")) fail(`The output was cut inside a character: ${shown(kept)}.`, output);
+      if (kept.includes("\ufffd")) fail(`The output was cut inside a character: ${quote(kept)}.`, output);
       if (!/^漢{1,2}end$/.test(kept) || output.body.truncated !== true) {
         warn(`With a limit of 10 bytes, the output is ${answerOf(output)}.`, output);
       }
