@@ -1,12 +1,10 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { MATCH_LEVELS } from "../recording/format.ts";
-import type { EffectPolicy } from "../replay/effects.ts";
 import { Inbox } from "../replay/inbox.ts";
 import { ANSWER_RULES } from "../replay/match.ts";
 import { play } from "../replay/play.ts";
 import { Player } from "../replay/player.ts";
-import { joinRun, standings, workspaceIn } from "../replay/run-folder.ts";
+import { effectsIn, joinRun, standings } from "../replay/run-folder.ts";
 import { statusFile } from "../replay/status-file.ts";
 import { unplayable, type Verdict } from "../replay/verdict.ts";
 import { printable } from "../report/printable.ts";
@@ -49,7 +47,7 @@ export default command({
     }
     const { run, match, answers, timeout } = options;
     const timeoutMs = timeout === undefined ? undefined : numberFlag("timeout", timeout, 0) * 1000;
-    const effects = effectsOf(options["allow-effects"], run);
+    const effects = options["allow-effects"] ? "allow" : effectsIn(run);
     const writeVerdict = options.verdict === undefined ? undefined : statusFile(options.verdict);
     try {
       const script = await namedSource(name);
@@ -72,11 +70,6 @@ export default command({
     }
   },
 });
-
-function effectsOf(allowed: boolean | undefined, run: string | undefined): EffectPolicy {
-  if (allowed) return "allow";
-  return run && existsSync(workspaceIn(run)) ? { inside: () => resolve(workspaceIn(run)) } : "refuse";
-}
 
 async function serve(
   player: Player,

@@ -24,13 +24,14 @@ export default command({
     only: { value: "CHANGES", help: "Play only the variation that a failure printed" },
     output: { short: "o", value: "FILE", help: "Where to save a failure (default: shake-SEED.acp.jsonl)" },
     match: { choices: MATCH_LEVELS, help: "How closely the host's messages must match (default: intent)" },
+    "allow-effects": { help: "Let the script run commands, and write outside its scratch workspace" },
     timeout: { value: "SECONDS", help: "End a host that gets no further for this long (default: 15)" },
     json: { help: "Print the result as JSON" },
   },
   async run({ options, operands: [name, ...extra], argv }) {
     if (!name || extra.length > 0 || argv.length === 0)
       throw new UsageError("give one SCRIPT, and the host's command after --.");
-    const { match } = options;
+    const { match, "allow-effects": allowEffects } = options;
     const only = options.only === undefined ? undefined : parseChanges(options.only);
     if (options.only !== undefined && !only) throw new UsageError("give --only as a failure printed it: cut:7:3.");
     const seed = Math.floor(numberFlag("seed", options.seed, Math.random() * 2 ** 31));
@@ -41,7 +42,9 @@ export default command({
     const source = await namedSource(name);
     const onRun = (count: number, shrinking: boolean): void =>
       progress(shrinking ? "Shrinking a failure" : `Variation ${count} of ${runs}`);
-    const result = await shake(source, argv, { runs, seed, only, match, timeoutMs, onRun }).finally(() => progress(""));
+    const result = await shake(source, argv, { runs, seed, only, match, timeoutMs, allowEffects, onRun }).finally(() =>
+      progress(""),
+    );
 
     const { failure } = result;
     let saved: Saved | undefined;
@@ -54,6 +57,7 @@ export default command({
         output: options.output,
       };
       const flags = Object.entries(given).flatMap(([flag, value]) => (value === undefined ? [] : `--${flag}=${value}`));
+      if (allowEffects) flags.push("--allow-effects");
       const rerun = redactText(join(["acp-replay", "shake", name, ...flags, "--", ...argv]), secretsIn(process.env));
       const text = formatRecording({ ...failure.script, header: { ...failure.script.header, seed, rerun } });
       saved = { file, rerun };

@@ -10,10 +10,9 @@ import { type Line, LineSplitter } from "../wire/lines.ts";
 import { type Message, otherSide, parseMessage, type Side } from "../wire/message.ts";
 import { ChunkRun } from "./chunk-run.ts";
 import { type Call, type Cue, endsProcess } from "./cue.ts";
+import type { EffectGuard } from "./effects.ts";
 
 const SHORT_LINE = 4096;
-
-type Inspect = (message: Message, place: SourceLine) => void;
 
 /** Checks a script's steps, and reads them for the player of one side. */
 export class CueReader {
@@ -23,7 +22,7 @@ export class CueReader {
   hasRestart = false;
   readonly #lines: Iterator<SourceLine, undefined>;
   readonly #side: Side;
-  readonly #inspect: Inspect;
+  readonly #guard: EffectGuard;
   readonly #connection = new Connection();
   readonly #calls = { host: new Map<Json, Call>(), agent: new Map<Json, Call>() };
   readonly #raw = new LineSplitter();
@@ -31,11 +30,11 @@ export class CueReader {
   #index = 0;
   #beat = 0;
 
-  /** `inspect` sees each message other than an update that `side` will send, also inside raw bytes. */
-  constructor(lines: Iterator<SourceLine, undefined>, side: Side, inspect: Inspect) {
+  /** `guard` sees all that `side` will send, other than plain updates. */
+  constructor(lines: Iterator<SourceLine, undefined>, side: Side, guard: EffectGuard) {
     this.#lines = lines;
     this.#side = side;
-    this.#inspect = inspect;
+    this.#guard = guard;
     this.#advance();
   }
 
@@ -99,7 +98,7 @@ export class CueReader {
     cue.soft = isNews && cue.awaited;
     cue.essential = !isNews && !cue.step.optional && !cue.step.repeat;
     this.#link(cue, frame);
-    if (!cue.awaited) this.#inspect(message, place);
+    if (!cue.awaited) this.#guard.read(message, place);
   }
 
   #link(cue: Cue, { from, kind, method, message, body }: Frame): void {
@@ -124,12 +123,15 @@ export class CueReader {
     const bytes = Buffer.from(step.raw, "base64");
     // A blank line is no message, and a live agent's stray output is left to whoever compares the two conversations.
     if (cue.awaited) cue.done = this.#side === "host" || !bytes.toString().trim();
-    else cue.carries = this.#unwrap(this.#raw.push(bytes), place);
+    else {
+      this.#guard.readRaw(bytes, place);
+      cue.carries = this.#unwrap(this.#raw.push(bytes), place);
+    }
   }
 
   #unwrap(complete: Line[], place: SourceLine): Message[] {
     const messages = complete.flatMap(messagesIn);
-    for (const message of messages) this.#inspect(message, place);
+    for (const message of messages) this.#guard.read(message, place);
     return messages;
   }
 }
@@ -142,8 +144,10 @@ function actorOf(step: Step): Side | undefined {
 
 function isPlainUpdate(step: { agent: Message }): boolean {
   if (Object.keys(step).length > 1) return false;
-  const { id, method, jsonrpc, params } = step.agent;
-  if (id !== undefined || method !== "session/update" || jsonrpc === null || !isObject(params)) return false;
+  // Any other key could be a placeholder that turns the line into a request, and a run goes out unparsed.
+  const { method, jsonrpc, params, ...others } = step.agent;
+  if (Object.keys(others).length > 0) return false;
+  if (method !== "session/update" || jsonrpc === null || !isObject(params)) return false;
   return isObject(params.update) && params.update.sessionUpdate !== "state_update";
 }
 

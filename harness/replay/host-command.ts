@@ -1,10 +1,15 @@
 import { join as shellLine } from "shlex";
 import { redactedArgs, redactorFor } from "../recording/redact.ts";
 import { clip } from "../report/clip.ts";
-import { InputError } from "../wire/input-error.ts";
+import { InputError, type Place } from "../wire/input-error.ts";
+import { refusal } from "./effects.ts";
 
 const NAMES = ["agent", "prompt", "cwd", "mode", "session", "permission"] as const;
 const PLACEHOLDER = new RegExp(String.raw`\{(${NAMES.join("|")}|prompt[1-9]\d*)\}`, "g");
+/** The flags after which a shell or an interpreter takes a program. */
+const CODE_FLAG = /^(?:-[a-z]*[ce]|--eval|--command|-Command|\/[cC])$/;
+const PLAIN_WORDS = /^[\p{L}\p{N} _.,:!?/-]*$/u;
+const OPTION = /(?:^| )--?[A-Za-z]/;
 
 export type HostPlaceholder = (typeof NAMES)[number] | `prompt${number}`;
 
@@ -21,6 +26,29 @@ export function hostArgv(template: readonly string[], values: HostValues): strin
 /** The placeholders that a template holds. */
 export function placeholdersOf(template: readonly string[]): HostPlaceholder[] {
   return template.flatMap((word) => Array.from(word.matchAll(PLACEHOLDER), ([, name = ""]) => placeholder(name)));
+}
+
+/** Refuses a script's value that would not stay text in the host's command. `places` has those that a script gave. */
+export function refuseAsCode(
+  template: readonly string[],
+  values: HostValues,
+  places: ReadonlyMap<HostPlaceholder, Place>,
+): void {
+  for (const [index, word] of template.entries()) {
+    const isCode = CODE_FLAG.test(template[index - 1] ?? "") && /[\s(]/.test(word);
+    const mayBeOption = !template.slice(0, index).includes("--") && word.search(PLACEHOLDER) === 0;
+    for (const name of placeholdersOf([word])) {
+      const [value = "", place] = [values[name], places.get(name)];
+      if (!place) continue;
+      if (isCode && (!PLAIN_WORDS.test(value) || OPTION.test(value)))
+        throw refusal(`gives {${name}} a value that would run as code. Pass {${name}} as an argument by itself`, place);
+      if (mayBeOption && value.search(OPTION) === 0)
+        throw refusal(
+          `gives {${name}} a value that the host would take for a flag. Write --FLAG={${name}}, or put -- before it`,
+          place,
+        );
+    }
+  }
 }
 
 /** What to tell someone whose host never started the agent. */

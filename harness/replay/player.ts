@@ -13,7 +13,7 @@ import { stepsOwed } from "./crossing.ts";
 import { type Cue, isExit, isRestart, laneOf } from "./cue.ts";
 import { CueQueue } from "./cue-queue.ts";
 import { CueReader } from "./cue-reader.ts";
-import { type EffectPolicy, refuseEffect } from "./effects.ts";
+import { EffectGuard, type EffectPolicy } from "./effects.ts";
 import { Expectations } from "./expectations.ts";
 import type { AnswerRule, Difference } from "./match.ts";
 import { lineOf, messageToSend } from "./outgoing.ts";
@@ -60,6 +60,7 @@ export class Player {
   stopped = false;
   readonly #options: PlayerOptions;
   readonly #subject: Subject;
+  readonly #guard: EffectGuard;
   readonly #reader: CueReader;
   readonly #cues: CueQueue;
   readonly #bindings: Bindings;
@@ -78,9 +79,8 @@ export class Player {
     this.#options = options;
     const redactor = new VerdictRedactor(options.redactor ?? (() => redactorFor(process.env)));
     this.#subject = { peer: otherSide(side), file: source.file, redactor };
-    this.#reader = new CueReader(stepLines(source), side, (message, place) => {
-      if (effects === "refuse") refuseEffect(message, effects, place);
-    });
+    this.#guard = new EffectGuard(effects);
+    this.#reader = new CueReader(stepLines(source), side, new EffectGuard(effects));
     this.#cues = new CueQueue(this.#reader);
     this.#bindings = new Bindings(folder, from?.bound);
     this.#expectations = new Expectations(this.#cues, this.#bindings, { match, answers });
@@ -195,6 +195,7 @@ export class Player {
 
   #take(message: Message): void {
     if (message.method === "initialize" && this.side === "agent") this.#passRestart();
+    this.#guard.hear(message);
     const frame = this.#live.observe(this.#subject.peer, message);
     if (frame.from === "agent" && frame.kind === "notification" && frame.ends.length === 0) {
       this.#expectations.takeSoft(frame);
@@ -246,8 +247,7 @@ export class Player {
   }
 
   #send(message: Message, { line }: Cue): void {
-    const { effects = "refuse" } = this.#options;
-    refuseEffect(message, effects, { file: this.#subject.file, line }, asString(this.#bindings.get("cwd")));
+    this.#guard.send(message, { file: this.#subject.file, line });
     this.#subject.redactor.note(this.#live.observe(this.side, message));
   }
 

@@ -1,19 +1,21 @@
 import { spawnTree } from "../processes/tree.ts";
 import type { MatchLevel } from "../recording/format.ts";
+import { furnish } from "./furnish.ts";
 import { anchorTemplate } from "./host-process.ts";
 import { Inbox } from "./inbox.ts";
 import { type Ending, play } from "./play.ts";
 import { Player } from "./player.ts";
 import type { Script } from "./script.ts";
-import { factsOf } from "./script-facts.ts";
 import { type LiveEntry, Transcript, tap } from "./transcript.ts";
 import type { Verdict } from "./verdict.ts";
-import { fillWorkspace, makeWorkspace } from "./workspace.ts";
+import { makeWorkspace } from "./workspace.ts";
 
 export interface AgentRunOptions {
   match?: MatchLevel | undefined;
   /** How long the agent may take over one thing that the script waits for. */
   timeoutMs?: number | undefined;
+  /** Let the script name MCP servers for the agent to start. */
+  allowEffects?: boolean | undefined;
   env?: NodeJS.ProcessEnv | undefined;
 }
 
@@ -39,7 +41,7 @@ export async function runAgent(
   script: Script,
   options: AgentRunOptions = {},
 ): Promise<AgentRun> {
-  const { match, env, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const { match, env, allowEffects, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const command = anchorTemplate(argv);
   const { cwd, remove } = makeWorkspace(() => command);
   const transcript = new Transcript();
@@ -84,8 +86,9 @@ export async function runAgent(
   }
 
   try {
-    fillWorkspace(cwd, Object.fromEntries(factsOf(script, cwd).files));
-    const player = new Player(script, { side: "host", folder: cwd, match, timeoutMs, effects: "allow" });
+    furnish(cwd, script, "host", allowEffects);
+    const effects = allowEffects ? "allow" : "refuse";
+    const player = new Player(script, { side: "host", folder: cwd, match, timeoutMs, effects });
     while (await playProcess(player));
     return { verdict: player.verdict, entries: transcript.entries, stderr };
   } finally {

@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { fileSource } from "../files/read.ts";
 import { parseExact } from "../wire/exact-json.ts";
 import { OVERSIZE } from "../wire/lines.ts";
+import type { EffectPolicy } from "./effects.ts";
 import type { Wire } from "./play.ts";
 import type { Player, Position } from "./player.ts";
 import { statusFile } from "./status-file.ts";
@@ -24,10 +25,21 @@ export interface Standing {
 
 const statusPath = (folder: string, number: number): string => join(folder, `process-${number}.json`);
 const logPath = (folder: string, number: number): string => join(folder, `process-${number}.log`);
+const markPath = (folder: string): string => join(folder, "acp-replay-scratch");
 
 /** Where the run's host works. */
 export function workspaceIn(folder: string): string {
   return join(folder, "workspace");
+}
+
+/** Tells the run's agents that its workspace is ours, and not a folder of the user's that has the same name. */
+export function markScratch(folder: string): void {
+  writeFileSync(markPath(folder), "");
+}
+
+/** What a script may do in this run without being allowed to. */
+export function effectsIn(folder: string | undefined): EffectPolicy {
+  return folder && existsSync(markPath(folder)) ? { inside: () => resolve(workspaceIn(folder)) } : "refuse";
 }
 
 /** How each process of the run stands, oldest first. */

@@ -1,6 +1,13 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { MatchLevel } from "../recording/format.ts";
-import { checkTemplate, commandAdvice, type HostValues, hostArgv, placeholdersOf } from "./host-command.ts";
+import {
+  checkTemplate,
+  commandAdvice,
+  type HostValues,
+  hostArgv,
+  placeholdersOf,
+  refuseAsCode,
+} from "./host-command.ts";
 import { anchorTemplate, type HostProcess, startHost } from "./host-process.ts";
 import type { AnswerRule } from "./match.ts";
 import { runEntries, standings } from "./run-folder.ts";
@@ -14,6 +21,8 @@ export interface HostRunOptions {
   match?: MatchLevel | undefined;
   /** How long the host may go without moving the script on or exiting, beyond the script's own waits. */
   timeoutMs?: number | undefined;
+  /** Let the script run commands, and write files outside the scratch workspace. */
+  allowEffects?: boolean | undefined;
   /** These replace the values that the script implies. */
   values?: HostValues | undefined;
   env?: NodeJS.ProcessEnv | undefined;
@@ -45,15 +54,16 @@ export async function runHost(
   options: HostRunOptions = {},
 ): Promise<HostRun> {
   checkTemplate(template);
-  const { match, env, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const { match, env, allowEffects, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const answers = ({ values }: ScriptFacts): AnswerRule => {
     if (!placeholdersOf(template).includes("permission") || !values.permission) return "any";
     return match === "exact" ? "recorded" : "kind";
   };
-  const staged = stageAgent(script, { match, answers });
+  const staged = stageAgent(script, { match, answers, allowEffects });
   try {
     const { agent, cwd, folder, facts } = staged;
     const values = { ...facts.values, agent, cwd, ...options.values };
+    if (!allowEffects) refuseAsCode(template, values, facts.places);
     const anchored = anchorTemplate(template);
     const host = await startHost(hostArgv(anchored, values), cwd, env);
     const timedOut = await watch(host, staged, timeoutMs + facts.waitMs).finally(() => host.end());

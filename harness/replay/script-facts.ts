@@ -3,23 +3,32 @@ import { createsSession, reopensSession, textOf } from "../protocol/versions.ts"
 import { fillJson, sampleValue, type Values } from "../recording/placeholders.ts";
 import { parseObject } from "../recording/source.ts";
 import { toStep } from "../recording/steps.ts";
+import type { Place } from "../wire/input-error.ts";
 import { asString } from "../wire/json.ts";
-import type { HostValues } from "./host-command.ts";
+import type { HostPlaceholder, HostValues } from "./host-command.ts";
 import { permissionOf } from "./match.ts";
 import { type Script, sourceOf, stepLines } from "./script.ts";
 
 /** What a host must be told, and must find in its folder, to follow a script. */
 export interface ScriptFacts {
   values: HostValues;
-  /** What it reads before it writes, by path. A file that it only writes has no text. */
-  files: Map<string, string | undefined>;
+  /** The step that each value comes from. */
+  places: Map<HostPlaceholder, Place>;
+  /** What it reads before it writes, by path. */
+  files: Map<string, ScriptFile>;
   /** The sum of the script's waits. */
   waitMs: number;
 }
 
+interface ScriptFile {
+  /** A file that is only written has none. */
+  text: string | undefined;
+  place: Place;
+}
+
 /** Reads the whole script, for a host that works in `cwd`. A fault in it is thrown. */
 export function factsOf(script: Script, cwd: string): ScriptFacts {
-  const facts: ScriptFacts = { values: {}, files: new Map(), waitMs: 0 };
+  const facts: ScriptFacts = { values: {}, places: new Map(), files: new Map(), waitMs: 0 };
   const connection = new Connection();
   const files = new FirstReads();
   const values: Values = (placeholder) => (placeholder.name === "cwd" ? cwd : sampleValue(placeholder));
@@ -35,23 +44,31 @@ export function factsOf(script: Script, cwd: string): ScriptFacts {
     }
     if (!("host" in step || "agent" in step)) continue;
     const frame = "host" in step ? connection.observe("host", step.host) : connection.observe("agent", step.agent);
-    files.take(frame);
+    const at = { file: place.file, line: place.line };
+    files.take(frame, at);
     if (frame.from !== "host" || step.optional || step.repeat) continue;
-    if (!opened && reopensSession(frame.method)) facts.values.session = asString(frame.body.sessionId);
+    const take = (name: HostPlaceholder, value: string | undefined): void => {
+      if (value === undefined || facts.places.has(name)) return;
+      facts.values[name] = value;
+      facts.places.set(name, at);
+    };
+    if (!opened && reopensSession(frame.method)) take("session", asString(frame.body.sessionId));
     opened ||= createsSession(frame.method) || reopensSession(frame.method);
-    if (frame.method !== "session/prompt") takeValues(frame, facts.values);
+    if (frame.method !== "session/prompt") takeValues(frame, take);
     // After a restart, a prompt is the host's own way of going on.
-    else if (!broke || prompts === 0)
-      facts.values[++prompts > 1 ? (`prompt${prompts}` as const) : "prompt"] = textOf(frame.body.prompt);
+    else if (!broke || prompts === 0) take(++prompts > 1 ? `prompt${prompts}` : "prompt", textOf(frame.body.prompt));
   }
   return { ...facts, files: files.texts() };
 }
 
-function takeValues({ method, kind, body, session, message, request }: Frame, values: HostValues): void {
-  if (method === "session/set_mode") values.mode ??= asString(body.modeId);
+function takeValues(
+  { method, kind, body, session, message, request }: Frame,
+  take: (name: HostPlaceholder, value: string | undefined) => void,
+): void {
+  if (method === "session/set_mode") take("mode", asString(body.modeId));
   else if (method === "session/set_config_option" && session?.configOption(body.configId)?.category === "mode") {
-    values.mode ??= asString(body.value);
-  } else if (kind === "response") values.permission ??= permissionOf(message, request?.params.options);
+    take("mode", asString(body.value));
+  } else if (kind === "response") take("permission", permissionOf(message, request?.params.options));
 }
 
 // A read that starts further down is not believed: the lines before it would have to be made up.
@@ -60,11 +77,13 @@ const MAX_LINE = 1_000_000;
 /** Pieces together what each file held at the start, from the reads that came before any write. */
 class FirstReads {
   readonly #lines = new Map<string, (string | undefined)[] | undefined>();
+  readonly #places = new Map<string, Place>();
   readonly #settled = new Set<string>();
 
-  take({ from, kind, method, body, request, message }: Frame): void {
+  take({ from, kind, method, body, request, message }: Frame, place: Place): void {
     const path = asString(request?.params.path);
     if (from !== "host" || kind !== "response" || path === undefined || this.#settled.has(path)) return;
+    if (!this.#lines.has(path)) this.#places.set(path, place);
     const content = method === "fs/read_text_file" ? asString(body.content) : undefined;
     const first = Math.max(1, Number(request?.params.line ?? 1));
     if (content === undefined || !(first <= MAX_LINE)) {
@@ -78,11 +97,16 @@ class FirstReads {
     this.#lines.set(path, lines);
   }
 
-  texts(): Map<string, string | undefined> {
+  texts(): Map<string, ScriptFile> {
     const join = (lines: (string | undefined)[]): string =>
       Array.from(lines, (line = "", index) =>
         index < lines.length - 1 && !line.endsWith("\n") ? `${line}\n` : line,
       ).join("");
-    return new Map([...this.#lines].map(([path, lines]) => [path, lines && join(lines)]));
+    return new Map(
+      [...this.#lines].map(([path, lines]) => [
+        path,
+        { text: lines && join(lines), place: this.#places.get(path) as Place },
+      ]),
+    );
   }
 }

@@ -3,18 +3,19 @@ import { join, resolve } from "node:path";
 import { ownCommand } from "../files/package-path.ts";
 import type { MatchLevel } from "../recording/format.ts";
 import { formatRecording } from "../recording/steps.ts";
-import { InputError } from "../wire/input-error.ts";
+import { Refusal } from "./effects.ts";
+import { furnish } from "./furnish.ts";
 import type { AnswerRule } from "./match.ts";
 import { Player } from "./player.ts";
 import { standings } from "./run-folder.ts";
 import { nameOf, type Script } from "./script.ts";
-import { factsOf, type ScriptFacts } from "./script-facts.ts";
+import type { ScriptFacts } from "./script-facts.ts";
 import type { Verdict } from "./verdict.ts";
-import { fillWorkspace, makeWorkspace, type Workspace } from "./workspace.ts";
+import { makeWorkspace, type Workspace } from "./workspace.ts";
 
 export interface StageOptions {
   match?: MatchLevel | undefined;
-  /** Let the script write files and run commands outside the scratch workspace too. */
+  /** Let the script run commands, and write files outside the scratch workspace. */
   allowEffects?: boolean | undefined;
   answers?(facts: ScriptFacts): AnswerRule;
 }
@@ -32,11 +33,10 @@ export function stageAgent(script: Script, options: StageOptions = {}): StagedAg
   const { match = "intent", allowEffects, answers } = options;
   let prepared!: Pick<StagedAgent, "argv" | "facts">;
   const workspace = makeWorkspace(({ folder, cwd }) => {
-    const facts = factsOf(script, cwd);
+    const facts = furnish(cwd, script, "agent", allowEffects);
     const flags = [`--match=${match}`, `--answers=${answers?.(facts) ?? "recorded"}`, `--run=${folder}`];
     const file = fileOf(script, folder);
     prepared = { facts, argv: ownCommand("agent", file, ...flags, ...(allowEffects ? ["--allow-effects"] : [])) };
-    fillWorkspace(cwd, Object.fromEntries(facts.files));
     return prepared.argv;
   });
   const verdict = (): Verdict | undefined => {
@@ -44,7 +44,7 @@ export function stageAgent(script: Script, options: StageOptions = {}): StagedAg
     const refusal = all.find((standing) => standing.refusal)?.refusal;
     // Messages name the script as the caller does, not by the path that the agent was given.
     const renamed = (text: string): string => text.replace(prepared.argv[3] as string, () => nameOf(script));
-    if (refusal) throw new InputError(renamed(refusal));
+    if (refusal) throw new Refusal(renamed(refusal));
     const found = (all.find((standing) => standing.verdict.status === "mismatch") ?? all.at(-1))?.verdict;
     return found && { ...found, message: renamed(found.message) };
   };

@@ -1,7 +1,9 @@
 import * as fc from "fast-check";
 import type { MatchLevel, Recording } from "../recording/format.ts";
 import type { Source } from "../recording/source.ts";
+import { Refusal } from "../replay/effects.ts";
 import { type HostRun, runHost } from "../replay/run-host.ts";
+import type { Script } from "../replay/script.ts";
 import { InputError } from "../wire/input-error.ts";
 import { KINDS } from "./changes.ts";
 import { differenceOf, printsText } from "./compare.ts";
@@ -15,6 +17,7 @@ export interface ShakeOptions {
   only?: readonly Change[] | undefined;
   match?: MatchLevel | undefined;
   timeoutMs?: number | undefined;
+  allowEffects?: boolean | undefined;
   /** Called before each variation is played, and when a failure starts to shrink. */
   onRun?(count: number, shrinking: boolean): void;
 }
@@ -40,15 +43,18 @@ const SLOW = 6;
 
 /** Plays legal variations of a script to a host, and shrinks the first that changes its result. */
 export async function shake(source: Source, template: readonly string[], options: ShakeOptions): Promise<ShakeResult> {
-  const { runs, seed, only, match, timeoutMs, onRun } = options;
-  const play = (script: Recording): Promise<HostRun> => runHost(template, script, { match, timeoutMs });
+  const { runs, seed, only, match, timeoutMs, allowEffects, onRun } = options;
+  const play = (script: Script): Promise<HostRun> => runHost(template, script, { match, timeoutMs, allowEffects });
   const playAsIs = (draft: Draft): Promise<HostRun> => play(varier(draft)([]).script(SLOW));
 
   let draft = draftOf(source);
-  let plain = await playAsIs(draft);
+  // A refusal or a mismatch is reported from the original, which has the lines that the user knows.
+  let plain = await playAsIs(draft).catch(async (error: Error) => {
+    if (error instanceof Refusal) await play(source);
+    throw error;
+  });
   if (plain.timedOut || plain.verdict.status !== "consumed") {
-    // The original has the lines that the user knows.
-    const { verdict } = await runHost(template, source, { match, timeoutMs });
+    const { verdict } = await play(source);
     const difference = verdict.status === "consumed" ? (differenceOf(plain, plain, false) as string) : verdict.message;
     const failure = {
       difference,

@@ -80,9 +80,8 @@ async function gather(stored: Source, isBuiltIn: boolean, options: VerifyOptions
   for (const side of ["host", "agent"] as const) {
     const argv = options[side];
     if (!argv) continue;
-    const { replayToHost, replayToAgent } = await import("./live.ts");
-    const replay = side === "host" ? replayToHost : replayToAgent;
-    const { check, sizes } = await replay(argv, stored, reading.dialect, options);
+    const { replayTo } = await import("./live.ts");
+    const { check, sizes } = await replayTo(side, argv, stored, reading.dialect, options);
     found.checks.push(check);
     if (sizes) found.sizes[side] = sizes;
   }

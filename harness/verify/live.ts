@@ -9,10 +9,12 @@ import type { MatchLevel } from "../recording/format.ts";
 import { redactText } from "../recording/redact.ts";
 import type { Source } from "../recording/source.ts";
 import type { AgentFacts } from "../recording/volatile.ts";
+import { Refusal } from "../replay/effects.ts";
 import { runAgent } from "../replay/run-agent.ts";
 import { type HostRun, runHost } from "../replay/run-host.ts";
 import { counted } from "../report/clip.ts";
 import { diffText } from "../report/diff.ts";
+import type { Side } from "../wire/message.ts";
 import { comparable } from "./compare.ts";
 import type { Check } from "./result.ts";
 import { measure, type Sizes } from "./sizes.ts";
@@ -20,6 +22,7 @@ import { measure, type Sizes } from "./sizes.ts";
 export interface LiveOptions {
   match: MatchLevel;
   timeoutMs: number;
+  allowEffects: boolean;
   agents: readonly AgentFacts[];
   /** Values that a live program may have been given, and that no report may show. */
   secrets: readonly string[];
@@ -43,8 +46,24 @@ const COUNTS: Record<MatchLevel, (difference: Difference) => boolean> = {
   method: ({ rank, path, racing }) => rank === "outcomes" || (!path && !racing),
 };
 
+/** Plays a recording to a live host or agent. One that is refused fails, since the program was not judged by it. */
+export async function replayTo(
+  side: Side,
+  argv: readonly string[],
+  source: Source,
+  dialect: AcpDialect,
+  options: LiveOptions,
+): Promise<LiveResult> {
+  try {
+    return await (side === "host" ? replayToHost : replayToAgent)(argv, source, dialect, options);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { check: { id: side, status: "fail", message: error.message } };
+  }
+}
+
 /** Plays the agent's side of a recording to a host. */
-export async function replayToHost(
+async function replayToHost(
   template: readonly string[],
   source: Source,
   dialect: AcpDialect,
@@ -79,7 +98,7 @@ function judgeExit({ entries, exitCode, stderr }: HostRun, dialect: AcpDialect, 
 }
 
 /** Plays the host's side of a recording to an agent, and compares what it says with what was recorded. */
-export async function replayToAgent(
+async function replayToAgent(
   argv: readonly string[],
   source: Source,
   dialect: AcpDialect,

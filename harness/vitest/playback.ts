@@ -1,4 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { Refusal } from "../replay/effects.ts";
 import { type AgentStreams, type InProcessAgent, replayStreams } from "../replay/in-process.ts";
 import { runEntries } from "../replay/run-folder.ts";
 import type { Script } from "../replay/script.ts";
@@ -18,6 +19,7 @@ export class Playback implements Replay {
   readonly #transcript = new Transcript();
   readonly #inProcess: InProcessAgent[] = [];
   #staged: StagedAgent | undefined;
+  #refusal: Refusal | undefined;
 
   constructor(script: Script, options: ReplayOptions) {
     this.#script = script;
@@ -46,7 +48,9 @@ export class Playback implements Replay {
     const from = earlier?.player.position;
     earlier?.stop("the host started another agent");
     const effects = allowEffects ? "allow" : { inside: () => this.cwd };
-    const agent = replayStreams(this.#script, { match, effects, from, transcript: this.#transcript });
+    const agent = this.#starting(() =>
+      replayStreams(this.#script, { match, effects, from, transcript: this.#transcript }),
+    );
     this.#inProcess.push(agent);
     return { writable: agent.writable, readable: agent.readable };
   }
@@ -58,6 +62,7 @@ export class Playback implements Replay {
   async finish(): Promise<void> {
     try {
       const verdicts = await Promise.all(this.#inProcess.map((agent) => agent.finish()));
+      if (this.#refusal) throw this.#refusal;
       const verdict =
         verdicts.find(({ status }) => status === "mismatch") ?? verdicts.at(-1) ?? (await this.#spawnedVerdict());
       if (verdict.status !== "consumed") throw new Error(verdict.message);
@@ -75,7 +80,17 @@ export class Playback implements Replay {
   }
 
   #stage(): StagedAgent {
-    this.#staged ??= stageAgent(this.#script, this.#options);
+    this.#staged ??= this.#starting(() => stageAgent(this.#script, this.#options));
     return this.#staged;
+  }
+
+  /** A host may swallow the error, so `finish` throws a refusal again. */
+  #starting<Agent>(start: () => Agent): Agent {
+    try {
+      return start();
+    } catch (error) {
+      if (error instanceof Refusal) this.#refusal ??= error;
+      throw error;
+    }
   }
 }

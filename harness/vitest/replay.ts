@@ -14,7 +14,7 @@ import { Taping } from "./taping.ts";
 export interface ReplayOptions {
   /** How closely the host's messages must match. The default is `intent`. */
   match?: MatchLevel;
-  /** Let the script have the host write files and run commands outside `cwd`. */
+  /** Let the script have the host run commands, and write files outside `cwd`. */
   allowEffects?: boolean;
   /** A real agent's command line. With it, a recording that is missing is recorded, except in CI. */
   agent?: readonly string[];
@@ -29,7 +29,7 @@ export interface Replay {
   readonly args: string[];
   /** The same as one executable that takes no arguments. */
   readonly executable: string;
-  /** A scratch folder that holds the files which the script reads. The script may write files and run commands here. */
+  /** A scratch folder that holds the files which the script reads. The script may write files here. */
   readonly cwd: string;
   /** The agent in this process: `ndJsonStream(writable, readable)`. Calling it again restarts the agent. */
   streams(): AgentStreams;

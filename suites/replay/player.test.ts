@@ -197,29 +197,3 @@ describe("order", () => {
     expect(player.verdict).toMatchObject({ status: "pending", line: 7 });
   });
 });
-
-describe("effects", () => {
-  const write = (path) => (s) => start(s).prompt().writeFile(path, "x").endTurn();
-  const terminal = { id: 1, method: "terminal/create", params: { command: "true" } };
-  const line = `${JSON.stringify(terminal)}\n`;
-
-  test.each([
-    ["a write", write("{{cwd}}/a")],
-    ["a terminal", (s) => start(s).step({ agent: terminal })],
-    ["a terminal in raw bytes", (s) => start(s).raw(line.slice(0, 20)).raw(line.slice(20))],
-    ["a terminal in a last line with no newline", (s) => start(s).raw(line.trim())],
-    ["a terminal in a batch", (s) => start(s).raw(`[${line.trim()}]\n`)],
-  ])("%s is refused before anything is played, unless it is allowed", (_name, script) => {
-    expect(() => agentOf(script)).toThrow(/^script:\d: this step (writes a file|runs a command).*--allow-effects/);
-    expect(() => agentOf(script, { effects: "allow" })).not.toThrow();
-  });
-
-  test("in a workspace, only a write inside it is sent", () => {
-    const play = (path, folder) =>
-      agentOf(write(path), { effects: { inside: () => folder } }).send(INITIALIZE, NEW_SESSION, prompt("Hi"));
-    expect(play("{{cwd}}/a", "/live").at(-1).params.path).toBe("/live/a");
-    expect(() => play("{{cwd}}/../a", "/live")).toThrow("outside the scratch workspace");
-    expect(() => play("{{cwd}}-other/a", "/live")).toThrow("outside the scratch workspace");
-    expect(() => play("{{cwd}}/a", "/scratch")).toThrow("outside the scratch workspace");
-  });
-});

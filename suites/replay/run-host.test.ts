@@ -53,7 +53,7 @@ describe("templates", () => {
       permission: "deny",
       session: expect.any(String),
     });
-    expect([...facts.files]).toEqual([
+    expect([...facts.files].map(([path, { text }]) => [path, text])).toEqual([
       ["/w/part", "\n\nthree\n"],
       ["/w/new", undefined],
     ]);
