@@ -7,6 +7,10 @@ export interface KeyRules {
   variables: readonly string[];
   /** What a key looks like, wherever it stands. */
   shape: RegExp;
+  /** The names of the variables that belong to a provider. Any of them may be a credential, or send requests elsewhere. */
+  families: RegExp;
+  /** Those among them that are known to be neither. */
+  harmless: readonly string[];
 }
 
 // No list of providers is complete, so the agent's own environment gets no variable that is named like a key.
@@ -19,6 +23,13 @@ export function withoutKeys(env: NodeJS.ProcessEnv, rules: KeyRules): NodeJS.Pro
   const isClean = ([name, value = ""]: [string, string | undefined]): boolean =>
     !mayHoldKey(name, value, rules) && !keys.some((key) => value.includes(key));
   return Object.fromEntries(Object.entries(env).filter(isClean));
+}
+
+/** What a launched agent inherits: no key, and of the providers' variables only the harmless ones and those it `needs`. */
+export function inheritable(env: NodeJS.ProcessEnv, rules: KeyRules, needs: readonly string[] = []): NodeJS.ProcessEnv {
+  const allowed = new Set([...rules.harmless, ...needs]);
+  const entries = Object.entries(withoutKeys(env, rules));
+  return Object.fromEntries(entries.filter(([name]) => !rules.families.test(name) || allowed.has(name)));
 }
 
 /** The values of an environment's model keys. */

@@ -16,6 +16,8 @@ export interface AcpLaunch {
   authKinds: readonly string[];
   /** Those of them that need no key command. */
   keyless?: readonly string[];
+  /** For a kind of account, the providers' variables that it signs in with, and so inherits. */
+  inherits?: Record<string, readonly string[]>;
   /** The launch for an account, from what the route table has made of the task. `folder` is the attempt's own. */
   build(routed: { authKind: string; folder: string; options: JsonObject; env: Record<string, string> }): AgentLaunch;
   /** Runs just before the spawn, and returns the command to start. Nothing of it enters launch.json. */
@@ -45,7 +47,7 @@ export type Route = {
   how: string;
 } & (
   | { to: "option"; takes: Input; as?(value: Json): Json }
-  /** With `variable`, the host passes the value in the agent's environment. */
+  /** With `variable`, the host passes the value in the environment, on either runtime. */
   | { to: "host"; takes?: Input; variable?: string }
   | { to: "legacy_only"; takes?: Input }
 );

@@ -2,14 +2,17 @@ import { existsSync, mkdirSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { readText } from "../files/read.ts";
 import { writeText } from "../files/write.ts";
+import { Redactor } from "../recording/redact/redactor.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { HostEvent } from "./events.ts";
 import { Host } from "./host.ts";
-import type { Rows } from "./launch-facts.ts";
-import { readLaunch, refuseKeys } from "./launch-file.ts";
+import { inheritable } from "./keys.ts";
+import type { LaunchRow, Rows } from "./launch-facts.ts";
+import { type Launch, readLaunch, refuseKeys } from "./launch-file.ts";
+import { learnVariables, redactServers } from "./launch-secrets.ts";
 import { folder, type HostOptions } from "./options.ts";
 
-/** The host's options that a launch file leaves open. `env` is what the agent would inherit, before keys are taken out. */
+/** The host's options that a launch file leaves open. `env` is what the agent would inherit, before the providers' variables are taken out. */
 export type LaunchOptions = Omit<
   HostOptions,
   "argv" | "cwd" | "additionalDirectories" | "mcpServers" | "sessionMeta" | "keys"
@@ -22,16 +25,25 @@ export async function prepareLaunch(
   options: LaunchOptions = {},
 ): Promise<{ host: Host; prompt: string }> {
   const launch = readLaunch(file);
-  const { dialect, launch: facts, keys, pinnedAdapter } = rows(launch.provider);
-  const inherited = options.env ?? process.env;
-  refuseKeys(launch, keys, inherited, file);
+  const row = rows(launch.provider);
+  const { launch: facts, keys } = row;
+  refuseKeys(launch, keys, options.env ?? process.env, file);
   if (facts && Object.hasOwn(facts.legacyOnly, launch.auth_kind)) {
     const reason = facts.legacyOnly[launch.auth_kind];
     throw new InputError(`${launch.provider}:${launch.auth_kind} is legacy_only: ${reason}. Use dispatch.`, { file });
   }
   const prompt = readPrompt(launch.prompt_path);
+  return { host: await hostFor(launch, row, options), prompt };
+}
+
+/** Runs the row's `prepare` step, and makes the host for a launch that has been checked. */
+export async function hostFor(launch: Launch, row: LaunchRow, options: LaunchOptions): Promise<Host> {
+  const { dialect, launch: facts, keys, pinnedAdapter } = row;
+  const { env: inherited = process.env, redactor = new Redactor() } = options;
+  for (const variables of [inherited, launch.env]) learnVariables(redactor, variables, keys);
+  redactServers(redactor, launch.mcp_servers);
   const worktree = folder(launch.worktree);
-  const env = { ...inherited, ...launch.env };
+  const env = { ...inheritable(inherited, keys, facts?.acp?.inherits?.[launch.auth_kind]), ...launch.env };
   const argv = await facts?.acp?.prepare(launch, {
     makeFolder(path, files = {}) {
       // The agent starts in the worktree, and reads a relative path from there.
@@ -48,7 +60,7 @@ export async function prepareLaunch(
   const ids = { taskId: launch.task_id, sessionId: launch.session_id };
   const onEvent = (event: HostEvent): void =>
     options.onEvent?.(event.type === "session_start" ? { ...event, ...ids } : event);
-  const host = new Host({
+  return new Host({
     ...options,
     argv: argv ?? launch.argv,
     cwd: worktree,
@@ -58,9 +70,9 @@ export async function prepareLaunch(
     dialect: options.dialect ?? dialect,
     env,
     keys,
+    redactor,
     onEvent,
   });
-  return { host, prompt };
 }
 
 /** The text of a prompt file, however its lines were saved. */

@@ -40,15 +40,26 @@ export function followRoutes(
   features: JsonObject,
 ): { options: JsonObject; env: Record<string, string> } {
   const options: JsonObject = {};
-  const env: Record<string, string> = {};
   for (const route of routes) {
     const { takes } = route;
     const value = takes && ("task" in takes ? task[takes.task] : features[takes.feature]);
     if (value === undefined) continue;
     if (route.to === "option") setAt(options, route.how.split("."), route.as?.(value) ?? value);
-    else if (route.to === "host" && route.variable) env[route.variable] = String(value);
   }
+  const env = Object.fromEntries(variablesFor(routes, features).map(({ variable, value }) => [variable, value]));
   return { options, env };
+}
+
+/** The features that travel in a variable. */
+export function variablesFor(
+  routes: readonly Route[],
+  features: JsonObject,
+): { feature: string; variable: string; value: string }[] {
+  return routes.flatMap((route) => {
+    if (route.to !== "host" || !route.variable || !route.takes || !("feature" in route.takes)) return [];
+    const { feature } = route.takes;
+    return feature in features ? { feature, variable: route.variable, value: String(features[feature]) } : [];
+  });
 }
 
 function setAt(object: JsonObject, [key = "", ...rest]: string[], value: Json): void {

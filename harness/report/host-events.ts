@@ -65,9 +65,9 @@ function lineOf(event: DispatchEvent): string | undefined {
     case "replacement":
       return `[replacement] attempt ${event.attempt}`;
     case "attempt":
-      return `[attempt ${event.attempt}] ${event.provider}:${event.authKind} on ${event.runtime} (${event.reason})`;
+      return `[attempt ${event.attempt}] ${event.provider}:${event.authKind} on ${event.runtime} (${event.reason})${event.without ? `, without: ${event.without.join(", ")}` : ""}`;
     case "spillover":
-      return `[spillover] ${event.cause}`;
+      return `[spillover] ${event.cause}${event.continues ? "; the next account is told to go on from what was done" : ""}`;
     case "outcome":
       return `[outcome] ${describeResult(event)}`;
     default:

@@ -1,36 +1,12 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { dispatch } from "../../harness/entries/host.ts";
 import { chooseRuntime } from "../../harness/host/dispatch/runtime.ts";
 import { rowFor } from "../../harness/vendors/catalogue.ts";
-import { cli, ownCommand, scratch } from "../support/index.ts";
+import { cli } from "../support/index.ts";
 import { listening, stage } from "./support/play.ts";
-
-const KEY = `sk-ant-api03-${"madeUp42".repeat(5)}`;
-
-function taskFile(accounts, more = {}) {
-  const folder = scratch();
-  writeFileSync(join(folder, "prompt.md"), "Fix the build\n");
-  const task = { task_id: "task-1", worktree: ".", prompt_path: "prompt.md", acp_runtime: {}, accounts, ...more };
-  writeFileSync(join(folder, "task.json"), JSON.stringify(task));
-  return join(folder, "task.json");
-}
-
-const subscription = (line) => ({ provider: "claude", auth_kind: "oauth", legacy_argv: ["sh", "-c", line] });
-const limited = (epoch) => subscription(`echo 'Claude AI usage limit reached|${epoch}'; exit 1`);
-const apiKey = (acp_argv, key_command = "pass show model") => ({
-  provider: "claude",
-  auth_kind: "api_key",
-  key_command,
-  acp_argv,
-});
-const builtIn = (name) => ownCommand("agent", name);
-
-async function run(file, { onEvent, ...more } = {}) {
-  const { options, ...heard } = listening(onEvent);
-  return { ...heard, outcome: await dispatch(file, { ...options, state: dirname(file), ...more }) };
-}
+import { apiKey, builtIn, KEY, limited, run, subscription, taskFile } from "./support/task.ts";
 
 test.each([
   ["claude", "api_key", {}, "acp", "acp_runtime is unset for claude:api_key"],
@@ -82,10 +58,16 @@ test("a subscription's usage limit on legacy spills over to an API key on acp", 
     { type: "attempt", attempt: 1, authKind: "oauth", runtime: "legacy" },
     { type: "output", stream: "stdout" },
     { type: "error", class: "usage_limit" },
-    { type: "spillover", cause: "usage_limit", resetAt: expect.stringMatching(/^2099-01-06T05:00:00/) },
+    {
+      type: "spillover",
+      continues: true,
+      unseen: true,
+      cause: "usage_limit",
+      resetAt: expect.stringMatching(/^2099-01-06T05:00:00/),
+    },
     { type: "attempt", attempt: 2, authKind: "api_key", runtime: "acp" },
     { type: "session_start", resumed: false, taskId: "task-1" },
-    { type: "prompt", text: "Fix the build" },
+    { type: "prompt", text: expect.stringMatching(/of which there is no record.*\nFix the build$/s) },
     { type: "outcome", outcome: "completed", breaks: ["usage_limit"] },
   ]);
   expect(exitCode).toBe(0);
@@ -128,20 +110,6 @@ test("a cancel interrupts a plain command, and starts no other attempt", async (
   expect([outcome.outcome, of("attempt").length]).toEqual(["cancelled", 1]);
 });
 
-test("a key command that spells its key out stays out of launch.json, and off the disk afterwards", async () => {
-  let script: string;
-  const file = taskFile([apiKey(builtIn("hello"), `echo ${KEY}`)]);
-  const onEvent = (event) => {
-    if (event.type === "session_start") {
-      script = readFileSync(join(dirname(file), `acp-replay-${event.sessionId}`, "key-command.sh"), "utf8");
-    }
-  };
-  const { events } = await run(file, { onEvent });
-  expect(script).toBe(`echo ${KEY}\n`);
-  expect(readdirSync(dirname(events[0].launch))).toEqual(["launch.json"]);
-  expect(readFileSync(events[0].launch, "utf8") + JSON.stringify(events)).not.toContain(KEY);
-});
-
 test("a feature that ACP lacks moves its account to legacy", async () => {
   const account = { ...apiKey(["no-such-agent"]), legacy_argv: ["true"], features: { status_line: true } };
   const { of } = await run(taskFile([account]));
@@ -175,4 +143,18 @@ test("a pair that no account uses is no misspelling", async () => {
   const acp_runtime = { "claude:bedrock": false, "codex:oauth": true, "acme:token": false };
   const { outcome } = await run(taskFile([subscription("echo done")], { acp_runtime }));
   expect(outcome.outcome).toBe("completed");
+});
+
+test.each([
+  ["UTF-16", (text) => Buffer.from(`\uFEFF${text}`, "utf16le")],
+  ["UTF-16 with no mark", (text) => Buffer.from(text.replaceAll("é", "e"), "utf16le")],
+  ["Latin-1", (text) => Buffer.from(text, "latin1")],
+])("a task, a prompt or a charter in %s is refused by name, before anything runs", async (_, encode) => {
+  for (const name of ["task.json", "prompt.md", "charter.md"]) {
+    const file = taskFile([subscription("touch ran"), apiKey(["x"])], { task_id: "é", charter_path: "charter.md" });
+    const path = join(dirname(file), name);
+    writeFileSync(path, encode(name === "task.json" ? readFileSync(file, "utf8") : "A résumé"));
+    await expect(run(file)).rejects.toThrow(`${path}: this is not UTF-8 text.`);
+    expect(existsSync(join(dirname(file), "ran"))).toBe(false);
+  }
 });

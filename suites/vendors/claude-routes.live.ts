@@ -33,6 +33,7 @@ async function claude(scenario, files = {}, row = adapterFor("claude")) {
     auth_kind: "api_key",
     key_command: `cat ${home}/key`,
     acp_argv: [...parts.enter, ...parts.command],
+    env: Object.fromEntries(Object.entries(parts.env).filter(([name]) => name.endsWith("_BASE_URL"))),
   };
   // The row's own made-up key stays in this environment, for the host to take out.
   const base = { env: parts.env, state: home, mode: "default", ask: () => "allow", backoffMs: 0, lingerMs: 0 };
@@ -242,10 +243,11 @@ proves(["Bedrock"], "the request goes to Bedrock's endpoint, signed with the pro
 });
 
 test("DeepSeek's launch runs on the same adapter, with its own model", async () => {
-  const { run, base } = await claude(HELLO, {}, adapterFor("deepseek"));
-  const { outcome, requests } = await run({ env: { ANTHROPIC_BASE_URL: base.env.ANTHROPIC_BASE_URL } });
+  const { run } = await claude(HELLO, {}, adapterFor("deepseek"));
+  const { outcome, requests } = await run();
   expect(outcome.outcome).toBe("completed");
-  expect(requests[0]).toMatchObject({ model: "deepseek-chat", headers: { "x-api-key": HELPER_KEY } });
+  expect(requests[0]).toMatchObject({ model: "deepseek-flash", headers: { "x-api-key": HELPER_KEY } });
+  expect((await run({ features: { model: "deepseek-v4-pro" } })).requests[0].model).toBe("deepseek-v4-pro");
 });
 
 test("every routed item has its proof here", () => {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { globSync } from "tinyglobby";
 import { expect, onTestFinished, test } from "vitest";
 import { sealAdapter } from "../../harness/adapters/sealed-adapter.ts";
 import { dispatch } from "../../harness/entries/host.ts";
@@ -19,17 +20,33 @@ test("Codex gets its key from a command, its charter and its model, and heals in
   onTestFinished(() => adapter.close());
   const { home, cwd, parts, model } = adapter;
   const account = {
-    ...{ provider: "codex", auth_kind: "api_key", key_command: `cat ${home}/key` },
+    ...{ provider: "codex", auth_kind: "api_key", key_command: `echo ${HELPER_KEY}` },
     acp_argv: [...parts.enter, ...parts.command],
+    env: { DEPLOY_TOKEN: "made-up-deploy-7Hq2" },
     features: { model: "gpt-5.5", base_url: `${model.url}/v1` },
   };
-  const task = { task_id: "t", worktree: cwd, prompt_path: "prompt", charter_path: "charter", accounts: [account] };
-  const files = { key: HELPER_KEY, prompt: "Feed the yak", charter: "Speak of walruses.", task: JSON.stringify(task) };
+  const mcp_servers = [
+    { name: "docs", command: "/bin/true", args: [], env: [{ name: "DOCS", value: "made-up-docs-4Rt8" }] },
+  ];
+  const task = {
+    task_id: "t",
+    worktree: cwd,
+    prompt_path: "prompt",
+    charter_path: "charter",
+    accounts: [account],
+    mcp_servers,
+  };
+  const files = { prompt: "Feed the yak", charter: "Speak of walruses.", task: JSON.stringify(task) };
   for (const [name, text] of Object.entries(files)) writeText(join(home, name), text);
 
   const events = [];
   const outcome = await dispatch(join(home, "task"), {
-    ...{ env: { ...parts.env, OPENAI_API_KEY: "made-up-inherited" }, state: home, mode: "read-only", backoffMs: 0 },
+    ...{
+      env: { ...parts.env, OPENAI_API_KEY: "made-up-inherited" },
+      state: join(home, "state"),
+      mode: "read-only",
+      backoffMs: 0,
+    },
     ask: () => "allow",
     onEvent: (event) => events.push(event),
   });
@@ -41,5 +58,7 @@ test("Codex gets its key from a command, its charter and its model, and heals in
   expect(last).toMatchObject({ model: "gpt-5.5", headers: { authorization: `Bearer ${HELPER_KEY}` } });
   expect(JSON.stringify(last.body)).toMatch(/Speak of walruses.*Feed the yak/);
   expect(readFileSync(join(cwd, "log"), "utf8")).toBe("once\n");
-  expect(readFileSync(events[0].launch, "utf8")).not.toContain("made-up");
+  const left = globSync("**", { cwd: join(home, "state"), dot: true, absolute: true, followSymbolicLinks: false });
+  expect(left).toContain(events[0].launch);
+  expect(left.filter((file) => readFileSync(file).includes("made-up"))).toEqual([]);
 });

@@ -1,17 +1,19 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { writeText } from "../../files/write.ts";
+import { Redactor } from "../../recording/redact/redactor.ts";
 import { systemClock } from "../clock.ts";
 import type { DispatchEvent, OutcomeEvent } from "../events.ts";
 import { cancelled } from "../failure.ts";
-import { type LaunchOptions, prepareLaunch, readPrompt } from "../launch.ts";
+import { hostFor, type LaunchOptions, readPrompt } from "../launch.ts";
 import type { Rows } from "../launch-facts.ts";
-import { redactorFor } from "../redact-event.ts";
 import { RESPONSES } from "../responses.ts";
+import { handOver, type Progress } from "./hand-over.ts";
+import { serveKey } from "./key-command.ts";
 import { runLegacy } from "./legacy.ts";
 import { type Attempt, planAttempts } from "./plan.ts";
-import { readTask, type Task } from "./task.ts";
+import { type Account, readTask, type Task } from "./task.ts";
 
 /** How a task is dispatched. The host's own options apply to each attempt on `acp`. */
 export interface DispatchOptions extends Omit<LaunchOptions, "onEvent" | "session" | "dialect"> {
@@ -22,30 +24,39 @@ export interface DispatchOptions extends Omit<LaunchOptions, "onEvent" | "sessio
   state?: string | undefined;
 }
 
+type RunOptions = DispatchOptions & { env: NodeJS.ProcessEnv; redactor: Redactor };
+
 /** Runs a task on its accounts in turn, until one ends it for a reason that another account would not mend. */
-export async function dispatchTask(file: string, rows: Rows, options: DispatchOptions = {}): Promise<OutcomeEvent> {
-  const { env = process.env, onEvent: emit = () => {} } = options;
+export async function dispatchTask(file: string, rows: Rows, given: DispatchOptions = {}): Promise<OutcomeEvent> {
+  const { env = process.env, onEvent: emit = () => {}, redactor = new Redactor() } = given;
+  const options = { ...given, env, redactor };
   const task = readTask(file);
-  const prompt = readPrompt(task.prompt_path);
-  const attempts = planAttempts(task, { file, rows, env, state: resolve(options.state ?? tmpdir()) });
+  const taskText = readPrompt(task.prompt_path);
+  const attempts = planAttempts(task, { file, rows, env, redactor, state: resolve(options.state ?? tmpdir()) });
   const outcomes: OutcomeEvent[] = [];
+  let progress: Progress = { done: [], unseen: false };
   for (const [index, attempt] of attempts.entries()) {
     const { account, runtime, reason } = attempt;
-    const launch = attempt.runtime === "acp" ? writeLaunch(attempt) : undefined;
     const { provider, auth_kind: authKind } = account;
-    emit({ type: "attempt", taskId: task.task_id, attempt: index + 1, provider, authKind, runtime, reason, launch });
+    const more =
+      attempt.runtime === "acp" ? { launch: writeLaunch(attempt) } : { without: unmet(task, account, options) };
+    emit({ type: "attempt", taskId: task.task_id, attempt: index + 1, provider, authKind, runtime, reason, ...more });
+    const prompt = handOver(taskText, progress);
     const outcome = await (attempt.runtime === "acp"
-      ? onAcp(attempt, launch as string, rows, options)
+      ? onAcp(attempt, prompt, options)
       : onLegacy(attempt, task, prompt, options));
     outcomes.push(outcome);
-    if (!spillsOver(outcome) || !outcome.cause) break;
+    progress = { done: progress.done.concat(outcome.done ?? []), unseen: progress.unseen || runtime === "legacy" };
+    if (!spillsOver(outcome) || !outcome.cause || index + 1 === attempts.length) break;
     const { cause, resetAt } = outcome;
-    if (index + 1 < attempts.length) emit({ type: "spillover", attempt: index + 1, cause, resetAt });
+    const continues = progress.unseen || progress.done.length > 0;
+    emit({ type: "spillover", attempt: index + 1, cause, resetAt, continues, ...progress });
   }
   const last = outcomes.at(-1) as OutcomeEvent;
   // With no account left, the caller wants to know when one can be tried again.
   const [earliest = last] = spillsOver(last) ? outcomes.filter(({ resetAt }) => resetAt).sort(byReset) : [];
-  const result = { ...earliest, breaks: outcomes.flatMap(({ breaks }) => breaks) };
+  const { done } = progress;
+  const result = { ...earliest, breaks: outcomes.flatMap(({ breaks }) => breaks), ...(done.length > 0 && { done }) };
   emit(result);
   return result;
 }
@@ -58,47 +69,58 @@ function byReset(one: OutcomeEvent, other: OutcomeEvent): number {
   return Date.parse(one.resetAt ?? "") - Date.parse(other.resetAt ?? "");
 }
 
-function writeLaunch({ folder, launch }: Attempt & { runtime: "acp" }): string {
+function writeLaunch({ folder, written }: Attempt & { runtime: "acp" }): string {
   const file = join(folder, "launch.json");
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  writeText(file, `${JSON.stringify(launch, null, 2)}\n`);
+  writeText(file, `${JSON.stringify(written, null, 2)}\n`);
   return file;
 }
 
+/** What reaches an agent on `acp`, and has no way into a plain command. */
+function unmet(task: Task, account: Account, options: DispatchOptions): string[] {
+  const given = {
+    charter: task.charter_path,
+    "MCP servers": task.mcp_servers.length,
+    "additional folders": task.additional_dirs.length,
+    "key command": account.key_command,
+    // There always is one: by default, every question is declined.
+    "permission policy": true,
+    mode: options.mode,
+    "file access limit": options.files && options.files !== "write",
+  };
+  return Object.entries(given).flatMap(([name, value]) => (value ? name : []));
+}
+
 async function onAcp(
-  { script }: Attempt & { runtime: "acp" },
-  file: string,
-  rows: Rows,
-  { signal, state: _, ...options }: DispatchOptions,
+  { account, launch, row, privateCommand }: Attempt & { runtime: "acp" },
+  prompt: string,
+  { signal, state: _, ...options }: RunOptions,
 ): Promise<OutcomeEvent> {
-  const { host, prompt } = await prepareLaunch(file, rows, options);
-  if (signal?.aborted) return { type: "outcome", ...cancelled(), breaks: [] };
+  const host = await hostFor(launch, row, options);
+  const where = { cwd: launch.worktree, env: { ...options.env, ...account.env } };
+  const stopServing = privateCommand && (await serveKey(privateCommand, where, options.redactor));
   const cancel = (): void => host.cancel();
   signal?.addEventListener("abort", cancel);
   try {
-    if (script) writeFileSync(script.file, `${script.text}\n`, { mode: 0o600 });
-    return await host.prompt(prompt);
+    return signal?.aborted ? { type: "outcome", ...cancelled(), breaks: [] } : await host.prompt(prompt);
   } finally {
     signal?.removeEventListener("abort", cancel);
-    await host.close();
-    if (script) rmSync(script.file, { force: true });
+    await Promise.all([host.close(), stopServing?.()]);
   }
 }
 
 async function onLegacy(
-  { account, argv, row }: Attempt & { runtime: "legacy" },
+  { argv, row, env: own }: Attempt & { runtime: "legacy" },
   task: Task,
   prompt: string,
-  options: DispatchOptions,
+  options: RunOptions,
 ): Promise<OutcomeEvent> {
-  const { clock = systemClock, signal = new AbortController().signal, onEvent } = options;
-  const env = { ...(options.env ?? process.env), ...account.env };
-  const redact = redactorFor(row.keys, env);
-  const onLine = (stream: "stdout" | "stderr", text: string): void =>
-    onEvent?.(redact({ type: "output", stream, text }));
-  const run = { argv, cwd: task.worktree, env, prompt, dialect: row.dialect, clock, signal, onLine };
-  const result = signal.aborted ? cancelled() : await runLegacy(run);
+  const { clock = systemClock, signal = new AbortController().signal, onEvent, redactor } = options;
+  const env = { ...options.env, ...own };
+  const onLine = (stream: "stdout" | "stderr", text: string): void => onEvent?.({ type: "output", stream, text });
+  const run = { argv, cwd: task.worktree, env, prompt, dialect: row.dialect, clock, signal, redactor, onLine };
+  const result = signal.aborted ? cancelled() : redactor.json(await runLegacy(run));
   const { cause, message = "", resetAt } = result;
-  if (cause) onEvent?.(redact({ type: "error", class: cause, message, resetAt }));
-  return redact({ type: "outcome", ...result, breaks: cause ? [cause] : [] });
+  if (cause) onEvent?.({ type: "error", class: cause, message, resetAt });
+  return { type: "outcome", ...result, breaks: cause ? [cause] : [] };
 }

@@ -2,9 +2,10 @@ import { classifyOutput } from "../../dialect/classify.ts";
 import type { AcpDialect } from "../../dialect/dialect.ts";
 import type { TurnResult } from "../../dialect/result.ts";
 import { spawnTree } from "../../processes/tree.ts";
-import { type Line, LineSplitter, OVERSIZE } from "../../wire/lines.ts";
+import type { Redactor } from "../../recording/redact/redactor.ts";
 import { aborted, atMost, type Clock } from "../clock.ts";
 import { cancelled } from "../failure.ts";
+import { PlainOutput } from "./plain-output.ts";
 
 interface LegacyRun {
   argv: string[];
@@ -14,12 +15,13 @@ interface LegacyRun {
   dialect: AcpDialect;
   clock: Clock;
   signal: AbortSignal;
+  redactor: Redactor;
+  /** Gets each line, redacted. */
   onLine(stream: "stdout" | "stderr", text: string): void;
 }
 
 const CANCEL_GRACE_MS = 5000;
 const DRAIN_MS = 1000;
-const TAIL_LENGTH = 8000;
 
 /** Runs an account's plain command as it is, with the prompt on its stdin. If it fails, the dialect reads its output. */
 export async function runLegacy({
@@ -28,22 +30,14 @@ export async function runLegacy({
   dialect,
   clock,
   signal,
+  redactor,
   onLine,
   ...where
 }: LegacyRun): Promise<TurnResult> {
   const tree = await spawnTree(argv, where);
-  const tails = { stdout: "", stderr: "" };
-  for (const stream of ["stdout", "stderr"] as const) {
-    const splitter = new LineSplitter();
-    const take = (lines: Line[]): void => {
-      for (const line of lines) {
-        const text = line === OVERSIZE ? "(a line past the size limit)" : line.toString();
-        tails[stream] = `${tails[stream]}${text}\n`.slice(-TAIL_LENGTH);
-        onLine(stream, text);
-      }
-    };
-    tree[stream].on("data", (chunk: Buffer) => take(splitter.push(chunk))).on("end", () => take(splitter.end()));
-  }
+  // Stdout is the user's result.
+  const stdout = new PlainOutput(tree.stdout, redactor, "answer", (text) => onLine("stdout", text));
+  const stderr = new PlainOutput(tree.stderr, redactor, "all", (text) => onLine("stderr", text));
   tree.stdin.end(`${prompt}\n`);
   const finished = await Promise.race([tree.exited, aborted(signal)]);
   if (!finished) {
@@ -52,13 +46,15 @@ export async function runLegacy({
   }
   await tree.end();
   await atMost(DRAIN_MS, tree.closed);
+  stdout.end();
+  stderr.end();
   if (!finished) return cancelled();
   const evidence = { line: 0, source: "process", rule: `exit code ${finished.code}` } as const;
   if (finished.code === 0) return { outcome: "completed", evidence };
   // The two streams have no order between them, so each is read alone.
-  const readings = [tails.stderr, tails.stdout].map((tail) =>
-    classifyOutput(tail, { dialect, now: () => clock.now() }),
-  );
+  const read = (tail: string): TurnResult => classifyOutput(tail, { dialect, now: () => clock.now() });
+  // Redaction may take a word that tells the cause, and a raw tail may start inside a secret.
+  const readings = [stderr, stdout].map(({ rawTail, tail }) => ({ ...read(rawTail), message: read(tail).message }));
   const message = `The command exited with code ${finished.code}.\n${readings.find((one) => one.message)?.message ?? ""}`;
   const unexplained = {
     outcome: "break",

@@ -6,6 +6,15 @@ const PROGRAM = "claude-agent-acp";
 export const claudeAcp: AcpLaunch = {
   authKinds: ["api_key", "bedrock"],
   keyless: ["bedrock"],
+  // These name where a role's credentials are fetched from.
+  inherits: {
+    bedrock: [
+      "AWS_WEB_IDENTITY_TOKEN_FILE",
+      "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI",
+      "AWS_CONTAINER_CREDENTIALS_FULL_URI",
+      "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
+    ],
+  },
   build: ({ authKind, options, env }) => ({
     argv: [PROGRAM],
     env: { ...env, ...(authKind === "bedrock" && { CLAUDE_CODE_USE_BEDROCK: "1" }) },
