@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { type Conversation, type ReadOptions, readConversation } from "../recording/conversation.ts";
 import type { Source } from "../recording/source.ts";
@@ -28,11 +29,9 @@ export function readText(file: string): string {
 
 /** UTF-8 bytes as text, without a byte order mark. `file` names where they came from. */
 export function decodeText(bytes: Uint8Array, file: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw new InputError("this is not UTF-8 text. Save it as UTF-8.", { file });
-  }
+  // UTF-16 without a byte order mark is often valid UTF-8, but has a zero in each ASCII character.
+  if (isUtf8(bytes) && !bytes.includes(0)) return new TextDecoder().decode(bytes);
+  throw new InputError("this is not UTF-8 text. Save it as UTF-8.", { file });
 }
 
 /** A file that holds one JSON document. */
