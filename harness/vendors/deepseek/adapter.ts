@@ -1,6 +1,7 @@
 import type { AdapterRow } from "../../adapters/row.ts";
 import { deepseekMessages } from "../apis/deepseek.ts";
 import { claudeAdapter, LOGIN_PROBE, QUIET_ENV } from "../claude/adapter.ts";
+import { DEEPSEEK_MODEL } from "./launch.ts";
 
 const prepaid = { cannot: "the API is prepaid, and has no usage window" };
 
@@ -11,7 +12,7 @@ export const deepseekAdapter: AdapterRow = {
     ...QUIET_ENV,
     ANTHROPIC_BASE_URL: "{url}/anthropic",
     ANTHROPIC_AUTH_TOKEN: "{key}",
-    ANTHROPIC_MODEL: "deepseek-chat",
+    ANTHROPIC_MODEL: DEEPSEEK_MODEL,
   },
   apis: [deepseekMessages],
   unsteady: LOGIN_PROBE,
