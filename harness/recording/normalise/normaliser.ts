@@ -18,7 +18,7 @@ import type { Racer, Slot } from "./slot.ts";
 import { isSnapshot, supersedes } from "./snapshots.ts";
 import { StepWriter } from "./step-writer.ts";
 import { TextValues } from "./text-values.ts";
-import { Window } from "./window.ts";
+import { type Preview, Window } from "./window.ts";
 
 /** Raised whenever the same conversation would get other bytes. A file is held only to the revision that wrote it. */
 export const NORMALISER_REVISION = 1;
@@ -122,7 +122,13 @@ export class Normaliser {
 
   /** The text that would follow what is settled if nothing more came, but with any start of a secret hidden. */
   preview(): string {
-    const text = this.numbering.tentatively(() => {
+    this.#window.forgetPreview();
+    return this.previewChanges().text;
+  }
+
+  /** The same, without the start that it shares with the last preview. */
+  previewChanges(): Preview {
+    const { kept, text } = this.numbering.tentatively(() => {
       const lineOf = (racer: Racer): string => (racer.previewed ??= this.#steps.line(racer.entry, undefined));
       const slotText = (slot: Slot | undefined): string => slot?.render(lineOf) ?? "";
       const snapshot = this.#snapshot && {
@@ -135,10 +141,14 @@ export class Normaliser {
           (onlyAnchors ? "" : this.#steps.line(entry, method, chunk)) +
           slotText(anchors?.after),
       );
-      return this.#window.preview(lineOf) + held.join("") + [...this.#placement.unplaced].map(slotText).join("");
+      const { kept, text } = this.#window.preview(lineOf);
+      return { kept, text: text + held.join("") + [...this.#placement.unplaced].map(slotText).join("") };
     });
     this.#steps.forget();
-    return this.#unheaded === undefined ? text : this.#header() + this.#unheaded + text;
+    if (this.#unheaded === undefined) return { kept, text };
+    // The header may yet change, and all that follows would move.
+    this.#window.forgetPreview();
+    return { kept: 0, text: this.#header() + this.#unheaded + text };
   }
 
   #takeMessage(given: Entry & { kind: "message" }): void {

@@ -24,6 +24,8 @@ export class Slot {
   closed = false;
   /** Options that the response after it lists, so that an update with the same ones adds nothing. */
   listedOptions: Json | undefined;
+  /** Called when it gains or loses frames. */
+  onChange: (() => void) | undefined;
 
   get isEmpty(): boolean {
     return this.#racers.length === 0;
@@ -36,6 +38,7 @@ export class Slot {
   add(racer: Racer): void {
     this.#racers.push(racer);
     this.#size += sizeOf(racer.entry.message);
+    this.onChange?.();
   }
 
   /** Moves all frames to a slot of their own. */
@@ -45,6 +48,7 @@ export class Slot {
     spilled.listedOptions = this.listedOptions;
     this.#racers = [];
     this.#size = 0;
+    this.onChange?.();
     return spilled;
   }
 
