@@ -13,12 +13,12 @@ export default command({
     state: { value: "DIR", help: "Where each attempt's launch.json goes (default: the temporary folder)" },
     ...HOST_FLAGS,
   },
-  async run({ options, operands: [file, ...extra], argv }): Promise<number> {
+  async run({ options, operands: [file, ...extra], argv, output }): Promise<number> {
     if (file === undefined || extra.length + argv.length > 0) throw new UsageError("give one task file.");
     const stop = new AbortController();
     obeySignals({ cancel: () => stop.abort(), close: async () => stop.abort() });
     const { outcome } = await dispatchTask(file, launchRows, {
-      ...hostOptionsOf(options),
+      ...hostOptionsOf(options, output),
       state: options.state,
       signal: stop.signal,
     });

@@ -25,7 +25,7 @@ export default command({
     "keep-going": { help: "Send the next prompt even after a turn that did not complete" },
     ...HOST_FLAGS,
   },
-  async run({ options, operands, argv }): Promise<number> {
+  async run({ options, operands, argv, output }): Promise<number> {
     const { launch, cwd, "add-dir": additionalDirectories } = options;
     if (operands.length > 0 || (argv.length === 0 && !launch)) {
       throw new UsageError("give the agent's command after `--`.");
@@ -34,7 +34,7 @@ export default command({
       throw new UsageError("the launch file names the agent and its folders, so leave those out here.");
     }
     const shared = {
-      ...hostOptionsOf(options),
+      ...hostOptionsOf(options, output),
       session: options.session,
       dialect: (await dialectFlag(options.dialect))?.dialect,
     };

@@ -5,7 +5,7 @@ import type { Host } from "../host/host.ts";
 import { type LaunchOptions, prepareLaunch } from "../host/launch.ts";
 
 export type { Clock } from "../host/clock.ts";
-export type { DispatchEvent, HostEvent, OutcomeEvent } from "../host/events.ts";
+export type { Deed, DispatchEvent, HostEvent, OutcomeEvent } from "../host/events.ts";
 export { Host } from "../host/host.ts";
 export type { HostOptions } from "../host/options.ts";
 export type { Answer, Ask } from "../host/questions.ts";

@@ -5,6 +5,7 @@ import type { Exit, ProcessTree } from "../processes/tree.ts";
 import { Connection, type Frame } from "../protocol/connection.ts";
 import { EventReader } from "../protocol/events.ts";
 import type { Session } from "../protocol/session.ts";
+import { speakerOf } from "../protocol/versions.ts";
 import { MAX_WIRE_LINE_BYTES } from "../wire/limits.ts";
 import { atMost } from "./clock.ts";
 import type { HostEvent } from "./events.ts";
@@ -14,13 +15,12 @@ import type { Settings } from "./options.ts";
 import { services } from "./services.ts";
 import { Silence } from "./silence.ts";
 import { Terminals } from "./terminals.ts";
-import type { Work } from "./work.ts";
+import { FINISHED, type Work } from "./work.ts";
 
 /** How long an agent has to confirm a cancel before it is ended. */
 const CANCEL_GRACE_MS = 5000;
 /** An agent that goes on talking after its turn is heard for at most this many times the linger. */
 const LINGER_ROUNDS = 10;
-const FINISHED = ["completed", "failed", "cancelled"];
 
 /** One run of the agent's program. It sends one request or turn at a time, and tells how that ended. */
 export class AgentProcess {
@@ -29,6 +29,7 @@ export class AgentProcess {
   /** Set once a session is open. */
   session: Session | undefined;
   readonly #settings: Settings;
+  readonly #work: Work;
   readonly #emit: (event: HostEvent) => void;
   readonly #events = new EventReader(this.connection);
   readonly #terminals = new Terminals();
@@ -45,6 +46,7 @@ export class AgentProcess {
 
   constructor(tree: ProcessTree, settings: Settings, work: Work, emit: (event: HostEvent) => void) {
     this.#settings = settings;
+    this.#work = work;
     this.#emit = emit;
     this.#silence = new Silence(settings.clock);
     this.#classifier = this.#newClassifier();
@@ -131,17 +133,23 @@ export class AgentProcess {
 
   /** Passes on what matters in the agent's stderr, unless a failure has said it already. */
   #log(exit: Exit): void {
-    const { notices, endedByItself, stderr } = this.link;
+    const { redactor } = this.#settings;
+    const { endedByItself } = this.link;
+    const notices = [...this.link.notices].map((line) => redactor.text(line));
     const told = this.#told;
-    const isTold = told !== "" && told.includes(stderr);
+    const isTold = told !== "" && told.includes(this.link.stderr(redactor));
     const epitaph = endedByItself && exit.code !== 0 && !isTold ? this.#epitaph(exit) : "";
-    const lines = [...notices].filter((line) => !told.includes(line) && !epitaph.includes(line));
+    const lines = notices.filter((line) => !told.includes(line) && !epitaph.includes(line));
     for (const text of [...lines, epitaph]) if (text) this.#settings.onLog(text);
   }
 
   #take(frame: Frame): void {
     this.#silence.heard();
     this.#lastLine = frame.line;
+    this.#work.take(frame);
+    // The redactor learns from fields that no event has. Speech has only text.
+    const { from, line, message, method } = frame;
+    if (!speakerOf(frame.updateKind)) this.#settings.redactor.entry({ kind: "message", from, line, message }, method);
     // The agent has now said who it is, which may choose the dialect.
     if (frame.method === "initialize" && frame.kind === "response") this.#classifier = this.#newClassifier();
     const [result] = this.#classifier.take(frame);
@@ -151,7 +159,7 @@ export class AgentProcess {
     if (frame.update && this.session && frame.session !== this.session) return;
     for (const event of this.#events.read(frame)) {
       if (event.type === "text") this.#lastTextLine = frame.line;
-      this.#emit(event);
+      this.#emit(event.type === "question" ? this.#work.withPaths(event, frame.session) : event);
     }
   }
 
@@ -185,7 +193,7 @@ export class AgentProcess {
 
   #epitaph({ code, signal }: Exit): string {
     const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
-    this.#told = `The agent ${how}.\n${this.link.stderr}`.trim();
+    this.#told = `The agent ${how}.\n${this.link.stderr(this.#settings.redactor)}`.trim();
     return this.#told;
   }
 

@@ -34,6 +34,8 @@ export interface OutcomeEvent extends TurnResult {
 export type HostEvent =
   | Exclude<SessionEvent, SessionStart>
   | (SessionStart & { selfCheck?: SelfCheck; taskId?: string; sessionId?: string })
+  /** The agent asked the host to write a file. Unless that was `done`, `reason` says why not. */
+  | { type: "write"; path: string; status: "done" | "refused" | "failed"; bytes: number; reason?: string | undefined }
   /** A break. With `retryInMs`, the host will try again after that long. */
   | { type: "error"; class: Cause; message: string; resetAt?: string | undefined; retryInMs?: number | undefined }
   /** The agent's processes have been ended, and a new one starts. */

@@ -26,7 +26,10 @@ export function readTextFile({ path, line, limit }: ReadTextFileRequest, roots: 
 }
 
 /** Answers `fs/write_text_file`, for a file inside `roots`. It makes any missing folders. */
-export function writeTextFile({ path, content }: WriteTextFileRequest, roots: string[]): WriteTextFileResponse {
+export function writeTextFile(
+  { path, content }: Omit<WriteTextFileRequest, "sessionId">,
+  roots: string[],
+): WriteTextFileResponse {
   const file = confine(path, roots);
   isRegularFile(file, path);
   writeText(file, content);
@@ -44,7 +47,7 @@ export function confine(path: string, roots: string[]): string {
 }
 
 /** The real path of a file that need not exist yet, or nothing if where it leads cannot be told. */
-function realPathOf(path: string): string | undefined {
+export function realPathOf(path: string): string | undefined {
   try {
     return realpathSync.native(path);
   } catch (error) {

@@ -11,7 +11,7 @@ export function initializeParams({ protocol, files, terminals }: Settings): obje
   const info = { name: manifest.name, version: manifest.version };
   const elicitation = { form: {} };
   if (protocol === 2) return { protocolVersion: 2, info, capabilities: { elicitation } } satisfies InitializeRequestV2;
-  const fs = { readTextFile: files !== "none", writeTextFile: files === "write" };
+  const fs = { readTextFile: files !== "none", writeTextFile: files === "ask" || files === "write" };
   const clientCapabilities = { fs, terminal: terminals, elicitation };
   return { protocolVersion: 1, clientCapabilities, clientInfo: info } satisfies InitializeRequest;
 }

@@ -1,10 +1,9 @@
 import type { Cause, TurnResult } from "../dialect/result.ts";
-import { redactText, secretsIn } from "../recording/redact.ts";
 import { aborted, atMost } from "./clock.ts";
-import type { HostEvent, OutcomeEvent } from "./events.ts";
+import { EventRedactor, redactEvent, redactQuestion } from "./event-redactor.ts";
+import type { OutcomeEvent } from "./events.ts";
 import { breakOf, cancelled } from "./failure.ts";
 import { type HostOptions, type Settings, settingsOf } from "./options.ts";
-import { redactorFor } from "./redact-event.ts";
 import { RESPONSES } from "./responses.ts";
 import { Supervisor } from "./supervisor.ts";
 
@@ -21,17 +20,22 @@ const LONGEST_WAIT_MS = 600_000;
 export class Host {
   readonly #settings: Settings;
   readonly #supervisor: Supervisor;
-  readonly #redact: <Event extends HostEvent>(event: Event) => Event;
+  readonly #events: EventRedactor;
   #current: AbortController | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #closed = false;
   #turns = 0;
 
   constructor(options: HostOptions) {
-    const onLog = (text: string): void => options.onLog?.(redactText(text, secretsIn(options.env ?? process.env)));
-    this.#settings = settingsOf({ ...options, onLog });
-    this.#redact = redactorFor(options.keys, options.env);
-    this.#supervisor = new Supervisor(this.#settings, (event) => this.#emit(event));
+    const settings = settingsOf(options);
+    const { redactor, ask, onLog, onEvent } = settings;
+    this.#settings = {
+      ...settings,
+      ask: (question, signal) => ask(redactQuestion(redactor, question), signal),
+      onLog: (text) => onLog(redactor.text(text)),
+    };
+    this.#events = new EventRedactor(redactor, onEvent);
+    this.#supervisor = new Supervisor(this.#settings, (event) => this.#events.take(event));
   }
 
   /**
@@ -73,6 +77,7 @@ export class Host {
     this.#closed = true;
     this.cancel();
     await Promise.all([this.#supervisor.end(), this.#queue]);
+    this.#events.end(false);
   }
 
   async #prompt(text: string): Promise<OutcomeEvent> {
@@ -83,7 +88,10 @@ export class Host {
     const result = this.#closed ? cancelled() : await this.#heal(text, breaks, this.#current.signal);
     const { nativeSessionId } = supervisor;
     supervisor.hasHistory ||= supervisor.hasStarted;
-    return this.#redact({ type: "outcome", ...result, turn: this.#turns++, nativeSessionId, breaks });
+    this.#events.end(result.outcome !== "completed");
+    const { deeds } = supervisor.work;
+    const outcome: OutcomeEvent = { type: "outcome", ...result, turn: this.#turns++, nativeSessionId, breaks };
+    return redactEvent(this.#settings.redactor, deeds.length > 0 ? { ...outcome, done: deeds } : outcome);
   }
 
   async #heal(text: string, breaks: Cause[], signal: AbortSignal): Promise<TurnResult> {
@@ -102,12 +110,13 @@ export class Host {
       const obstacle = replaces && wait !== undefined ? supervisor.obstacle : undefined;
       const message = [result.message ?? result.evidence.rule, obstacle].filter(Boolean).join("\n");
       const retryInMs = obstacle ? undefined : wait;
-      this.#emit({ type: "error", class: cause, message, resetAt, retryInMs });
+      this.#events.take({ type: "error", class: cause, message, resetAt, retryInMs });
       if (retryInMs === undefined) return { ...result, message };
       if (replaces) await supervisor.end();
       if (retryInMs > 0) await atMost(retryInMs, aborted(signal), clock);
       if (signal.aborted) return cancelled();
-      if (replaces) this.#emit({ type: "replacement", attempt, cause, nativeSessionId: supervisor.nativeSessionId });
+      if (replaces)
+        this.#events.take({ type: "replacement", attempt, cause, nativeSessionId: supervisor.nativeSessionId });
     }
   }
 
@@ -121,9 +130,5 @@ export class Host {
     const untilReset = resetAt === undefined ? 0 : Date.parse(resetAt) - clock.now();
     if (untilReset > LONGEST_WAIT_MS) return undefined;
     return Math.max(Math.min(backoffMs * 2 ** (attempt - 1), LONGEST_WAIT_MS), untilReset);
-  }
-
-  #emit(event: HostEvent): void {
-    this.#settings.onEvent(this.#redact(event));
   }
 }

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import type { AnyMessage, ClientApp, ClientConnection } from "@agentclientprotocol/sdk";
 import type { Exit, ProcessTree } from "../processes/tree.ts";
 import type { Connection, Frame } from "../protocol/connection.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
 import { parseExact, stringifyExact } from "../wire/exact-json.ts";
 import { type Line, LineSplitter, OVERSIZE } from "../wire/lines.ts";
 import { type Message, parseMessage } from "../wire/message.ts";
@@ -19,6 +20,8 @@ const EXIT_GRACE_MS = 3000;
 const MOST_NOTICES = 20;
 const DRAIN_MS = 1000;
 const STDERR_TAIL = 4000;
+/** More is kept than is shown, because what gives a secret away may stand well before it. */
+const STDERR_KEPT = 32_000;
 /** How our own commands, which may stand in for the agent or in front of it, begin a message. */
 const OWN_MESSAGE = /^acp-replay: .*\n/gm;
 
@@ -61,14 +64,16 @@ export class Link {
       const lines = this.#stderr.slice(this.#stderr.lastIndexOf("\n") + 1) + text;
       for (const [line] of lines.matchAll(OWN_MESSAGE))
         if (this.notices.size < MOST_NOTICES) this.notices.add(line.trim());
-      this.#stderr = (this.#stderr + text).slice(-STDERR_TAIL);
+      this.#stderr = (this.#stderr + text).slice(-STDERR_KEPT);
     });
     this.gone = Promise.race([tree.exited, once(tree.stdout, "end").catch(() => {})]).then(() => this.close());
   }
 
-  /** The end of the agent's log, from the start of a line. */
-  get stderr(): string {
-    return (this.#stderr.length < STDERR_TAIL ? this.#stderr : this.#stderr.replace(/^.*\n?/, "")).trim();
+  /** The end of the agent's log, from the start of a line. It is redacted before it is cut. */
+  stderr(redactor: Redactor): string {
+    const log = redactor.text(this.#stderr, true);
+    const isWhole = log.length < STDERR_TAIL && this.#stderr.length < STDERR_KEPT;
+    return (isWhole ? log : log.slice(-STDERR_TAIL).replace(/^.*\n?/, "")).trim();
   }
 
   get closing(): boolean {

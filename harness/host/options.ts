@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { AcpDialect } from "../dialect/dialect.ts";
 import type { ProtocolVersion } from "../protocol/versions.ts";
 import type { Redactor } from "../recording/redact/redactor.ts";
+import { redactorFor, secretsIn } from "../recording/redact.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { JsonObject } from "../wire/json.ts";
 import { type Clock, systemClock } from "./clock.ts";
@@ -41,8 +42,11 @@ export interface HostOptions {
   mcpServers?: readonly JsonObject[] | undefined;
   /** The `_meta` of the request that opens the session. */
   sessionMeta?: JsonObject | undefined;
-  /** The file access that a v1 agent is offered, inside the session's folders. By default, `write`. */
-  files?: "none" | "read" | "write" | undefined;
+  /**
+   * The file access that a v1 agent is offered, inside the session's folders. By default `ask`: a write is a question,
+   * unless the tool call that names the file was allowed. With `write`, none is.
+   */
+  files?: "none" | "read" | "ask" | "write" | undefined;
   /** Offers terminals to a v1 agent. Each command is a question first. */
   terminals?: boolean | undefined;
   /** How often to try again after a break that can heal. By default 3; 0 turns self-heal off. */
@@ -55,26 +59,33 @@ export interface HostOptions {
   stallMs?: number | undefined;
   /** How long to listen for late text after a turn's end. By default, 300 ms. */
   lingerMs?: number | undefined;
-  /** With these, no model key is inherited, the agent's processes are checked for one, and events are redacted. */
+  /** With these, no model key is inherited, and the agent's processes are checked for one. */
   keys?: KeyRules | undefined;
   /** The run's redactor, which the host teaches all that it learns. By default, one of its own. */
   redactor?: Redactor | undefined;
   clock?: Clock | undefined;
 }
 
-type Defaults = typeof DEFAULTS;
+type Filled = keyof typeof DEFAULTS | "redactor";
 
 /** Options with their defaults filled in, and their folders absolute. */
-export type Settings = Omit<HostOptions, keyof Defaults> & { [Key in keyof Defaults]-?: NonNullable<HostOptions[Key]> };
+export type Settings = Omit<HostOptions, Filled> & { [Key in Filled]-?: NonNullable<HostOptions[Key]> };
 
 export function settingsOf(options: HostOptions): Settings {
   if (!options.argv[0]) throw new InputError("the agent's command is empty. Name the program to start.");
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
-  const settings: Settings = { ...DEFAULTS, ...given, argv: options.argv };
+  const settings: Settings = { ...DEFAULTS, ...given, argv: options.argv, redactor: redactorOf(options) };
   // v2 has neither files nor terminals, so they are not offered and must not be served.
   if (settings.protocol === 2) Object.assign(settings, { files: "none", terminals: false });
   if (settings.keys) settings.env = withoutKeys(settings.env, settings.keys);
   return { ...settings, cwd: folder(settings.cwd), additionalDirectories: settings.additionalDirectories.map(folder) };
+}
+
+/** A redactor that knows every secret which the options hold, before the agent can say one. */
+function redactorOf({ redactor = redactorFor(process.env), env = process.env, ...options }: HostOptions): Redactor {
+  redactor.know(secretsIn(env));
+  redactor.json({ args: options.argv, mcpServers: options.mcpServers, _meta: options.sessionMeta });
+  return redactor;
 }
 
 const DEFAULTS = {
@@ -88,7 +99,7 @@ const DEFAULTS = {
   additionalDirectories: [],
   mcpServers: [],
   sessionMeta: {},
-  files: "write",
+  files: "ask",
   terminals: false,
   heal: 3,
   backoffMs: 1000,

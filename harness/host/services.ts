@@ -1,10 +1,11 @@
+import { resolve } from "node:path";
 import { type ClientApp, client, RequestError } from "@agentclientprotocol/sdk";
 import { join } from "shlex";
 import type { Connection } from "../protocol/connection.ts";
 import { type Question, questionOf } from "../protocol/events.ts";
 import { asObject, asString, type JsonObject } from "../wire/json.ts";
 import type { HostEvent } from "./events.ts";
-import { confine, readTextFile, writeTextFile } from "./files.ts";
+import { confine, readTextFile, realPathOf, writeTextFile } from "./files.ts";
 import type { Settings } from "./options.ts";
 import { type Answer, answerTo, optionFor } from "./questions.ts";
 import type { Terminals } from "./terminals.ts";
@@ -24,20 +25,14 @@ export interface ServiceContext {
 
 /** The host's answers to an agent's requests. The SDK answers any other method with -32601. */
 export function services(context: ServiceContext): ClientApp {
-  const { settings, work } = context;
+  const { settings } = context;
   const roots = [settings.cwd, ...settings.additionalDirectories];
   // Questions are read as they came, because their params differ between v1 and v2.
   const app = client()
     .onRequest("session/request_permission", asObject, ({ params, signal }) => permission(context, params, signal))
     .onRequest("elicitation/create", asObject, ({ params, signal }) => elicitation(context, params, signal));
   if (settings.files !== "none") app.onRequest("fs/read_text_file", ({ params }) => readTextFile(params, roots));
-  if (settings.files === "write") {
-    app.onRequest("fs/write_text_file", ({ params }) => {
-      const result = writeTextFile(params, roots);
-      work.noteEffect();
-      return result;
-    });
-  }
+  app.onRequest("fs/write_text_file", asObject, ({ params, signal }) => write(context, params, roots, signal));
   if (settings.terminals) serveTerminals(app, context, roots);
   return app;
 }
@@ -48,9 +43,15 @@ async function permission(context: ServiceContext, params: JsonObject, withdrawn
   if (question?.kind !== "permission" || question.options.length === 0) {
     throw RequestError.invalidParams(undefined, "a permission request needs options");
   }
-  const answer = await ask(context, question, withdrawn);
+  const { work, settings } = context;
+  const call = work.callOf(session, question.toolCallId);
+  // A yes holds for the files as they are now, whatever the agent names or links while the question is open.
+  const files = call?.paths.flatMap((path) => realPathOf(resolve(settings.cwd, path)) ?? []) ?? [];
+  const answer = await ask(context, work.withPaths(question, session), withdrawn);
   const option = answer && optionFor(question, answer);
-  if (option?.kind.startsWith("allow")) context.work.noteEffect();
+  if (option && !option.kind.startsWith("reject")) {
+    work.allow(call, question.title, option.kind.startsWith("allow") ? files : []);
+  }
   if (option) return { outcome: { outcome: "selected", optionId: option.id } };
   // With no option that declines, the only way to say no is to cancel the turn.
   if (answer) context.cancelTurn();
@@ -70,10 +71,55 @@ async function ask(context: ServiceContext, question: Question, withdrawn: Abort
   return answer;
 }
 
-const RUN_OPTIONS = [
-  { id: "allow", name: "Run it", kind: "allow_once" },
-  { id: "deny", name: "Do not run it", kind: "reject_once" },
-];
+/** Asks a question of the host's own, before it acts for the agent. `verb` names the act in the options. */
+async function isAllowed(
+  context: ServiceContext,
+  verb: string,
+  about: { title: string; input?: JsonObject; paths?: string[] },
+  withdrawn: AbortSignal,
+): Promise<boolean> {
+  const options = [
+    { id: "allow", name: `${verb} it`, kind: "allow_once" },
+    { id: "deny", name: `Do not ${verb.toLowerCase()} it`, kind: "reject_once" },
+  ];
+  const question = { type: "question", kind: "permission", ...about, options } as const;
+  context.emit(question);
+  const answer = await ask(context, question, withdrawn);
+  const optionId = answer && optionFor(question, answer)?.id;
+  context.emit({ type: "answer", title: about.title, action: answer ? "selected" : "cancelled", optionId });
+  return optionId === "allow";
+}
+
+/** Answers `fs/write_text_file`. However that ends, it is an event. */
+async function write(
+  context: ServiceContext,
+  params: JsonObject,
+  roots: string[],
+  withdrawn: AbortSignal,
+): Promise<object> {
+  const { settings, work } = context;
+  const [path = "", content] = [asString(params.path), asString(params.content)];
+  const event = { type: "write", path, bytes: Buffer.byteLength(content ?? "") } as const;
+  let status: "refused" | "failed" = "refused";
+  try {
+    if (settings.files === "none" || settings.files === "read") throw RequestError.methodNotFound("fs/write_text_file");
+    if (content === undefined) throw RequestError.invalidParams(undefined, "a write needs content");
+    const file = confine(path, roots);
+    const about = { title: `Write ${file}`, input: { content }, paths: [file] };
+    if (settings.files !== "write" && !work.mayWrite(file) && !(await isAllowed(context, "Write", about, withdrawn))) {
+      throw RequestError.internalError(undefined, "the user did not allow this write");
+    }
+    if (confine(path, roots) !== file) throw RequestError.invalidParams({ path }, `${path} now leads to another file`);
+    status = "failed";
+    writeTextFile({ path, content }, roots);
+    work.note({ title: about.title, kind: "edit", status: "completed", paths: [file] });
+  } catch (error) {
+    context.emit({ ...event, status, reason: (error as Error).message });
+    throw error;
+  }
+  context.emit({ ...event, status: "done" });
+  return {};
+}
 
 function serveTerminals(app: ClientApp, context: ServiceContext, roots: string[]): void {
   const { settings, terminals } = context;
@@ -83,14 +129,16 @@ function serveTerminals(app: ClientApp, context: ServiceContext, roots: string[]
       const cwd = confine(params.cwd ?? settings.cwd, roots);
       const words = [...(env ?? []).map(({ name, value }) => `${name}=${value}`), command, ...(args ?? [])];
       const title = `Run ${join(words)} in ${cwd}`;
-      const question = { type: "question", kind: "permission", title, options: RUN_OPTIONS } as const;
-      context.emit(question);
-      const answer = await ask(context, question, signal);
-      const optionId = answer && optionFor(question, answer)?.id;
-      context.emit({ type: "answer", title, action: answer ? "selected" : "cancelled", optionId });
-      if (optionId !== "allow") throw RequestError.internalError(undefined, "the user did not allow this command");
-      context.work.noteEffect();
-      return { terminalId: await terminals.create(params, cwd, settings.env) };
+      if (!(await isAllowed(context, "Run", { title }, signal))) {
+        throw RequestError.internalError(undefined, "the user did not allow this command");
+      }
+      const deed = context.work.note({ title, kind: "execute", status: "failed", paths: [] });
+      const terminalId = await terminals.create(params, cwd, settings.env);
+      deed.status = "in_progress";
+      void terminals.get(terminalId).exited.then(({ exitCode }) => {
+        deed.status = exitCode === 0 ? "completed" : "failed";
+      });
+      return { terminalId };
     })
     .onRequest("terminal/output", ({ params }) => terminals.get(params.terminalId).output())
     .onRequest("terminal/wait_for_exit", ({ params }) => terminals.get(params.terminalId).exited)

@@ -67,6 +67,7 @@ export class Supervisor {
   /** Ends the current agent process and all that it started. */
   async end(): Promise<void> {
     await this.#agent?.close();
+    this.work.revoke();
   }
 
   async #start(signal: AbortSignal): Promise<AgentProcess> {
@@ -123,7 +124,6 @@ export class Supervisor {
   }
 
   #report(event: HostEvent, agent: AgentProcess): void {
-    this.work.take(event);
     const { keys } = this.#settings;
     const check = event.type === "session_start" && keys ? selfCheck(agent.link.tree.members(), keys) : undefined;
     if (check) this.#leaked = check.keys;

@@ -30,6 +30,8 @@ export type Question = { type: "question"; title: string } & (
       toolCallId?: string | undefined;
       /** What the tool would be given, or the command that would run. */
       input?: Json | undefined;
+      /** The files that the tool call names, where the host has gathered them. */
+      paths?: string[] | undefined;
       options: { id: string; name: string; kind: string }[];
     }
   | { kind: "elicitation"; schema?: Json | undefined; url?: string | undefined }
@@ -53,6 +55,8 @@ export type SessionEvent =
       kind?: string | undefined;
       input?: Json | undefined;
       output?: string | undefined;
+      /** `output` follows the output before it, and does not replace it. */
+      appends?: true;
     }
   | { type: "plan"; entries: { content: string; status: string }[]; markdown?: string | undefined }
   /** The host's reply to a question: `selected` or `cancelled`, or for a form `accept`, `decline` or `cancel`. */
@@ -125,7 +129,9 @@ export class EventReader {
         if (!call) return [];
         const { id, status, title, kind } = call;
         const output = textOf([update.content ?? []].flat().map((item) => asObject(item).content ?? null));
-        return [{ type: "tool_call", id, status, title, kind, input: update.rawInput, output: output || undefined }];
+        const news = { input: update.rawInput, output: output || undefined };
+        const appends = updateKind === "tool_call_content_chunk" && ({ appends: true } as const);
+        return [{ type: "tool_call", id, status, title, kind, ...news, ...appends }];
       }
       case "plan":
       case "plan_update": {

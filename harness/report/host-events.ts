@@ -1,30 +1,36 @@
 import { describeResult } from "../dialect/describe.ts";
 import type { DispatchEvent, SelfCheck } from "../host/events.ts";
-import { paint } from "./paint.ts";
 import { printable } from "./printable.ts";
 
+/** Where events are printed, once they have been redacted. */
+export interface EventOutput {
+  /** Stdout. */
+  answer(text: string): void;
+  /** Stderr. */
+  live(text: string, style?: "dim" | "red"): void;
+}
+
 /** Prints a host's events for a person: the agent's text on stdout, and all else on stderr. */
-export function eventPrinter(): (event: DispatchEvent) => void {
-  const { stdout, stderr } = process;
+export function eventPrinter(output: EventOutput): (event: DispatchEvent) => void {
   const statuses = new Map<string, string>();
   /** The kind of text whose last line is still open. */
   let open: "text" | "thought" | undefined;
   const endLine = (): void => {
-    if (open) (open === "text" ? stdout : stderr).write("\n");
+    if (open) output[open === "text" ? "answer" : "live"]("\n");
     open = undefined;
   };
   return (event) => {
     if (event.type === "text" || event.type === "thought") {
       if (open !== event.type || event.replaces) endLine();
       const text = printable(event.text);
-      if (event.type === "text") stdout.write(text);
-      else stderr.write(paint("dim", text, stderr));
+      if (event.type === "text") output.answer(text);
+      else output.live(text, "dim");
       open = text.endsWith("\n") ? undefined : event.type;
       return;
     }
     if (event.type === "output") {
       endLine();
-      return void process[event.stream].write(`${printable(event.text)}\n`);
+      return void output[event.stream === "stdout" ? "answer" : "live"](`${printable(event.text)}\n`);
     }
     if (event.type === "tool_call") {
       if (statuses.get(event.id) === event.status) return;
@@ -34,7 +40,7 @@ export function eventPrinter(): (event: DispatchEvent) => void {
     if (line === undefined) return;
     endLine();
     const isBad = event.type === "error" || (event.type === "outcome" && event.outcome !== "completed");
-    stderr.write(`${paint(isBad ? "red" : "dim", printable(line), stderr)}\n`);
+    output.live(`${printable(line)}\n`, isBad ? "red" : "dim");
   };
 }
 
@@ -52,6 +58,8 @@ function lineOf(event: DispatchEvent): string | undefined {
       return `[question] ${event.title}`;
     case "answer":
       return `[answer] ${event.optionId ?? event.action}`;
+    case "write":
+      return `[write] ${event.path}: ${event.status}${event.reason ? ` (${event.reason})` : ""}`;
     case "mode":
       return `[mode] ${event.mode}`;
     case "commands":

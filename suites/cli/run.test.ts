@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { execa } from "execa";
@@ -48,6 +48,26 @@ test.each([
   const { stderr, exitCode } = await run(flags, agent);
   expect(stderr).toContain(message);
   expect(exitCode).toBe(2);
+});
+
+test("a prompt on stdin loses its byte order mark, and is refused unless it is UTF-8", async () => {
+  const { agent, verdict } = stage((s) => s.initialize().newSession().prompt("Café").endTurn());
+  const refused = await run([], [agent], { input: Buffer.from("Café", "latin1") });
+  expect([refused.exitCode, refused.stderr]).toEqual([2, expect.stringContaining("stdin: this is not UTF-8")]);
+  await run([], [agent], { input: "\ufeffCafé" });
+  expect(verdict().status).toBe("consumed");
+});
+
+test.each([
+  [[], "refused"],
+  [["--permission=deny"], "refused"],
+  [["--permission=allow"], "done"],
+  [["--files=write"], "done"],
+])("with %j, a write is %s", async (flags, status) => {
+  const { agent, cwd } = stage((s) => prompted(s).writeFile("{{cwd}}/a.txt", "A").endTurn());
+  const { stderr } = await run(["-p", "Hi", "--heal=0", "--cwd", cwd, ...flags], [agent]);
+  expect(stderr).toContain(`[write] ${cwd}/a.txt: ${status}`);
+  expect(existsSync(join(cwd, "a.txt"))).toBe(status === "done");
 });
 
 test("off a terminal nothing is allowed, whatever stdin says, unless there is a policy", async () => {

@@ -90,7 +90,27 @@ test.each([
     "allow",
     "Go on",
   ],
-  ["a file that was written is work", (s) => s.writeFile("{{cwd}}/a.txt", "A"), "deny", "Go on"],
+  ["a file that was written is work", (s) => s.writeFile("{{cwd}}/a.txt", "A"), "allow", "Go on"],
+  ...Object.entries({
+    "was running when it asked": (s) => s.toolUpdate({ status: "in_progress" }).permission("deny"),
+    "had output when it asked": (s) => s.toolUpdate({ rawOutput: "step 1" }).permission("deny"),
+    "went on after a no": (s) => s.permission("deny").toolUpdate({ status: "in_progress" }),
+  }).map(([name, act]) => [
+    `a call that ${name} has run`,
+    (s) => act(s.toolCall({ title: "Deploy" })).toolUpdate({ status: "failed" }),
+    "deny",
+    "Go on",
+  ]),
+  [
+    "a subagent's call is work",
+    (s) =>
+      s.notify("session/update", {
+        sessionId: "helper",
+        update: { sessionUpdate: "tool_call", toolCallId: "c1", title: "Deploy", status: "completed" },
+      }),
+    "deny",
+    "Go on",
+  ],
   [
     "a call that was denied has not run",
     (s) => s.toolCall({ title: "Deploy" }).permission("deny").toolUpdate({ status: "failed" }),
@@ -105,6 +125,23 @@ test.each([
       .endTurn();
   const { verdict } = await play(write, 1, { continuePrompt: "Go on", ask: () => answer });
   expect(verdict.status).toBe("consumed");
+});
+
+test("the outcome lists what was done, and not what was refused", async () => {
+  const write = (s) =>
+    prompted(s)
+      .toolCall({ title: "Drop the table" })
+      .permission("deny")
+      .toolUpdate({ status: "failed" })
+      .toolCall({ title: "Edit", kind: "edit", status: "in_progress", locations: [{ path: "{{cwd}}/a.txt" }] })
+      .writeFile("{{cwd}}/a.txt", "A")
+      .failTurn(API_ERROR);
+  const { outcome, cwd } = await play(write, 1, { heal: 0, files: "write" });
+  const paths = [`${cwd}/a.txt`];
+  expect(outcome.done).toEqual([
+    { title: "Edit", kind: "edit", status: "in_progress", paths },
+    { title: `Write ${paths[0]}`, kind: "edit", status: "completed", paths },
+  ]);
 });
 
 test("an agent that cannot resume is not even started again once tools have run", async () => {

@@ -1,42 +1,51 @@
 import { createInterface } from "node:readline";
+import { isatty } from "node:tty";
 import { aborted } from "../../host/clock.ts";
 import { type Answer, type Ask, choicesOf, fieldsOf, fillForm, valueFor } from "../../host/questions.ts";
 import type { Question } from "../../protocol/events.ts";
 import { printable } from "../../report/printable.ts";
 import { asString } from "../../wire/json.ts";
+import type { Output } from "./output.ts";
 
 /** Answers from the command line's policy where there is one, else from the person at the terminal, else declines. */
-export function askerFor(permission: "allow" | "deny" | undefined, answers: ReadonlyMap<string, string>): Ask {
-  const hasPerson = process.stdin.isTTY && process.stderr.isTTY;
+export function askerFor(
+  permission: "allow" | "deny" | undefined,
+  answers: ReadonlyMap<string, string>,
+  output: Output,
+): Ask {
+  const hasPerson = isatty(0) && isatty(2);
   let queue: Promise<Answer> = Promise.resolve("deny");
   return (question, signal) => {
     if (question.kind === "permission" && permission) return permission;
     const filled = fillForm(question, answers);
     if (filled !== "deny" || !hasPerson) return filled;
     // An agent may ask several things at once, and a person answers one at a time.
-    queue = queue.then(() => (signal.aborted ? "deny" : askPerson(question, signal)));
+    queue = queue.then(() => (signal.aborted ? "deny" : askPerson(question, signal, output)));
     return queue;
   };
 }
 
-async function askPerson(question: Question, signal: AbortSignal): Promise<Answer> {
+/** The host has redacted the question. */
+async function askPerson(question: Question, signal: AbortSignal, output: Output): Promise<Answer> {
   // Without line editing the terminal stays in its usual mode, so Ctrl-C is still a signal.
   const reader = createInterface({ input: process.stdin, terminal: false });
   const lines = reader[Symbol.asyncIterator]();
   const read = async (prompt: string): Promise<string> => {
     if (signal.aborted) return "";
-    process.stderr.write(printable(prompt));
+    output.live(printable(prompt));
     return (await Promise.race([lines.next(), aborted(signal)]))?.value?.trim() ?? "";
   };
   try {
     const heading = `The agent asks: ${question.title}\n`;
     if (question.kind === "permission") {
       const input = question.input === undefined ? "" : `${JSON.stringify(question.input, null, 2)}\n`;
+      const files = question.paths ? `Files: ${question.paths.join(", ")}\n` : "";
       const menu = question.options.map(({ name, kind }, index) => `  ${index + 1}. ${name} (${kind})\n`).join("");
-      const chosen = question.options[Number(await read(`${heading}${input}${menu}Number, or Enter to decline: `)) - 1];
+      const chosen =
+        question.options[Number(await read(`${heading}${input}${files}${menu}Number, or Enter to decline: `)) - 1];
       return chosen ? { optionId: chosen.id } : "deny";
     }
-    process.stderr.write(printable(`${heading}Enter skips a field. Skip them all to decline.\n`));
+    output.live(printable(`${heading}Enter skips a field. Skip them all to decline.\n`));
     const typed = new Map<string, string>();
     for (const [name, field] of fieldsOf(question)) {
       const prompt = `  ${asString(field.title) ?? name} (${choicesOf(field).join(", ") || field.type}): `;

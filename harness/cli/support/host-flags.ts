@@ -1,15 +1,20 @@
+import { redactEvent } from "../../host/event-redactor.ts";
 import type { DispatchEvent } from "../../host/events.ts";
 import type { HostOptions } from "../../host/options.ts";
 import { eventPrinter } from "../../report/host-events.ts";
 import { askerFor } from "./ask.ts";
 import { numberFlag, UsageError, type Values } from "./command.ts";
+import type { Output } from "./output.ts";
 
 /** The flags that `run` and `dispatch` share. */
 export const HOST_FLAGS = {
   mode: { value: "ID", help: "Put the session in this mode" },
   permission: { choices: ["allow", "deny"], help: "Answer every permission (default: ask on a terminal, else deny)" },
   answer: { value: "FIELD=VALUE", multiple: true, help: "Fill this field of the agent's forms" },
-  files: { choices: ["none", "read", "write"], help: "File access offered inside the folders (default: write)" },
+  files: {
+    choices: ["none", "read", "ask", "write"],
+    help: "File access inside the folders (default: ask before a write)",
+  },
   terminals: { help: "Offer terminals; each command needs permission" },
   protocol: { choices: ["1", "2"], help: "The version to ask for (default: 1, then 2 if the agent needs it)" },
   heal: { value: "N", help: "Attempts after a break that can heal; 0 turns it off (default: 3)" },
@@ -20,18 +25,25 @@ export const HOST_FLAGS = {
   json: { help: "Print one event a line" },
 } as const;
 
+/** Each of these is a piece of a longer text, which was redacted as a whole. */
+const STREAMED = ["text", "thought", "history", "output"];
+
 /** The host's options that those flags set. */
 export function hostOptionsOf(
   flags: Values<typeof HOST_FLAGS>,
+  output: Output,
 ): Omit<Partial<HostOptions>, "onEvent"> & { onEvent(event: DispatchEvent): void } {
-  const print = eventPrinter();
+  const { redactor } = output;
+  const print = eventPrinter(output);
+  const show = flags.json ? (event: DispatchEvent) => output.answer(`${JSON.stringify(event)}\n`) : print;
   const number = (name: "heal" | "backoff" | "stall" | "linger", least = 0): number | undefined =>
     flags[name] === undefined ? undefined : numberFlag(name, flags[name], 0, least);
   return {
-    onEvent: flags.json ? printJson : print,
+    redactor,
+    onEvent: (event) => show(STREAMED.includes(event.type) ? event : redactEvent(redactor, event)),
     onLog: (text) => print({ type: "output", stream: "stderr", text }),
     mode: flags.mode,
-    ask: askerFor(flags.permission, new Map(flags.answer?.map(fieldAndValue))),
+    ask: askerFor(flags.permission, new Map(flags.answer?.map(fieldAndValue)), output),
     files: flags.files,
     terminals: flags.terminals,
     protocol: flags.protocol && (Number(flags.protocol) as 1 | 2),
@@ -41,10 +53,6 @@ export function hostOptionsOf(
     stallMs: number("stall", 1),
     lingerMs: number("linger"),
   };
-}
-
-function printJson(event: object): void {
-  process.stdout.write(`${JSON.stringify(event)}\n`);
 }
 
 /** Ctrl-C cancels. A second one that follows within moments, SIGTERM or SIGHUP stops without waiting for the agent. */
@@ -58,8 +66,6 @@ export function obeySignals(work: { cancel(): void; close(): Promise<void> }): v
     else work.cancel();
   });
   for (const signal of ["SIGTERM", "SIGHUP"]) process.on(signal, () => void work.close());
-  // After a hang-up there is no terminal to write to, and the agent must still be ended.
-  process.stderr.on("error", () => {});
 }
 
 function fieldAndValue(text: string): [string, string] {

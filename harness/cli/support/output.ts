@@ -1,6 +1,7 @@
 import { writeText } from "../../files/write.ts";
 import type { Redactor } from "../../recording/redact/redactor.ts";
 import { redactorFor } from "../../recording/redact.ts";
+import { paint } from "../../report/paint.ts";
 import { stringifyExact } from "../../wire/exact-json.ts";
 import { guardOutput } from "./guard-output.ts";
 
@@ -67,7 +68,9 @@ export class Output {
   }
 
   /** Stderr as it is given, for live text that has passed the redactor in pieces and need not end a line. */
-  live(text: string): void {
-    process.stderr.write(text, () => {});
+  live(text: string, style?: "dim" | "red"): void {
+    // After a hang-up there is no terminal to write to, and what the command started must still be ended.
+    if (process.stderr.listenerCount("error") === 0) process.stderr.on("error", () => {});
+    process.stderr.write(style ? paint(style, text, process.stderr) : text);
   }
 }

@@ -10,6 +10,7 @@ const LONGEST_WORD = 16_384;
 /** How far back in a line a value may begin that has spaces in it, and is known only by its end. */
 const LONGEST_VALUE = 200;
 const VALUE_MARK = /["'`=:<|\t]/;
+const OPEN_VALUE = /[=:] ?["']?\S{1,200}$/;
 const KEY_HEADING = /-----BEGIN[A-Z\d ]*-{0,5}$/;
 
 /** Redacts a text that arrives in pieces. However it is cut, what comes out adds up to the redaction of the whole. */
@@ -44,12 +45,13 @@ export class LiveText {
    */
   pause(): string {
     this.#due = 0;
-    return this.#showUpTo(this.#text.length, 1);
+    const value = this.#scope === "all" ? OPEN_VALUE.exec(this.#text.slice(-LONGEST_VALUE)) : null;
+    return this.#showUpTo(this.#text.length - (value?.[0].length ?? 0), 1);
   }
 
-  /** Returns the rest. What is pushed after this is a new text. */
-  end(): string {
-    const rest = this.#show(this.#text.length, this.#redactor.find(this.#text, false, this.#scope));
+  /** Returns the rest. If the text was `cutShort`, a start of a secret goes too. What is pushed next is a new text. */
+  end(cutShort = false): string {
+    const rest = this.#show(this.#text.length, this.#redactor.find(this.#text, cutShort, this.#scope));
     [this.#text, this.#shown, this.#due] = ["", 0, 0];
     return rest;
   }
@@ -74,11 +76,13 @@ export class LiveText {
     if (limit <= this.#shown) return "";
     const text = this.#text;
     let cut = limit;
-    for (const { start, end, context } of this.#redactor.find(text, true, this.#scope).reverse()) {
-      if (end > cut || text.length - Math.max(end, context.end) < growth) cut = Math.min(cut, start);
+    const suspects = this.#redactor.find(text, true, this.#scope).reverse();
+    for (const { kind, start, end, context } of suspects) {
+      const mayGrow = text.length - Math.max(end, context.end) < (kind === "private key" ? GROWTH : growth);
+      if (end > cut || mayGrow) cut = Math.min(cut, start);
     }
     if (cut <= this.#shown) return "";
-    const shown = this.#show(cut, this.#redactor.find(text, false, this.#scope));
+    const shown = this.#show(cut, suspects.length > 0 ? this.#redactor.find(text, false, this.#scope) : []);
     const dropped = Math.max(0, cut - LOOK_BACK);
     [this.#text, this.#shown] = [text.slice(dropped), cut - dropped];
     return shown;
