@@ -34,7 +34,7 @@ test("no event or question holds a secret from the environment, an MCP server or
   const asked = [];
   const { events, text } = await play(write, 1, {
     heal: 0,
-    prompts: [all],
+    prompts: [`Use ${OWN}`],
     env: { ...process.env, DEPLOY_TOKEN: OWN },
     mcpServers: [{ name: "db", command: "db", env: [{ name: "DB", value: header }] }],
     ask: (question) => asked.push(question) && "allow",

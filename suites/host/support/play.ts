@@ -15,7 +15,7 @@ export function stage(source, protocol = 1) {
     typeof source === "string"
       ? BUILT_INS[protocol === 1 ? source : `${source}-v2`].script()
       : script(source, { protocol });
-  const staged = stageAgent(recording, { match: "exact" });
+  const staged = stageAgent(recording, { match: "exact", allowEffects: true });
   onTestFinished(() => staged.remove());
   return staged;
 }
