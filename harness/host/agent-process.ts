@@ -147,9 +147,10 @@ export class AgentProcess {
     this.#silence.heard();
     this.#lastLine = frame.line;
     this.#work.take(frame);
-    // The redactor learns from fields that no event has. Speech has only text.
-    const { from, line, message, method } = frame;
-    if (!speakerOf(frame.updateKind)) this.#settings.redactor.entry({ kind: "message", from, line, message }, method);
+    // The redactor learns from fields that no event has. Plain speech has none.
+    const { from, line, message, method, body, update } = frame;
+    const isPlain = speakerOf(frame.updateKind) && !body._meta && !update?._meta;
+    if (!isPlain) this.#settings.redactor.entry({ kind: "message", from, line, message }, method);
     // The agent has now said who it is, which may choose the dialect.
     if (frame.method === "initialize" && frame.kind === "response") this.#classifier = this.#newClassifier();
     const [result] = this.#classifier.take(frame);
