@@ -1,12 +1,14 @@
 import { record } from "../proxy/record.ts";
+import { printable } from "../report/printable.ts";
 import { AGENTS } from "../vendors/agents.ts";
 import { command, UsageError } from "./support/command.ts";
 
 export default command({
-  usage: ["record [-o FILE] [--raw] [--force] [--append] -- AGENT…"],
+  usage: ["record [-o FILE] [--raw] [--force] [--append] [--sync] -- AGENT…"],
   about:
     "Stand between a host and a real agent, and write a redacted, byte-stable recording.\n" +
-    "Give the host this command in place of the agent's. It exits as the agent did.",
+    "Give the host this command in place of the agent's. It exits as the agent did,\n" +
+    "or with 2 if the file could not be written whole. If stdin is a terminal, nothing is recorded.",
   examples: ["record -o recordings/hello.acp.jsonl -- my-agent --acp"],
   options: {
     output: {
@@ -15,15 +17,26 @@ export default command({
       help: "Where to write (session.acp.jsonl). If it exists, the next free name is taken",
     },
     raw: { help: "Write a capture: every line as it crossed the wire, redacted but not normalised" },
-    force: { help: "Replace FILE if it exists" },
+    force: { help: "Replace FILE, unless the agent fails at its start or the disk fills" },
     append: { help: "Add this run to FILE, after a restart" },
-    sync: { help: "Save each message before it is passed on: slower, but a kill loses nothing" },
+    sync: { help: "Save each message before it is passed on, so that a kill costs nothing of an open turn either" },
     mask: { value: "PATTERN", multiple: true, help: "Text that changes between runs, to be stored as {{any}}" },
   },
-  run({ options: { output, raw = false, force = false, append = false, sync = false, mask }, operands, argv }) {
+  run({ options, operands, argv, output }) {
+    const { raw = false, force = false, append = false, sync = false, mask } = options;
     if (argv.length === 0 || operands.length > 0) throw new UsageError("give the agent's command after --.");
     if (force && append) throw new UsageError("give --force or --append, not both.");
-    const path = output || (raw ? "session.capture.jsonl" : "session.acp.jsonl");
-    return record({ argv, path, raw, force, append, sync, masks: mask, agents: AGENTS });
+    return record({
+      argv,
+      path: options.output || (raw ? "session.capture.jsonl" : "session.acp.jsonl"),
+      raw,
+      force,
+      append,
+      sync,
+      masks: mask,
+      agents: AGENTS,
+      redactor: () => output.redactor,
+      warn: (message) => output.warnRendered(`acp-replay: ${printable(output.redactor.text(message))}`),
+    });
   },
 });

@@ -5,8 +5,11 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  realpathSync,
+  renameSync,
   rmSync,
   statSync,
+  truncateSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
@@ -14,9 +17,10 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileSource, openConversation } from "../files/read.ts";
 import { countPlaceholders, type Earlier } from "../recording/normalise/numbering.ts";
-import { contentLines } from "../recording/source.ts";
-import { UNFINISHED } from "../recording/unfinished.ts";
+import { contentLines, cutShortAt, hasMark } from "../recording/source.ts";
+import { MOVED, UNFINISHED } from "../recording/unfinished.ts";
 import { InputError } from "../wire/input-error.ts";
+import { attempt } from "./attempt.ts";
 import { Output } from "./output.ts";
 
 /** A file that `record --append` has to itself. */
@@ -27,13 +31,16 @@ export interface Continuation {
   masks: string[] | undefined;
   /** Notes which number each value got, for the next run. */
   remember(names: ReadonlyMap<string, string>): void;
+  /** Takes back the notes of this run. */
+  forget(): void;
 }
 
 /** A host may start the next agent a moment before the last one has gone. */
 const WAIT_FOR_TURN_MS = 2000;
 
 /**
- * Prepares to add a run to `path`. Returns nothing if another recorder is at work on it.
+ * Prepares to add a run to `path`. Returns nothing if another recorder is at work on it, or if it was cut short: a run
+ * after the gap would make it look whole.
  *
  * A recording cannot say which real id each number stood for, or its bytes would differ between runs. So the ids'
  * digests are kept in the system's temporary folder.
@@ -43,24 +50,13 @@ export async function continuationOf(path: string, raw: boolean): Promise<Contin
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   if (!(await takeTurn(folder))) return undefined;
   const notes = join(folder, "numbers");
-  let noted = 0;
-  const remember = (names: ReadonlyMap<string, string>): void => {
-    if (names.size === noted) return;
-    appendFileSync(
-      notes,
-      [...names]
-        .slice(noted)
-        .map(([value, name]) => `${digest(value)} ${name}\n`)
-        .join(""),
-    );
-    noted = names.size;
-  };
   const conversation = existsSync(path) && statSync(path).size > 0 ? openConversation(path) : undefined;
   if (conversation && raw !== (conversation.header === undefined)) {
     throw new InputError(`this is a ${raw ? "recording. Leave out" : "capture. Add"} --raw to append to it.`, {
       file: path,
     });
   }
+  if (conversation && cutShortAt(fileSource(path)) !== undefined) return undefined;
   let steps = 0;
   for (const _entry of conversation?.entries ?? []) steps++;
   if (steps === 0) {
@@ -69,7 +65,7 @@ export async function continuationOf(path: string, raw: boolean): Promise<Contin
       output: existsSync(path) ? Output.continue(path, 0) : undefined,
       earlier: undefined,
       masks: undefined,
-      remember,
+      ...noteTaker(notes),
     };
   }
   const pairs = existsSync(notes)
@@ -84,7 +80,27 @@ export async function continuationOf(path: string, raw: boolean): Promise<Contin
     output: reopen(path),
     earlier,
     masks: conversation?.header?.masks,
-    remember,
+    ...noteTaker(notes),
+  };
+}
+
+/** Without its notes a later run only gives other numbers, so a fault in writing them stops nothing. */
+function noteTaker(notes: string): Pick<Continuation, "remember" | "forget"> {
+  const before = statSync(notes, { throwIfNoEntry: false })?.size ?? 0;
+  let noted = 0;
+  // A map's iterator also meets what is added later.
+  let unnoted: Iterator<[string, string]> | undefined;
+  return {
+    remember(names) {
+      unnoted ??= names.entries();
+      let text = "";
+      for (; noted < names.size; noted++) {
+        const [value, name] = unnoted.next().value;
+        text += `${digest(value)} ${name}\n`;
+      }
+      if (text) attempt(() => appendFileSync(notes, text));
+    },
+    forget: () => attempt(() => truncateSync(notes, before)),
   };
 }
 
@@ -92,11 +108,29 @@ export async function continuationOf(path: string, raw: boolean): Promise<Contin
 function reopen(path: string): Output {
   let size = 0;
   for (const line of fileSource(path).lines) {
-    if (typeof line !== "string" || line.startsWith(UNFINISHED)) break;
+    if (hasMark(line, MOVED)) return reopen(mended(path));
+    if (typeof line !== "string" || hasMark(line, UNFINISHED)) break;
     size += Buffer.byteLength(line) + 1;
   }
   if (size > statSync(path).size) appendFileSync(path, "\n");
   return Output.continue(path, size);
+}
+
+/** Puts lines that a killed recorder was moving in their place. */
+function mended(path: string): string {
+  const real = realpathSync(path);
+  const draft = Output.create(`${real}.tmp`);
+  try {
+    for (const { text } of contentLines(fileSource(path))) {
+      draft.add(`${text}\n`);
+      if (draft.unsaved > 2 ** 20) draft.save("");
+    }
+    draft.save("");
+    renameSync(draft.path, real);
+  } finally {
+    rmSync(draft.path, { force: true });
+  }
+  return path;
 }
 
 /** Each recorder leaves its pid, and goes ahead only if it then sees no other living one. A kill leaves nothing locked. */

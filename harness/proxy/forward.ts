@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { InputError } from "../wire/input-error.ts";
@@ -7,9 +7,12 @@ import { systemCause } from "../wire/system-cause.ts";
 export type Channel = "host" | "agent" | "stderr";
 
 /** How the agent ended. */
-export interface Ending {
+export interface Exit {
   code: number | null;
   signal: NodeJS.Signals | null;
+}
+
+export interface Ending extends Exit {
   /** The host had signalled it, or had gone. */
   wasStopped: boolean;
   /** The host had closed its input. */
@@ -17,13 +20,15 @@ export interface Ending {
 }
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"] as const;
+/** A terminal sends these to the whole group, and an agent may take a second Ctrl-C to mean more than the first. */
+const FROM_KEYBOARD = ["SIGINT", "SIGQUIT"];
 /** How long to listen on after the agent's exit, when a child of its own still holds its output open. */
 const LAST_WORDS_MS = 200;
 
 /** Starts the agent in this process's group, so that whatever ends the group ends both. */
-export async function startAgent([program = "", ...args]: string[]): Promise<ChildProcessWithoutNullStreams> {
+export async function startAgent([program = "", ...args]: string[], stdio: "pipe" | "inherit"): Promise<ChildProcess> {
   try {
-    const agent = spawn(program, args);
+    const agent = spawn(program, args, { stdio });
     if (agent.pid === undefined) await once(agent, "spawn");
     return agent;
   } catch (error) {
@@ -33,11 +38,23 @@ export async function startAgent([program = "", ...args]: string[]): Promise<Chi
   }
 }
 
-/** Passes bytes and signals between this process's stdio and the agent until it ends. `tap` sees each chunk first. */
+/** Waits for an agent that has this process's terminal, and passes it the signals that the terminal does not. */
+export async function handOver(agent: ChildProcess): Promise<Exit> {
+  for (const signal of SIGNALS) process.on(signal, () => FROM_KEYBOARD.includes(signal) || agent.kill(signal));
+  return exitOf(agent);
+}
+
+/**
+ * Passes bytes and signals between this process's stdio and the agent until it ends. `tap` sees each chunk first.
+ * The host sees nothing before `ready`.
+ */
 export async function forward(
   agent: ChildProcessWithoutNullStreams,
   tap: (channel: Channel, chunk: Buffer) => void,
+  ready: Promise<void>,
 ): Promise<Ending> {
+  process.stdout.cork();
+  const flowing = ready.then(() => process.stdout.uncork());
   let wasStopped = false;
   process.stdin.on("data", (chunk: Buffer) => tap("host", chunk)).pipe(agent.stdin);
   process.stdin.on("error", () => agent.stdin.end());
@@ -50,18 +67,23 @@ export async function forward(
     wasStopped = true;
     agent.stdout.destroy();
   });
-  agent.stdout.on("end", () => setTimeout(() => process.stdout.end(), LAST_WORDS_MS).unref());
+  agent.stdout.on("end", () => setTimeout(() => flowing.then(() => process.stdout.end()), LAST_WORDS_MS).unref());
   for (const signal of SIGNALS) {
     process.on(signal, () => {
       wasStopped = true;
       if (!agent.kill(signal)) process.exit(process.exitCode);
     });
   }
-  const [code, signal] = (await once(agent, "exit")) as [Ending["code"], Ending["signal"]];
-  const ending = { code, signal, wasStopped, hadEndOfInput: process.stdin.readableEnded };
+  const exit = await exitOf(agent);
+  const ending = { ...exit, wasStopped, hadEndOfInput: process.stdin.readableEnded };
   await Promise.all([drained(agent.stdout), drained(agent.stderr)]);
   process.stdin.destroy();
   return ending;
+}
+
+async function exitOf(agent: ChildProcess): Promise<Exit> {
+  const [code, signal] = (await once(agent, "exit")) as [Exit["code"], Exit["signal"]];
+  return { code, signal };
 }
 
 function drained(output: Readable): Promise<void> {

@@ -1,16 +1,23 @@
-import { constants, ftruncateSync, lstatSync, mkdirSync, openSync, renameSync, writeSync } from "node:fs";
+import { fstatSync, ftruncateSync, mkdirSync, openSync, readSync, statSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
-import { UNFINISHED } from "../recording/unfinished.ts";
+import { COPY, CUT_SHORT, MOVED, UNFINISHED } from "../recording/unfinished.ts";
+import { attempt } from "./attempt.ts";
+import { withFreeName } from "./free-name.ts";
+
+/** A kill can cut a write short, but only where one page ends. */
+const PAGE = 4096;
 
 /**
- * A file that can be read whenever the writer is killed. Settled text is only ever added; after it stands a tail,
- * which the next save replaces.
+ * A file that holds the last save, or the one under way, whenever the writer is killed. Settled text is only ever added;
+ * after it stands a tail, which the next save replaces.
  */
 export class Output {
   path: string;
+  /** How many bytes it held before. */
+  readonly inherited: number;
   readonly #descriptor: number;
   #settled: number;
-  #tail: Buffer = Buffer.alloc(0);
+  #size: number;
   #buffer: Buffer = Buffer.alloc(0);
   #unsaved = 0;
 
@@ -18,35 +25,25 @@ export class Output {
   constructor(path: string, descriptor: number, size: number) {
     this.path = path;
     this.#descriptor = descriptor;
-    this.#settled = size;
+    this.inherited = this.#settled = this.#size = size;
   }
 
-  /** Creates `path`, or else the first free one of `name-2.acp.jsonl`, `name-3.acp.jsonl` and so on. */
-  static create(path: string, force: boolean): Output {
+  /** Creates `path`, or else the next free name. */
+  static create(path: string): Output {
     mkdirSync(dirname(path), { recursive: true });
-    const isLinkOrDevice = force && lstatSync(path, { throwIfNoEntry: false })?.isFile() === false;
-    if (isLinkOrDevice) return new Output(path, openSync(path, "w"), 0);
-    for (let number = 1; ; number++) {
-      const name = number === 1 ? path : path.replace(/(?:(?:\.acp|\.capture)?\.\w+)?$/, `-${number}$&`);
-      try {
-        return new Output(name, openSync(name, "wx"), 0);
-      } catch (error) {
-        if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
-      }
-    }
+    return withFreeName(path, (name) => new Output(name, openSync(name, "wx+"), 0));
   }
 
   /** Goes on after the first `size` bytes of `path`. */
   static continue(path: string, size: number): Output {
-    const descriptor = openSync(path, constants.O_WRONLY);
-    ftruncateSync(descriptor, size);
-    return new Output(path, descriptor, size);
+    const output = new Output(path, openSync(path, size > 0 ? "r+" : "w+"), size);
+    output.#truncate(size);
+    return output;
   }
 
-  /** Takes the place of another file. A recorder that still writes that one keeps it to itself. */
-  replace(path: string): void {
-    if (path !== this.path) renameSync(this.path, path);
-    this.path = path;
+  /** Whether `path` still names this file. */
+  get isInPlace(): boolean {
+    return statSync(this.path, { throwIfNoEntry: false })?.ino === fstatSync(this.#descriptor).ino;
   }
 
   /** How many bytes have been added since the last save. */
@@ -66,55 +63,102 @@ export class Output {
     this.#unsaved += this.#buffer.write(text, this.#unsaved);
   }
 
-  save(tailText: string): void {
-    const settled = this.#unsaved;
-    this.add(tailText);
+  /** With `kept`, the file already holds the settled text and that many bytes more, and `tail` follows those. */
+  save(tail: string, kept = 0): void {
+    const settled = this.#settled + this.#unsaved;
+    const start = kept > 0 ? settled + kept : this.#settled;
+    if (kept > 0) this.#unsaved = 0;
+    this.add(tail);
     const content = this.#buffer.subarray(0, this.#unsaved);
     this.#unsaved = 0;
-    const old = this.#tail;
-    const kept = sharedLines(old, content);
-    try {
-      if (kept === old.length) this.#reveal(content, kept, content.length);
-      else {
-        // What goes past the old end is written first and out of sight, so the old tail is out of reach only briefly.
-        if (content.length > old.length) this.#write(content, old.length, content.length, true);
-        const padded =
-          content.length < old.length
-            ? Buffer.concat([content, Buffer.alloc(old.length - content.length, "\n")])
-            : content;
-        this.#reveal(padded, kept, Math.min(padded.length, old.length + 1));
-        if (padded !== content) ftruncateSync(this.#descriptor, this.#settled + content.length);
+    const same = start < this.#size ? sharedLines(this.#read(start, this.#size), content) : 0;
+    if (start + same < this.#size) this.#replace(content.subarray(same), start + same);
+    else this.#append(content.subarray(same));
+    this.#settled = settled;
+    this.#size = start + content.length;
+  }
+
+  /** Ends the file with the line that says so. Where there is no room for it, it takes the place of the last lines. */
+  markCutShort(): void {
+    const mark = Buffer.from(`${CUT_SHORT}\n`);
+    if (!attempt(() => this.#write(mark, this.#size))) {
+      let at = Math.max(0, this.#size - mark.length);
+      for (let newline = -1; at > 0 && newline < 0; ) {
+        const from = Math.max(0, at - PAGE);
+        newline = this.#read(from, at).lastIndexOf("\n");
+        at = from + newline + 1;
       }
-    } catch (error) {
-      this.#cutAt(kept);
-      throw error;
+      this.#truncate(at + mark.length);
+      this.#size = at;
+      this.#write(mark, at);
     }
-    this.#settled += settled;
-    this.#tail = Buffer.from(content.subarray(settled));
+    this.#truncate(this.#size + mark.length);
   }
 
-  /** A kill can cut a write short at any page. So the first byte, which makes the rest readable, is written last. */
-  #reveal(content: Buffer, start: number, end: number): void {
-    if (end <= start) return;
-    const crossesPage = (this.#settled + start) >> 12 !== (this.#settled + end - 1) >> 12;
-    this.#write(content, start, end, crossesPage);
-    if (crossesPage) this.#write(content, start, start + 1, false);
+  /** Takes back all that was written. */
+  revert(): void {
+    this.#truncate(this.inherited);
   }
 
-  #write(content: Buffer, start: number, end: number, hidden: boolean): void {
-    const first = content[start] as number;
-    if (hidden) content[start] = UNFINISHED.charCodeAt(0);
-    for (let at = start; at < end; ) at += writeSync(this.#descriptor, content, at, end - at, this.#settled + at);
-    content[start] = first;
+  /** The first byte, which makes the rest readable, is written last. */
+  #append(content: Buffer): void {
+    if (inOnePage(this.#size, content.length)) this.#write(content, this.#size);
+    else {
+      this.#write(content, this.#size, UNFINISHED);
+      this.#write(content.subarray(0, 1), this.#size);
+    }
   }
 
-  #cutAt(size: number): void {
+  /**
+   * Puts `content` in place of all from `at` on. Those lines may be turns that the host has seen, so they are never out
+   * of reach: a copy is written past the end, and stands in for them meanwhile.
+   */
+  #replace(content: Buffer, at: number): void {
+    const old = this.#size - at;
+    const length = Math.max(old, content.length);
+    if (length === old && inOnePage(at, length)) this.#write(padded(content, length), at);
+    else if (content.length === 0) this.#write(Buffer.from(UNFINISHED), at);
+    else {
+      const copy = Buffer.concat([Buffer.alloc(length - old + 1, "\n"), Buffer.from(`\n${COPY}\n`), content]);
+      this.#write(copy, this.#size, UNFINISHED);
+      this.#write(Buffer.from(MOVED), at);
+      this.#write(Buffer.concat([content, Buffer.from(UNFINISHED)]), at, MOVED);
+      this.#write(content.subarray(0, 1), at);
+    }
+    this.#truncate(at + content.length);
+  }
+
+  /** `mark` is written in place of the first byte. */
+  #write(content: Buffer, position: number, mark?: string): void {
+    const first = content[0] as number;
+    if (mark) content[0] = mark.charCodeAt(0);
+    for (let at = 0; at < content.length; )
+      at += writeSync(this.#descriptor, content, at, content.length - at, position + at);
+    if (mark) content[0] = first;
+  }
+
+  #read(start: number, end: number): Buffer {
+    const bytes = Buffer.allocUnsafe(end - start);
+    return bytes.subarray(0, readSync(this.#descriptor, bytes, 0, bytes.length, start));
+  }
+
+  #truncate(size: number): void {
     try {
-      ftruncateSync(this.#descriptor, this.#settled + size);
-    } catch {
-      // The failed write is the fault to report.
+      ftruncateSync(this.#descriptor, size);
+    } catch (error) {
+      // A device has no size.
+      if (fstatSync(this.#descriptor).isFile()) throw error;
     }
   }
+}
+
+function inOnePage(start: number, length: number): boolean {
+  return (start % PAGE) + length <= PAGE;
+}
+
+/** Blank lines mean nothing. */
+function padded(content: Buffer, length: number): Buffer {
+  return Buffer.concat([content, Buffer.alloc(length - content.length, "\n")]);
 }
 
 /** The length of the whole lines that both start with. */

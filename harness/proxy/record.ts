@@ -1,11 +1,16 @@
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { constants } from "node:os";
+import { isatty } from "node:tty";
+import { watchChild } from "../processes/watchdog.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
 import type { AgentFacts } from "../recording/volatile.ts";
-import { printable } from "../report/printable.ts";
 import { InputError } from "../wire/input-error.ts";
 import { systemCause } from "../wire/system-cause.ts";
 import { Backlog } from "./backlog.ts";
-import { type Ending, forward, startAgent } from "./forward.ts";
-import { Output } from "./output.ts";
+import { Destination } from "./destination.ts";
+import { type Ending, type Exit, forward, handOver, startAgent } from "./forward.ts";
+import type { Output } from "./output.ts";
+import type { Progress } from "./recorder.ts";
 
 export interface RecordOptions {
   argv: string[];
@@ -17,74 +22,83 @@ export interface RecordOptions {
   sync: boolean;
   masks: string[] | undefined;
   agents: readonly AgentFacts[];
+  /** Gives the run's redactor, which is not asked for until the agent has been started. */
+  redactor(): Redactor;
+  warn(message: string): void;
 }
 
-/** What a file holds until there is something to record, so that it opens after any kill. */
 const BLANK = { recording: '{"acpReplay":1,"source":"recorded"}\n', capture: '{"from":"stderr","line":""}\n' };
 /** These are the disk's fault, not the command line's, so the conversation goes on without its file. */
 const DISK_FAULTS = ["ENOSPC", "EDQUOT", "EFBIG", "EIO"];
+/** The exit code for a file that could not be used, as in every command. */
+const NOT_WRITTEN = 2;
 
 /** Stands between this process's stdio and an agent, writes what passes, and ends as the agent did. */
-export async function record({ argv, path, raw, force, append, agents, ...given }: RecordOptions): Promise<number> {
+export function record(options: RecordOptions): Promise<number> {
+  return isatty(0) ? runInTerminal(options) : runRecorded(options);
+}
+
+/** An editor runs its agent's command in a terminal for the login, where the user types codes and keys. */
+async function runInTerminal({ argv, warn }: RecordOptions): Promise<number> {
+  warn("stdin is a terminal, so the agent runs in it and nothing is recorded.");
+  const agent = await startAgent(argv, "inherit");
+  const exited = handOver(agent);
+  const dismissWatchdog = watchChild(agent.pid as number);
+  const exit = await exited;
+  await dismissWatchdog();
+  return endAs(exit);
+}
+
+async function runRecorded({ argv, path, raw, force, append, agents, warn, ...given }: RecordOptions): Promise<number> {
   const continuation = append ? await (await import("./append.ts")).continuationOf(path, raw) : undefined;
   const patterns = given.masks ?? continuation?.masks;
   const masks = patterns && (await import("../recording/masks.ts")).compileMasks(patterns);
   if (given.sync) await import("./recorder.ts");
-  const agent = await startAgent(argv);
-  let output = continuation?.output;
-  const backlog = new Backlog(given.sync, (error) => {
-    report(
-      `cannot write ${output?.path ?? path}: ${systemCause(error)}. The recording stops here; the conversation goes on.`,
-    );
+  const destination = new Destination({ path, force, continuation, warn });
+  const agent = (await startAgent(argv, "pipe")) as ChildProcessWithoutNullStreams;
+  const dismissWatchdog = watchChild(agent.pid as number, destination.spare);
+  let progress: Progress = { answered: false, prompted: false };
+  const backlog = new Backlog({
+    sync: given.sync,
+    onWork(recorder) {
+      progress = recorder.progress;
+      if (progress.answered) destination.replace();
+    },
+    onFault: (error) => destination.fail(error),
   });
-  // An agent that fails before its first word, as after a typing mistake, must not cost the user a good recording.
-  let awaitsReplacing = force;
-  const replace = (): void => {
-    awaitsReplacing = false;
-    try {
-      output?.replace(path);
-    } catch (error) {
-      report(`cannot replace ${path}: ${systemCause(error)}. This run is recorded in ${output?.path}`);
-    }
-  };
-  const ended = forward(agent, (channel, chunk) => {
-    if (awaitsReplacing && channel === "agent") replace();
-    backlog.add(channel, chunk);
-  });
+  let output: Output | undefined;
   try {
-    if (!output) {
-      output = Output.create(path, force);
-      output.save(raw ? BLANK.capture : BLANK.recording);
-    }
-    if (output.path !== path && !force) report(`${path} is taken, so this run is recorded in ${output.path}`);
+    output = destination.open(raw ? BLANK.capture : BLANK.recording);
   } catch (error) {
     if (!DISK_FAULTS.includes((error as NodeJS.ErrnoException).code ?? "")) {
       agent.kill("SIGKILL");
+      await dismissWatchdog();
       throw new InputError(`cannot write it: ${systemCause(error)}. Choose another path with -o.`, { file: path });
     }
     backlog.fail(error);
   }
   // The recorder is most of the code, and loads while the agent starts.
-  await backlog.attach(async () => {
+  const attached = backlog.attach(async () => {
     const { Recorder } = await import("./recorder.ts");
-    const onOversize = (): void => report("a line past the size limit was passed on, but is not in the recording.");
+    const onOversize = (): void => warn("a line past the size limit was passed on, but is not in the recording.");
+    const header = { masks: patterns };
     return new Recorder(output as Output, {
       raw,
       agents,
       masks,
-      header: { masks: patterns },
+      header,
+      redactor: given.redactor(),
       continuation,
       onOversize,
     });
   });
-  const ending = await ended;
-  const code = ending.code ?? 128 + constants.signals[ending.signal ?? "SIGKILL"];
+  const ending = await forward(agent, (channel, chunk) => backlog.add(channel, chunk), attached);
+  await attached;
+  const code = endAs(ending);
   backlog.end(isOwnEnding(ending) ? code : undefined);
-  if (awaitsReplacing && code === 0) replace();
-  if (awaitsReplacing && output && output.path !== path)
-    report(`the agent failed before it answered, so ${path} is kept. This run is recorded in ${output.path}`);
-  if (ending.signal) dieOf(ending.signal);
-  return code;
+  destination.close(progress.answered && (progress.prompted || code === 0 || !isOwnEnding(ending)));
+  await dismissWatchdog();
+  return code === 0 && destination.hasFailed ? NOT_WRITTEN : code;
 }
 
 /** Whether the agent's end is part of the conversation, and not just the host tidying up. */
@@ -92,14 +106,10 @@ function isOwnEnding({ code, wasStopped, hadEndOfInput }: Ending): boolean {
   return !wasStopped && !(hadEndOfInput && !code);
 }
 
-/** Once everything has been passed on. */
-function dieOf(signal: NodeJS.Signals): void {
-  process.once("exit", () => {
-    // Without a listener, this signal would open Node's debugger.
-    if (signal !== "SIGUSR1") process.removeAllListeners(signal).kill(process.pid, signal);
-  });
-}
-
-function report(message: string): void {
-  process.stderr.write(`acp-replay: ${printable(message)}\n`);
+/** The agent's exit code. If a signal ended it, this process dies of the same once everything has been passed on. */
+function endAs({ code, signal }: Exit): number {
+  // Without a listener, SIGUSR1 would open Node's debugger.
+  if (signal && signal !== "SIGUSR1")
+    process.once("exit", () => process.removeAllListeners(signal).kill(process.pid, signal));
+  return code ?? 128 + constants.signals[signal ?? "SIGKILL"];
 }

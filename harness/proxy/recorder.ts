@@ -3,10 +3,12 @@ import { homedir } from "node:os";
 import { restartDetector } from "../recording/capture.ts";
 import { CaptureWriter } from "../recording/capture-writer.ts";
 import { type NormaliseOptions, Normaliser } from "../recording/normalise/normaliser.ts";
-import { secretsIn } from "../recording/redact/names.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
 import { type Entry, entryOf } from "../wire/entry.ts";
 import { parseExact } from "../wire/exact-json.ts";
+import { asObject } from "../wire/json.ts";
 import { type Line, LineSplitter, OVERSIZE } from "../wire/lines.ts";
+import type { Message, Side } from "../wire/message.ts";
 import type { Continuation } from "./append.ts";
 import type { Channel } from "./forward.ts";
 import type { Output } from "./output.ts";
@@ -14,8 +16,16 @@ import type { Output } from "./output.ts";
 export interface RecorderOptions extends Pick<NormaliseOptions, "agents" | "header" | "masks"> {
   /** Write a capture, not a recording. */
   raw: boolean;
+  redactor: Redactor;
   continuation?: Continuation | undefined;
   onOversize(): void;
+}
+
+/** How far a conversation has come. */
+export interface Progress {
+  /** The agent has done something that it was asked to, or has ended a turn. */
+  answered: boolean;
+  prompted: boolean;
 }
 
 /** Settled text is written at the latest when this much has gathered. */
@@ -24,36 +34,49 @@ const BATCH = 2 ** 15;
 
 /** Turns the bytes of a live conversation into a file. */
 export class Recorder {
+  readonly progress: Progress = { answered: false, prompted: false };
   readonly #output: Output;
   readonly #options: RecorderOptions;
   readonly #writer: Normaliser | CaptureWriter;
   readonly #splitters = { host: new LineSplitter(), agent: new LineSplitter(), stderr: new LineSplitter() };
   readonly #restarts = restartDetector();
+  /** Entries that are parsed and no more, each with its line. */
+  #taken: [Entry, string?][] = [];
+  #hasEnding = false;
   #batch = "";
   #count = 0;
 
   constructor(output: Output, options: RecorderOptions) {
     this.#output = output;
     this.#options = options;
-    const secrets = secretsIn(process.env);
     const earlier = options.continuation?.earlier;
     const write = (text: string): void => this.#settle(text);
     this.#writer = options.raw
-      ? new CaptureWriter(secrets, write)
-      : new Normaliser({ ...options, secrets, home: homedir(), realPath, earlier }, write);
+      ? new CaptureWriter(options.redactor, write)
+      : new Normaliser({ ...options, home: homedir(), realPath, earlier }, write);
     if (earlier) this.#writer.push({ kind: "restart", line: 0 });
   }
 
-  take(channel: Channel, chunk: Buffer, time: number): void {
+  /** Only parses, since the chunk is waiting to be passed on. Returns whether a save is due before the host sees it. */
+  take(channel: Channel, chunk: Buffer, time: number): boolean {
     const lines = this.#splitters[channel].push(chunk);
     const at = lines.length > 0 ? new Date(time).toISOString() : undefined;
     for (const line of lines) this.#takeLine(channel, line, at, false);
+    return this.#hasEnding;
+  }
+
+  /** Redacts and normalises what was taken. */
+  digest(): void {
+    this.#pushTaken();
     if (this.#output.unsaved > MAX_UNWRITTEN) this.save();
   }
 
   /** Brings the file up to date with every whole line so far. */
   save(): void {
-    this.#update(this.#writer.preview());
+    this.#pushTaken();
+    const writer = this.#writer;
+    const { kept, text } = writer instanceof Normaliser ? writer.previewChanges() : { kept: 0, text: writer.preview() };
+    this.#update(text, kept);
   }
 
   /** `exitCode` is given if the agent ended of its own accord. */
@@ -62,22 +85,38 @@ export class Recorder {
     for (const channel of ["host", "agent", "stderr"] as const) {
       for (const line of this.#splitters[channel].end()) this.#takeLine(channel, line, at, true);
     }
+    this.#pushTaken();
     if (exitCode !== undefined) this.#writer.push({ kind: "exit", code: exitCode, line: ++this.#count, at });
     this.#writer.end();
-    this.#update("");
+    this.#update("", 0);
   }
 
   #takeLine(channel: Channel, content: Line, at: string | undefined, unterminated: boolean): void {
     const line = ++this.#count;
     if (content === OVERSIZE) this.#options.onOversize();
     if (channel === "stderr") {
-      if (content !== OVERSIZE) this.#writer.push({ kind: "stderr", text: `${content}\n`, line, at });
+      if (content !== OVERSIZE) this.#taken.push([{ kind: "stderr", text: `${content}\n`, line, at }]);
       return;
     }
     const entry: Entry = entryOf(channel, content, line, at, parseExact);
     if (entry.kind === "noise") entry.unterminated = unterminated;
-    if (this.#restarts(entry)) this.#writer.push({ kind: "restart", line, at });
-    this.#writer.push(entry, typeof content === "string" ? content : undefined);
+    if (entry.kind === "message") this.#follow(channel, entry.message);
+    if (this.#restarts(entry)) this.#taken.push([{ kind: "restart", line, at }]);
+    this.#taken.push(typeof content === "string" ? [entry, content] : [entry]);
+  }
+
+  /** A host may kill its agent on any answer or change of state. Only the handshake's result leaves nothing to lose. */
+  #follow(from: Side, { method, params, result }: Message): void {
+    const { progress } = this;
+    if (from === "host") progress.prompted ||= method === "session/prompt";
+    else if (method === undefined) {
+      this.#hasEnding ||= progress.prompted || asObject(result).protocolVersion === undefined;
+      progress.answered ||= progress.prompted || result !== undefined;
+    } else this.#hasEnding ||= asObject(asObject(params).update).sessionUpdate === "state_update";
+  }
+
+  #pushTaken(): void {
+    for (const [entry, text] of this.#taken.splice(0)) this.#writer.push(entry, text);
   }
 
   #settle(text: string): void {
@@ -90,9 +129,10 @@ export class Recorder {
     this.#batch = "";
   }
 
-  #update(tail: string): void {
+  #update(tail: string, kept: number): void {
     this.#encode();
-    this.#output.save(tail);
+    this.#output.save(tail, kept);
+    this.#hasEnding = false;
     if (this.#writer instanceof Normaliser) this.#options.continuation?.remember(this.#writer.numbering.names);
   }
 }

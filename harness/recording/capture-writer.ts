@@ -2,7 +2,7 @@ import type { Entry } from "../wire/entry.ts";
 import { stringifyExact } from "../wire/exact-json.ts";
 import { OVERSIZE, OVERSIZE_NOTE } from "../wire/lines.ts";
 import type { CaptureLine } from "./format.ts";
-import { Redactor } from "./redact/redactor.ts";
+import type { Redactor } from "./redact/redactor.ts";
 import { Scrubber } from "./redact/scrubber.ts";
 
 /** The line that a message stood on. It holds only while the entry's message is still the same object. */
@@ -12,8 +12,8 @@ type Spelled = Entry & { spelled?: { message: unknown; text: string } };
 export class CaptureWriter {
   readonly #scrubber: Scrubber;
 
-  constructor(secrets: readonly string[], write: (text: string) => void) {
-    this.#scrubber = new Scrubber(new Redactor(secrets), (entry) => write(textOf(entry)));
+  constructor(redactor: Redactor, write: (text: string) => void) {
+    this.#scrubber = new Scrubber(redactor.branch(), (entry) => write(textOf(entry)));
   }
 
   /** `text` is the line that a message was parsed from. */

@@ -2,7 +2,7 @@ import { InputError, type Place } from "../wire/input-error.ts";
 import { isObject, type JsonObject } from "../wire/json.ts";
 import { MAX_DEPTH, MAX_FILE_LINE_BYTES, nestsTooDeep } from "../wire/limits.ts";
 import { type Line, OVERSIZE } from "../wire/lines.ts";
-import { UNFINISHED } from "./unfinished.ts";
+import { COPY, CUT_SHORT, MOVED, UNFINISHED } from "./unfinished.ts";
 
 /** The lines of a file, or of text that stands for one. They can be read more than once. */
 export interface Source {
@@ -24,17 +24,37 @@ export function textSource(text: string, file = "script"): Source {
 /** A source's lines however they were saved: without a byte order mark, carriage returns or blank lines. */
 export function* contentLines({ file, lines }: Source): Generator<SourceLine> {
   let line = 0;
+  let moved = false;
   for (const content of lines) {
     line++;
+    if (moved || hasMark(content, MOVED)) {
+      moved = content !== COPY;
+      continue;
+    }
     if (content === OVERSIZE) {
       const limit = MAX_FILE_LINE_BYTES / 2 ** 20;
       throw new InputError(`this line is longer than the limit of ${limit} MiB. Shorten or remove it.`, { file, line });
     }
-    if (content[0] === UNFINISHED || content[0] === UNFINISHED.charCodeAt(0)) return;
+    if (hasMark(content, UNFINISHED)) return;
     if (typeof content !== "string") throw new InputError("this is not UTF-8. Save the file as UTF-8.", { file, line });
     const text = content.trim();
     if (text) yield { file, line, text };
   }
+}
+
+/** The line at which a recorder gave up on a file that it could not write, if one did. */
+export function cutShortAt({ lines }: Source): number | undefined {
+  let line = 0;
+  for (const content of lines) {
+    line++;
+    if (typeof content === "string" && content.includes(CUT_SHORT)) return line;
+  }
+  return undefined;
+}
+
+/** Whether a line starts with one of the marks that a recorder leaves. */
+export function hasMark(line: Line, mark: string): boolean {
+  return line !== OVERSIZE && (line[0] === mark || line[0] === mark.charCodeAt(0));
 }
 
 /** Parses a line that must be one JSON object. */

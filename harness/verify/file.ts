@@ -2,7 +2,7 @@ import type { Pin } from "../adapters/install.ts";
 import { writeText } from "../files/write.ts";
 import { readAsWritten } from "../recording/as-written.ts";
 import type { Conversation } from "../recording/conversation.ts";
-import { type Source, textSource } from "../recording/source.ts";
+import { cutShortAt, type Source, textSource } from "../recording/source.ts";
 import { InputError } from "../wire/input-error.ts";
 import { type Ceiling, checkBudget } from "./ceilings.ts";
 import { checkGolden, type Reading } from "./golden.ts";
@@ -60,6 +60,11 @@ export async function verifyFile(
 }
 
 async function gather(stored: Source, isBuiltIn: boolean, options: VerifyOptions): Promise<Gathered> {
+  const line = cutShortAt(stored);
+  if (line !== undefined) {
+    const cause = "the recorder could not write the rest. Record it again, or remove this line to accept the part.";
+    throw new InputError(cause, { file: stored.file, line });
+  }
   const conversation = parsedOnce(stored, { exact: true });
   const secrets = checkSecrets(readAsWritten(stored));
   const found: Gathered = { checks: [{ id: "parses", status: "pass" }, secrets], sizes: {} };

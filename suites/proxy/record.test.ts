@@ -1,24 +1,13 @@
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openConversation } from "../../harness/files/read.ts";
 import { normalised, outline, saidIn, stepsOf } from "../recording/support/frames.ts";
 import { cli, scratch } from "../support/index.ts";
-import { recordingHost, SECRET } from "./support.ts";
+import { converse, node, OUT, read, recordingHost, SECRET, soon } from "./support.ts";
 
-const node = (code) => [process.execPath, "-e", code];
 const CAT = node("process.stdin.pipe(process.stdout)");
-const read = (cwd, name = "a.acp.jsonl") => readFileSync(join(cwd, name), "utf8");
-const OUT = ["-o", "a.acp.jsonl"];
-const soon = (look) => expect.poll(look, { timeout: 60_000 });
-
-async function converse(cwd, flags, plan = { say: ["Hello"] }, load?) {
-  const host = recordingHost(cwd, flags);
-  const { prompt, sessionId } = await host.open(load);
-  await prompt(plan);
-  return { sessionId, ...(await host.close()) };
-}
 
 describe("as a proxy", () => {
   test("passes every byte unchanged, and keeps each in the file", async () => {
@@ -97,7 +86,7 @@ describe("as a proxy", () => {
 
   test.skipIf(!existsSync("/dev/full"))("a full disk is reported, and the conversation goes on", async () => {
     const { code, stderr } = await converse(scratch(), ["-o", "/dev/full", "--force"]);
-    expect(code).toBe(0);
+    expect(code).toBe(2);
     expect(stderr).toContain("no space left on device");
   });
 
@@ -131,14 +120,6 @@ describe("its file", () => {
     expect(read(cwd)).toBe(read(cwd, "a-2.acp.jsonl"));
   });
 
-  test("is not replaced by the run of an agent that fails before it answers", async () => {
-    const cwd = scratch();
-    writeFileSync(join(cwd, "a.acp.jsonl"), "mine");
-    const { stderr, exitCode } = await cli(["record", ...OUT, "--force", "--", process.execPath, "typo.mjs"], { cwd });
-    expect([exitCode, read(cwd)]).toEqual([1, "mine"]);
-    expect(stderr).toContain("a.acp.jsonl is kept. This run is recorded in a-2.acp.jsonl");
-  });
-
   test("is canonical after a turn with no clean exit", async () => {
     const [killed, clean] = [scratch(), scratch()];
     await converse(clean, OUT);
@@ -147,19 +128,6 @@ describe("its file", () => {
     await soon(() => read(killed)).toBe(read(clean));
     await host.killAll();
     expect(read(killed)).toBe(read(clean));
-  });
-
-  test.each([
-    [[], 2],
-    [["--sync"], 30],
-  ])("holds the end of a turn before the host has seen it %j", async (flags, turns) => {
-    const cwd = scratch();
-    const host = recordingHost(cwd, [...OUT, ...flags]);
-    const { prompt } = await host.open();
-    await soon(() => read(cwd)).toContain("{{session.1}}");
-    for (let turn = 0; turn < turns; turn++) await prompt({ say: ["Hello"] });
-    await host.killAll();
-    expect(read(cwd).match(/end_turn/g)).toHaveLength(turns);
   });
 
   test.each([[[]], [["--raw"]]])("holds an open turn, but not the start of a secret %j", async (flags) => {

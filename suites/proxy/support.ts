@@ -1,15 +1,30 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { ownCommand, packagePath } from "../support/index.ts";
 
 export const ECHO_AGENT = [process.execPath, packagePath("suites/proxy/programs/echo-agent.mjs")];
+export const OUT = ["-o", "a.acp.jsonl"];
 export const SECRET = "made-up-Zk3q9Xw2Lm7Pv4Rt8Yb1";
 
+export const node = (code) => [process.execPath, "-e", code];
+export const read = (cwd, name = "a.acp.jsonl") => readFileSync(join(cwd, name), "utf8");
+export const soon = (look) => expect.poll(look, { timeout: 60_000 });
+
+/** One turn, from the start of `record` to its end. */
+export async function converse(cwd, flags, plan = { say: ["Hello"] }, load?) {
+  const host = recordingHost(cwd, flags);
+  const { prompt, sessionId } = await host.open(load);
+  await prompt(plan);
+  return { sessionId, ...(await host.close()) };
+}
+
 /** A small host in front of `record`, in a process group of its own. */
-export function recordingHost(cwd, flags, agent = ECHO_AGENT) {
-  const [node, ...args] = ownCommand("record", ...flags, "--", ...agent);
+export function recordingHost(cwd, flags, agent = ECHO_AGENT, wrapper = []) {
+  const [node, ...args] = [...wrapper, ...ownCommand("record", ...flags, "--", ...agent)];
   const child = spawn(node, args, { cwd, detached: true, env: { ...process.env, TMPDIR: cwd, TOY_API_KEY: SECRET } });
   const waiting = new Map();
   let stderr = "";
