@@ -52,8 +52,8 @@ export default command({
     if (action !== "list") return recordRows(rows, action === "record", options, output);
     const others = names.length > 0 ? [] : AGENTS.filter(({ name }) => !rows.some((row) => row.name === name));
     const vendors = [...rows.map((row) => listingOf(row.name, row)), ...others.map(({ name }) => listingOf(name))];
-    if (options.json) output.json({ vendors });
-    else output.printRendered(output.redactor.json(vendors).map(listingText).join("\n\n"));
+    // This is catalogue data, where a field such as `api_key` holds a runtime's name.
+    output.printRendered(options.json ? JSON.stringify({ vendors }) : vendors.map(listingText).join("\n\n"));
     return 0;
   },
 });

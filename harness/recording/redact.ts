@@ -16,7 +16,9 @@ export function redactedArgs(args: readonly string[], redactor: Redactor): reado
   return redactor.json({ args }).args;
 }
 
-function secretsAmong(args: readonly string[]): string[] {
+function secretsAmong(given: readonly string[]): string[] {
+  // An argument may be a command line itself, as after `--host` or `sh -c`.
+  const args = given.flatMap((arg) => (/\s-/.test(arg) ? [arg, ...arg.split(/[\s"']+/)] : arg));
   const reader = new Redactor();
   const hidden = redactedArgs(args, reader);
   const values = args.flatMap((arg, index) => {
