@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { globSync } from "tinyglobby";
 import { expect, onTestFinished, test } from "vitest";
 import { sealAdapter } from "../../harness/adapters/sealed-adapter.ts";
@@ -8,6 +8,7 @@ import { writeText } from "../../harness/files/write.ts";
 import { adapterFor } from "../../harness/vendors/adapters.ts";
 import { anthropicMessages } from "../../harness/vendors/apis/anthropic.ts";
 import { CLAUDE_ROUTES } from "../../harness/vendors/claude/routes.ts";
+import { filesWith } from "../host/support/task.ts";
 
 const HELPER_KEY = "made-up-key-from-the-helper";
 const HELLO = [{ text: "Hello" }];
@@ -71,6 +72,22 @@ proves(["apiKeyHelper"], "the key reaches the model from its command, and no pro
   const toolEnvironment = requests[1].messages.find(({ role }) => role === "tool").text;
   expect(toolEnvironment).toContain("PATH=");
   expect(toolEnvironment + readFileSync(of("attempt")[0].launch, "utf8")).not.toContain("made-up-key");
+});
+
+test("no secret of a task is on the disk while a tool is about to run, or afterwards", async () => {
+  const { run, account, home } = await claude(TOUCH);
+  const secret = "made-up-secret-7Hq2";
+  const mcp_servers = [{ name: "docs", command: "/bin/true", args: [], env: [{ name: "DOCS", value: `${secret}-a` }] }];
+  const found = () => filesWith(secret, join(home, "..")).map((file) => relative(home, file));
+  const during = [];
+  const { requests } = await run({
+    key_command: `echo ${secret}-b`,
+    env: { ...account.env, DEPLOY_TOKEN: `${secret}-c` },
+    task: { mcp_servers },
+    options: { ask: () => during.push(found()) && "allow" },
+  });
+  expect(requests[0].headers["x-api-key"]).toBe(`${secret}-b`);
+  expect([...during, found()]).toEqual([["task.json"], ["task.json"]]);
 });
 
 test.each([1, 2])(

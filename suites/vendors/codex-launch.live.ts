@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { globSync } from "tinyglobby";
 import { expect, onTestFinished, test } from "vitest";
 import { sealAdapter } from "../../harness/adapters/sealed-adapter.ts";
 import { dispatch } from "../../harness/entries/host.ts";
 import { writeText } from "../../harness/files/write.ts";
 import { adapterFor } from "../../harness/vendors/adapters.ts";
+import { filesWith } from "../host/support/task.ts";
 
 const HELPER_KEY = "made-up-key-from-the-helper";
 
@@ -40,6 +40,7 @@ test("Codex gets its key from a command, its charter and its model, and heals in
   for (const [name, text] of Object.entries(files)) writeText(join(home, name), text);
 
   const events = [];
+  const leaks = [];
   const outcome = await dispatch(join(home, "task"), {
     ...{
       env: { ...parts.env, OPENAI_API_KEY: "made-up-inherited" },
@@ -48,7 +49,11 @@ test("Codex gets its key from a command, its charter and its model, and heals in
       backoffMs: 0,
     },
     ask: () => "allow",
-    onEvent: (event) => events.push(event),
+    onEvent(event) {
+      events.push(event);
+      // What is on the disk in the middle of a turn is what a kill would leave.
+      if (event.type === "tool_call") leaks.push(...filesWith("made-up", join(home, "state")));
+    },
   });
   const { nativeSessionId } = outcome;
   expect(outcome).toMatchObject({ outcome: "completed", breaks: ["api"] });
@@ -58,7 +63,6 @@ test("Codex gets its key from a command, its charter and its model, and heals in
   expect(last).toMatchObject({ model: "gpt-5.5", headers: { authorization: `Bearer ${HELPER_KEY}` } });
   expect(JSON.stringify(last.body)).toMatch(/Speak of walruses.*Feed the yak/);
   expect(readFileSync(join(cwd, "log"), "utf8")).toBe("once\n");
-  const left = globSync("**", { cwd: join(home, "state"), dot: true, absolute: true, followSymbolicLinks: false });
-  expect(left).toContain(events[0].launch);
-  expect(left.filter((file) => readFileSync(file).includes("made-up"))).toEqual([]);
+  expect(filesWith("Speak of walruses", join(home, "state"))).toContain(events[0].launch);
+  expect([...leaks, ...filesWith("made-up", join(home, "state"))]).toEqual([]);
 });

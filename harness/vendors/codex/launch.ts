@@ -4,13 +4,17 @@ const PROGRAM = "codex-acp";
 const PROVIDER = "model_providers.key_command";
 
 // The adapter demands a login unless the config file itself names another provider, so each attempt gets a home with
-// such a file. That also keeps the user's own login out of its reach.
+// such a file. That also keeps the user's own login out of its reach. A shell snapshot would write the whole
+// environment, with its secrets, into that home.
 const CONFIG = `model_provider = "key_command"
 
 [${PROVIDER}]
 name = "OpenAI API key"
 base_url = "https://api.openai.com/v1"
 wire_api = "responses"
+
+[features]
+shell_snapshot = false
 `;
 
 /** An option here is a path in `CODEX_CONFIG`, which the adapter lays over the config file. */

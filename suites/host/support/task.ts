@@ -1,5 +1,6 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { globSync } from "tinyglobby";
 import { dispatch } from "../../../harness/entries/host.ts";
 import { ownCommand, scratch } from "../../support/index.ts";
 import { listening } from "./play.ts";
@@ -30,4 +31,16 @@ export const builtIn = (name) => ownCommand("agent", name);
 export async function run(file, { onEvent, ...more } = {}) {
   const { options, ...heard } = listening(onEvent);
   return { ...heard, outcome: await dispatch(file, { ...options, state: dirname(file), ...more }) };
+}
+
+/** The files under a folder that hold this text. One that a running agent removes meanwhile holds nothing. */
+export function filesWith(text, cwd) {
+  return globSync("**", { cwd, dot: true, absolute: true, followSymbolicLinks: false }).filter((file) => {
+    try {
+      return readFileSync(file).includes(text);
+    } catch (error) {
+      if (error.code !== "ENOENT") throw error;
+      return false;
+    }
+  });
 }
