@@ -57,7 +57,9 @@ export class Bindings {
 
   /** Whether `received` fits a string of the script. If so, the placeholders that had no value take theirs from it. */
   fits(expected: string, received: Json | undefined): boolean {
-    if (!expected.includes("{{") && !expected.includes(REDACTED)) return expected === received;
+    if (!expected.includes("{{") && !expected.includes(REDACTED)) {
+      return expected === received || (typeof received === "string" && this.#fitsEncoded(expected, received));
+    }
     const pieces = splitText(expected).flatMap((piece) =>
       typeof piece === "string"
         ? piece
@@ -75,6 +77,16 @@ export class Bindings {
     if (typeof received !== "string" || !trial.#fitsText(pieces, received)) return false;
     trial.keep();
     return true;
+  }
+
+  /** A blob stays base64 when it is redacted, so the gap is in what it says. */
+  #fitsEncoded(expected: string, received: string): boolean {
+    const decoded = (text: string): string => Buffer.from(text, "base64").toString("latin1");
+    const pieces = decoded(expected).split(REDACTED);
+    return (
+      pieces.length > 1 &&
+      this.trial().#fitsText(pieces.flatMap((text) => [ANY_TEXT, text]).slice(1), decoded(received))
+    );
   }
 
   // Each gap takes the shortest text that lets the next literal part match, so the time is linear.

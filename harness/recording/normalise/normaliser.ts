@@ -92,7 +92,7 @@ export class Normaliser {
     );
     this.#joiner = new Joiner<Item>({
       find: (text, unfinished) =>
-        [...this.#redactor.find(text, unfinished), ...this.#values.find(text)].map(({ context }) => context),
+        this.#redactor.indivisible(text, unfinished).concat(this.#values.find(text).map(({ context }) => context)),
       hideBegun: (text) => this.#redactor.text(text, true),
       foldsOutput: true,
       emit: ({ entry, method, chunk, anchors, onlyAnchors }) => {

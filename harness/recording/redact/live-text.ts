@@ -1,6 +1,6 @@
 import { REDACTED } from "../format.ts";
+import type { Secret } from "./reader.ts";
 import type { Redactor, Scope } from "./redactor.ts";
-import type { Secret } from "./shapes.ts";
 
 /** How much text that has been shown is kept, because a name in it may give a later value away. */
 const LOOK_BACK = 2048;

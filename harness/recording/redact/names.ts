@@ -1,37 +1,69 @@
 import { byKey, wordsOf } from "../rewrite.ts";
+import { isWorthHunting } from "./values.ts";
 
-const SECRET_WORDS =
-  /(?:token|secret|password|passwd|passphrase|credential|api ?key)s?\b|\b(?:authorization|cookie|bearer|jwt|pat|pass|dsn)\b|\b(?:access|account|private|auth|license|signing|encryption|master|service|session|subscription|client|app) key\b/;
+/** How strongly a name says that its value is a secret. */
+export type Naming =
+  /** People choose these, so any word may be one. */
+  | "password"
+  | "secret"
+  /** Also a name in parsers and for storage keys: plain words under it stay. */
+  | "likely"
+  /** It speaks of a secret and of something else, as `tokenStart` does: only a generated value goes. */
+  | "mention"
+  /** `key`, `auth`, `salt`: only a long, random value goes. */
+  | "vague"
+  | "none";
+
+/** Every name that is not "none" holds one of these. */
+export const NAME_CUES: string[] = ["pass", "pwd", "token", "secret", "key", "cred", "auth", "cookie", "jwt", "bearer"]
+  .concat("dsn", "psk", "salt", "signature")
+  .flatMap((word) => [word, word.toUpperCase(), word.charAt(0).toUpperCase() + word.slice(1)])
+  .concat("_PAT", "_pat", "_PW", "_pw", "sig=");
+
+const PASSWORD =
+  /(?:pass ?(?:word|wd|phrase|code)|\b(?:db|ssh|smtp|user|admin|root|store|key|require|bind|pg)pass|\w (?:pwd|pw)|\bmasterauth)s?$/;
+const KEY_KINDS =
+  "api|access|account|private|priv|auth|licen[cs]e|signing|encryption|master|service|session|subscription|client|app|application|secret|shared|preshared|consumer|admin|deploy|hmac|jwt|aes|role|ssh|webhook|functions";
+const SECRET = new RegExp(
+  String.raw`(?:secret|(?:access|refresh|auth|api|bearer|session|bot|id|private|secret|security) ?token|\b(?:${KEY_KINDS}) ?key(?: data)?|apikey|\bauthorization|\bpsk)s?$`,
+);
+const LIKELY = /(?:token|credentials?|\b(?:creds|cookie|bearer|jwt|pat|pass|pwd|dsn))$/;
+const MENTION =
+  /(?:token|secret|password|passwd|passphrase|credential|api ?key)s?\b|\b(?:authorization|cookie|bearer|jwt)\b/;
+const VAGUE = /(?:keys?|\b(?:auth|salt|sig))$|\b(?:amz|goog) signature$/;
+/** Endings that say which of several secrets it is, or how it is written. */
+const VARIANT =
+  /(?: ?\d+| (?:value|val|string|str|base|b64|base64|hex|raw|plain|plaintext|text|hash|pem|json|prod|production|dev|staging|test|live|old|new|confirm|confirmation|primary|secondary|v))+$/;
 // These describe a secret, count a model's tokens or continue a list.
 const HARMLESS =
-  /\b(?:source|name|path|file|dir|env|var|type|kind|url|uri|endpoint|id|method|mode|count|length|limit|usage|budget|status|required|enabled|tokens|at|through)$|\b(?:progress|page|next|continuation|cancellation|stop|max) token$/;
+  /\b(?:source|names?|path|file|dir|env|var|type|kind|url|uri|endpoint|id|arn|ref|method|mode|count|length|len|size|limit|usage|budget|status|required|enabled|at|through|header|field|label|prefix|stage|policy|provider|manager|backend|helper|store|region|ttl|timeout|expiry|expires|expiration|lifetime|seconds|minutes|days|in|algorithm|issuer|audience|regex|pattern|format|version|stdin|command|cmd|message|error|prompt|placeholder|hint)$|\b(?:progress|page|next|continuation|cancellation|cancel|stop|max|sync|bos|eos|pad|unk) token$|^(?:is|has|no|show|hide|allow|ask|needs?|requires?|forgot|skip|enable|disable) |\b(?:public|pub|publishable|sort|primary|foreign|partition|cache|idempotency|host|site|object|s3|storage|translation) keys?$/;
 
-/** Whether a field, header, flag or variable of this name holds a secret. */
-export const isSecretName: (name: string) => boolean = byKey((name) => {
-  const words = wordsOf(name);
-  const isVariable = /^[A-Z\d_]+_(?:KEY|PWD|AUTH)$/.test(name) && !/PUBLIC|SORT|PRIMARY|CACHE/.test(name);
-  return isVariable || (SECRET_WORDS.test(words) && !HARMLESS.test(words));
+export const namingOf: (name: string) => Naming = byKey((name): Naming => {
+  const whole = wordsOf(name);
+  if (HARMLESS.test(whole) || /^(?:OLD_?)?PWD$|^PASS$/.test(name)) return "none";
+  const words = whole.replace(VARIANT, "");
+  const isVariable = /^[A-Z][A-Z\d]*_[A-Z\d_]+$/.test(name);
+  if (PASSWORD.test(words) || name === "Pwd" || (/\w pass$/.test(words) && /[_-]/.test(name))) return "password";
+  if (SECRET.test(words)) return "secret";
+  if (/\btokens$/.test(words)) return "vague";
+  if (LIKELY.test(words)) return isVariable && /token$/.test(words) ? "secret" : "likely";
+  if (isVariable && (/ (?:key|auth|salt)$/.test(words) || MENTION.test(words))) return "likely";
+  if (name === "_auth") return "secret";
+  return MENTION.test(words) ? "mention" : VAGUE.test(words) ? "vague" : "none";
 });
 
-/** Whether a value reads like a generated key, and not like a word, a path or a piece of code. */
-export function looksGenerated(value: string): boolean {
-  if (value.length < 12 || !/^[\w+=-][\w+/=.~-]*$/.test(value)) return false;
-  // Names in code have few digits, and have them at the end of a word: `sha256Digest`, `config.oauth2Token`.
-  const switches = value.match(/\d[A-Za-z]|[A-Za-z]\d/g)?.length ?? 0;
-  return switches > 2 || (/\d{4}/.test(value) && /[A-Za-z]{3}/.test(value) && !/[./]/.test(value));
+/** Whether a field, header, flag or variable of this name holds a secret. */
+export function isSecretName(name: string): boolean {
+  const naming = namingOf(name);
+  return naming !== "none" && naming !== "vague";
 }
 
-/** Whether a value that is called a secret is distinct enough to be looked for in other text. */
-export function isWorthHunting(value: string): boolean {
-  if (/^(?:[/~$]|[A-Za-z]:\\)[\w./\\ {}-]*$/.test(value) && !looksGenerated(value.replace("/", ""))) return false;
-  if (/^(?:undefined|disabled|required|optional|\d{1,9})$/i.test(value)) return false;
-  return value.length >= 8 || (value.length >= 6 && /\d/.test(value));
-}
-
-/** The values of the variables in `environment` that look like secrets. */
+/** The values in `environment` that are secrets, and distinct enough to be looked for in any text. */
 export function secretsIn(environment: Record<string, string | undefined>): string[] {
+  const folders = new Set([environment.PWD, environment.HOME].flatMap((path) => path?.split(/[/\\]/) ?? []));
   return Object.entries(environment).flatMap(([name, value = ""]) => {
-    const secret = isSecretName(name) ? value.trim() : /^\w+:\/\/[^/:@]*:([^/]+)@/.exec(value)?.[1];
-    return secret && isWorthHunting(secret) ? [secret] : [];
+    const inside = /^[\w+:]+:\/\/[^/:@]*:([^/]+)@|;\s*(?:password|pwd|accountkey)=([^;]+)/i.exec(value);
+    const secrets = [isSecretName(name) ? value.trim() : "", inside?.[1] ?? inside?.[2] ?? ""];
+    return secrets.filter((secret) => isWorthHunting(secret) && !folders.has(secret));
   });
 }

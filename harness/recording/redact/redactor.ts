@@ -1,17 +1,23 @@
+import { isUtf8 } from "node:buffer";
 import type { Entry } from "../../wire/entry.ts";
 import { isExactNumber } from "../../wire/exact-json.ts";
-import { isObject, type Json, type JsonObject } from "../../wire/json.ts";
+import { isObject, type Json, type JsonObject, valueAt } from "../../wire/json.ts";
 import { OVERSIZE } from "../../wire/lines.ts";
 import { REDACTED } from "../format.ts";
-import { byKey, mapBytes, mapFields, mapItems, mapTerminalOutput } from "../rewrite.ts";
-import { replaceSpans } from "../spans.ts";
-import { KnownSecrets } from "./known.ts";
-import { isSecretName, isWorthHunting, looksGenerated } from "./names.ts";
-import { EMAIL_ADDRESS, findShapes, type Secret } from "./shapes.ts";
+import { byKey, mapBytes, mapFields, mapItems } from "../rewrite.ts";
+import { replaceSpans, type Span } from "../spans.ts";
+import { type Ending, KnownSecrets } from "./known.ts";
+import { isSecretName, namingOf } from "./names.ts";
+import type { Secret } from "./reader.ts";
+import { type Scope, search } from "./search.ts";
+import { EMAIL_ADDRESS } from "./shapes.ts";
+import { isPlaceholder, isSecretValue, isWorthHunting, looksGenerated } from "./values.ts";
+
+export type { Scope };
 
 /** What a part of a message holds, which decides how readily a field in it is taken for a secret. */
 type Zone =
-  /** A tool's or a user's own data: a field must look like a secret as well as be named like one. */
+  /** A tool's or a user's own data: it may hold code, labels and placeholders under any name. */
   | "data"
   | "protocol"
   /** `_meta`, errors, and messages about the account: e-mail addresses go too. */
@@ -20,6 +26,7 @@ type Zone =
   /** An MCP server's `env`, or `headers`: every value goes. */
   | "values";
 
+const COMMAND_KEYS = new Set(["args", "argv", "command", "cmd"]);
 const DATA_KEYS = new Set(["rawInput", "rawOutput", "toolResponse", "requestedSchema"]);
 // Their values are the protocol's own words, which a weak password may equal.
 const WORD_KEYS = new Set(["method", "sessionUpdate", "type", "kind", "status", "state", "stopReason", "jsonrpc"]);
@@ -32,10 +39,8 @@ const LABELLED = /^((?:--env=|--header=)?[\w-]{1,100})(=|: ?(?!\/\/))(.+)$/;
 const URL_PART = /(?<=[^/]\/|=)[\w=~-]{20,}(?=$|[/?&#])/g;
 const isAboutAccount = byKey((method) => /auth|account|login|quota|provider|^initialize$/i.test(method));
 
-/** How much is taken out. An agent's `answer` is the user's result, so only what is certain goes from it. */
-export type Scope = "all" | "answer";
-
-const CERTAIN_KINDS = new Set(["token", "private key"]);
+/** What is hidden under a name may come again without it. */
+const NAMED_KINDS = new Set(["named secret", "password in a command", "password in a URL"]);
 
 /** Takes secrets out of entries. It remembers those that it saw in fields, and finds them in later text. */
 export class Redactor {
@@ -46,6 +51,9 @@ export class Redactor {
   #learned = 0;
   #line = 0;
   #unfinished = false;
+  #isChunk = false;
+  /** The names of the session's folders, which a weak secret may equal. */
+  readonly #folders = new Set<string>();
 
   constructor(secrets: readonly string[] = [], onSecret: (kind: string, line: number) => void = () => {}) {
     this.know(secrets);
@@ -72,23 +80,31 @@ export class Redactor {
 
   /** The secrets in `text`, in order. With `unfinished`, more text may follow, so a start of one at its end counts. */
   find(text: string, unfinished = false, scope: Scope = "all"): Secret[] {
-    if (text.length < 6 && !unfinished) return [];
-    const shapes = findShapes(text, unfinished).filter(({ kind }) => scope === "all" || CERTAIN_KINDS.has(kind));
-    const found = shapes.concat(this.#known.find(text, unfinished));
-    const merged: Secret[] = [];
-    for (const secret of found.sort((a, b) => a.start - b.start)) {
-      const last = merged.at(-1);
-      if (!last || secret.start >= last.end) merged.push(secret);
-      else if (secret.end > last.end) [last.end, last.context.end] = [secret.end, secret.context.end];
-    }
-    return merged;
+    return search(text, this.#known, unfinished ? "unfinished" : "final", scope).secrets;
+  }
+
+  /** The stretches of a streamed text that must lie in one chunk, for each chunk to be judged as the whole would be. */
+  indivisible(text: string, unfinished: boolean): Span[] {
+    const { secrets, harmless } = search(text, this.#known, unfinished ? "unfinished" : "final", "all");
+    return secrets.map(({ context }) => context).concat(harmless);
   }
 
   text(text: string, unfinished = false): string {
-    const secrets = this.find(text, unfinished);
+    return this.#text(text, unfinished ? "unfinished" : "final", false);
+  }
+
+  #text(text: string, ending: Ending, learns: boolean): string {
+    const { secrets } = search(text, this.#known, ending, "all");
     if (secrets.length === 0) return text;
-    for (const { kind } of secrets) this.#onSecret(kind, this.#line);
-    return replaceSpans(text, secrets, () => REDACTED);
+    for (const { kind, start, end } of secrets) {
+      this.#onSecret(kind, this.#line);
+      const value =
+        learns && end < text.length + Number(ending === "final") && NAMED_KINDS.has(kind) ? text.slice(start, end) : "";
+      if (/^\S{8,500}$/.test(value) && isWorthHunting(value)) this.#learn(value);
+    }
+    const redacted = replaceSpans(text, secrets, () => REDACTED);
+    // What is left may read otherwise now, and a second redaction must find nothing.
+    return redacted === text ? text : this.#text(redacted, "final", false);
   }
 
   /** An agent's answer, without known values, unmistakable tokens and private keys. */
@@ -98,7 +114,7 @@ export class Redactor {
 
   /** A value that is about to be written as JSON, without the secrets in its fields and in its text. */
   json<Value>(value: Value): Value {
-    this.#unfinished = false;
+    this.#unfinished = this.#isChunk = false;
     const learned = this.#learned;
     const changed = this.#value(value as Json, "", "protocol");
     return (this.#learned > learned ? this.#value(changed, "", "protocol") : changed) as Value;
@@ -118,11 +134,11 @@ export class Redactor {
     }
     if (entry.kind !== "message") return entry;
     const zone = isAboutAccount(method ?? "") ? "account" : "protocol";
+    this.#isChunk = String(valueAt(entry.message, ["params", "update", "sessionUpdate"])).endsWith("_chunk");
     const learned = this.#learned;
     let message = this.#object(entry.message, zone);
     // A secret may also stand in the message before the field that gave it away.
     if (this.#learned > learned) message = this.#object(message, zone);
-    message = mapTerminalOutput(message, change);
     return message === entry.message ? entry : { ...entry, message };
   }
 
@@ -137,41 +153,69 @@ export class Redactor {
 
   #value(value: Json, name: string, zone: Zone): Json {
     if (typeof value === "string") return isExactNumber(value) ? value : this.#string(value, name, zone);
-    if (isObject(value)) return this.#object(value, zone);
+    if (isObject(value)) return this.#object(value, zone, name);
+    if (typeof value === "number" && zone === "data" && namingOf(name) === "password" && value > 999) {
+      return this.#string(String(value), name, zone);
+    }
     if (!Array.isArray(value)) return value;
     return mapItems(value, (item, index) => {
       // In a command line, the flag before a value is its name.
-      const before = name === "args" ? value[index - 1] : undefined;
+      const before = COMMAND_KEYS.has(name) ? value[index - 1] : undefined;
       return this.#value(item, typeof before === "string" && /^--[\w-]+$/.test(before) ? before : name, zone);
     });
   }
 
-  #object(object: JsonObject, zone: Zone): JsonObject {
-    const pairName = typeof object.value === "string" && typeof object.name === "string" ? object.name : undefined;
+  #object(object: JsonObject, zone: Zone, name = ""): JsonObject {
+    if (typeof object.cwd === "string" && this.#folders.size < 10_000) {
+      for (const folder of object.cwd.split(/[/\\]/)) this.#folders.add(folder);
+    }
+    const label = object.name ?? object.key ?? object.Name ?? object.Key;
+    const pairName =
+      typeof (object.value ?? object.Value) === "string" && typeof label === "string" ? label : undefined;
     // A select's options are pairs too, but there the name is a label: "API key".
     const isPair =
-      pairName !== undefined && (zone === "values" || /^[\w-]*[_-][\w-]*$|^[A-Z]+$|^Authorization$/.test(pairName));
+      pairName !== undefined &&
+      (zone === "values" || zone === "data" || /^[\w-]*[_-][\w-]*$|^[A-Z]+$|^Authorization$/.test(pairName));
     return mapFields(
       object,
       (value, key) => {
         if (typeof value === "string" && zone !== "values" && WORD_KEYS.has(key) && /^[a-z_/]+$/.test(value))
           return value;
-        if (isPair && key === "name") return value;
-        return this.#value(value, isPair && key === "value" ? pairName : key, zoneOf(key, value, zone));
+        if (isPair && key === "name" && zone !== "data") return value;
+        if (typeof value === "string" && holdsBytes(object, key, name, zone))
+          return this.#bytes(value, key === "blob" || !object.mimeType);
+        if (object.kind === "Secret" && (key === "data" || key === "stringData"))
+          return this.#value(value, key, "values");
+        return this.#value(
+          value,
+          isPair && (key === "value" || key === "Value") ? pairName : key,
+          zoneOf(key, value, zone),
+        );
       },
       (key) => (key.length < 16 ? key : this.text(key)),
     );
   }
 
+  /** A field in base64 stays base64. A picture or a sound is left whole. */
+  #bytes(base64: string, mayBeText: boolean): string {
+    const bytes = Buffer.from(base64, "base64");
+    if (/[^A-Za-z\d+/=\r\n]/.test(base64)) return this.text(base64);
+    const changed =
+      mayBeText || isUtf8(bytes) ? mapBytes(bytes, (text) => this.#text(text, "final", !this.#isChunk)) : bytes;
+    return changed === bytes ? base64 : changed.toString("base64");
+  }
+
   #string(value: string, name: string, zone: Zone): string {
     if (value === "" || STANDS_IN.test(value)) return value;
     const isNamed = isSecretName(name)
-      ? zone !== "data" || looksGenerated(value) || /^pass(?:word|wd|phrase)$/i.test(name)
-      : isSettings(zone) && VAGUE_NAME.test(name) && /^(?=.*\d)[\w+=-][\w+/=.~-]{11,}$/.test(value);
+      ? zone !== "data" || isSecretData(value, name)
+      : zone === "data"
+        ? name.length > 3 && isSecretData(value, name)
+        : isSettings(zone) && VAGUE_NAME.test(name) && /^(?=.*\d)[\w+=-][\w+/=.~-]{11,}$/.test(value);
     if (isNamed || zone === "values") {
       const bare = value.replace(/^(?:Bearer|Basic|Token|echo) /i, "");
-      if (isNamed ? isWorthHunting(bare) : looksGenerated(bare) || /^[\w-]{16,}$/.test(bare)) this.#learn(bare);
-      else for (const { start, end } of this.find(value)) this.#learn(value.slice(start, end));
+      if (isWorthHunting(bare) && (isNamed || looksGenerated(bare) || /^\w{16,}$/.test(bare))) this.#learn(bare);
+      else this.#learnFrom(value);
       this.#onSecret(zone === "values" ? "value of a header or of an MCP variable" : "credential field", this.#line);
       return REDACTED;
     }
@@ -182,9 +226,12 @@ export class Redactor {
     if (zone === "account" && value.length < 1000 && value.includes("@")) {
       for (const [address] of value.matchAll(EMAIL_ADDRESS)) this.#learn(address);
     } else if (zone === "mcp") {
-      for (const { start, end } of this.find(value)) this.#learn(value.slice(start, end));
+      this.#learnFrom(value);
     }
-    return this.text(value, this.#unfinished && name === "text");
+    if (this.#unfinished && name === "text") return this.text(value, true);
+    // A tool's input is sent again and again as it grows, and a chunk may end anywhere.
+    const isGrowing = zone === "data" || name === "title";
+    return this.#text(value, isGrowing ? "growing" : "final", !this.#isChunk && name !== "data");
   }
 
   /** Hosted MCP servers take their key as a part of the URL, under any name or none. */
@@ -192,12 +239,33 @@ export class Redactor {
     return looksGenerated(part) ? this.#string(part, "token", "mcp") : part;
   }
 
+  #learnFrom(text: string): void {
+    for (const { start, end } of this.find(text)) {
+      if (isWorthHunting(text.slice(start, end))) this.#learn(text.slice(start, end));
+    }
+  }
+
   #learn(value: string): void {
-    if (value.length < 6) return;
-    this.#known.add(value);
+    if (value.length < 6 || this.#folders.has(value) || !this.#known.add(value)) return;
     this.#learned++;
     if (this.#parent) this.#parent.#learn(value);
   }
+}
+
+function isSecretData(value: string, name: string): boolean {
+  const naming = namingOf(name);
+  if (naming === "password" && /^pass\w+$/i.test(name)) return !isPlaceholder(value);
+  return isSecretValue(value.replace(/^(?:Bearer|Basic|Token) /i, ""), name, naming, "quoted");
+}
+
+/** Whether the protocol has base64 in this field of `object`, which stands under `name`. */
+function holdsBytes(object: JsonObject, key: string, name: string, zone: Zone): boolean {
+  if (key !== "data") return key === "blob";
+  return (
+    "mimeType" in object ||
+    object.sessionUpdate === "terminal_output_chunk" ||
+    (name === "output" && zone === "protocol")
+  );
 }
 
 function zoneOf(key: string, value: Json, zone: Zone): Zone {

@@ -1,14 +1,11 @@
 import { REDACTED } from "../format.ts";
-import { type Found, literally } from "../spans.ts";
-import { Cues } from "./cues.ts";
-import { isSecretName, looksGenerated } from "./names.ts";
+import { literally } from "../spans.ts";
+import type { Reader } from "./reader.ts";
+import { isPlaceholder, looksGenerated } from "./values.ts";
+import { isWords } from "./words.ts";
 
-/** A secret in text, and what sort it is. */
-export interface Secret extends Found {
-  kind: string;
-}
-
-interface Shape {
+/** A secret that can be known by how it looks. */
+export interface Shape {
   kind: string;
   /** The fixed strings that give the secret away. */
   cues: string[];
@@ -16,22 +13,16 @@ interface Shape {
   whole: RegExp;
   /** Tried at a cue when the text may go on: a start of the secret that reaches the text's end. */
   begun?: RegExp;
-  holds?(secret: string, name: string): boolean;
+  holds?(secret: string): boolean;
 }
 
 const sticky = (source: string): RegExp => new RegExp(source, "yd");
 const raw = String.raw;
-const WORD_START = raw`(?:(?<![A-Za-z\d])|(?<=\\[nrt]|\[[\d;]{0,12}m|%[\dA-F]{2}))`;
+const WORD_START = raw`(?:(?<![A-Za-z\d])|(?<=\[[\d;]{0,12}[mK]|%[\dA-F]{2}))`;
 const isNotWords = (text: string): boolean =>
   /\d/.test(text) || /[a-z].*[A-Z]|[A-Z]{16}/.test(text) || /(.)\1{7}/.test(text);
 const isLiteral = (text: string): boolean =>
-  !/^[$<{%*[(]|^(?:x+|\.+|pass(?:word)?|token|secret|key)$|^YOUR[_-]/i.test(text);
-
-/** People choose passwords, so one need not look generated. It must only not be code, a path or a stand-in. */
-function isPassword(text: string): boolean {
-  if (!isLiteral(text) || /^[/~]|^@[a-z.-]+$|^[A-Za-z_][\w.]*[([]/.test(text)) return false;
-  return /\d|[!@#%&*?]./.test(text) || (/-\w+-/.test(text) && !/pass|secret|your|example|change/i.test(text));
-}
+  !isPlaceholder(text) && !/^(?:pass(?:word)?|token|secret|key)$/i.test(text);
 
 /** A key that starts with one of `prefixes`, which are separated by spaces. */
 function token(prefixes: string, body: string, least: number, holds: Shape["holds"] = isNotWords): Shape {
@@ -49,21 +40,11 @@ function token(prefixes: string, body: string, least: number, holds: Shape["hold
 const KEY_BODY = raw`(?:[A-Za-z\d+/=]{16,4096}|[A-Za-z\d+/=]{1,15}(?=$|[\r\n\\"-])|(?:Proc-Type|DEK-Info|Version|Comment): [^\r\n\\]{0,200})`;
 const KEY_GAP = raw`(?:[\s"',+>|→:-]|\\{1,2}[nr]|\d{1,6}(?=[\t:|→]))`;
 const KEY_NAME = raw`[A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----`;
-const NAME_ENDS = "KEY Key key TOKEN Token token SECRET Secret secret PASSWORD Password password PASSWD".split(" ");
-const QUERY_ENDS = [...NAME_ENDS, "sig", "signature", "Signature", "Credential"].map((name) => `${name}=`);
-const NAME = raw`(?<=(?<name>[\w-]{0,60}))(?<ending>[\w-]{3,40})`;
-const PASSWORDS = "PASS _PWD assword asswd assphrase Pwd=".split(" ");
-const PASSWORD_END = raw`(?:(?:PASS(?:WORD|WD|PHRASE)?|_PWD)(?:_\w{1,30})?|ass(?:word|wd|phrase)|Pwd)`;
-// Code assigns expressions, so a bare value counts only in a variable's or a connection string's form.
-const PASSWORD_START = raw`(?:\\?["']? ?[:=] ?\\?["']|(?<=[A-Z\d]|;\w{3,10})=|(?<=[A-Z]): |(?<=<\w{1,30})>)`;
-const ASSIGNS = raw`\\?["']? ?[:=] ?\\?["']?`;
-const QUERY_NAME = raw`(?<=[?&#](?:[\w-]{0,30}[_-]|api|access|auth)?)(?:${QUERY_ENDS.join("|")})`;
-const QUERY_VALUE = raw`[^\s&#"'<>\\)\`]`;
 const ADDRESS = raw`[\w.+%-]{1,64}@[A-Za-z\d-]{1,63}(?:\.[A-Za-z\d-]{1,63}){0,6}\.[A-Za-z]{2,24}`;
 
 export const EMAIL_ADDRESS: RegExp = new RegExp(ADDRESS, "g");
 
-const shapes = (): Shape[] => [
+export const shapes = (): Shape[] => [
   token("sk-ant- sk-proj- sk-or- sk-svcacct- sk-admin-", raw`[\w-]`, 12, () => true),
   token("sk- xai- pplx- nvapi-", raw`[\w-]`, 20, (text) => looksGenerated(text) || /[A-Za-z\d]{20}/.test(text)),
   token("sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_", raw`[A-Za-z\d]`, 16, () => true),
@@ -97,14 +78,6 @@ const shapes = (): Shape[] => [
     holds: looksGenerated,
   },
   {
-    kind: "authorization header",
-    cues: ["uthorization"],
-    whole: sticky(
-      raw`uthorization${ASSIGNS}(?:[Bb]earer|Basic|[Tt]oken) (?<secret>[\w~+/-](?:[\w~+/=-]|\.(?=\w)){7,8192})`,
-    ),
-    holds: (text) => isLiteral(text) && !/^(?:[A-Z_]+|[a-z]+(?:[A-Z_-][a-z]+)?)$/.test(text),
-  },
-  {
     kind: "password in a URL",
     cues: ["://"],
     whole: sticky(raw`://[^\s/:@"'<>]{0,200}:(?<secret>[^\s/"<>]{1,500})@(?=[\w[])`),
@@ -128,39 +101,10 @@ const shapes = (): Shape[] => [
     whole: sticky(raw`(?<=\d{8}):(?<secret>AA[\w-]{30,40})`),
   },
   {
-    kind: "password in a command",
-    cues: ["curl "],
-    whole: sticky(raw`curl [^\n]{0,300}?(?<= )(?:-u|--user) ?["']?[^\s:"']{1,100}:(?<secret>[^\s"']{4,200})`),
-    holds: isLiteral,
-  },
-  {
-    kind: "cookie",
-    cues: ["ookie: "],
-    whole: sticky(raw`ookie: (?<secret>[\w.-]{1,100}=[^\r\n"'\\]{12,1000})`),
-    holds: (text) => text.split(/[=; %]/).some(looksGenerated),
-  },
-  {
     kind: "credential in a URL",
-    cues: QUERY_ENDS,
-    whole: sticky(`${QUERY_NAME}(?<secret>${QUERY_VALUE}{6,4096})`),
-    begun: sticky(`${QUERY_NAME}(?<secret>${QUERY_VALUE}{1,6})$`),
-    holds: (text) => isLiteral(text) && (text.length >= 12 || /\d/.test(text)),
-  },
-  {
-    kind: "assigned secret",
-    cues: [...NAME_ENDS, "_PASS"],
-    whole: sticky(raw`${NAME}${ASSIGNS}(?<secret>[\w+/=~-](?:[\w+/=~-]|\.(?=\w)){11,4096})(?![\w(])`),
-    begun: sticky(raw`${NAME}${ASSIGNS}(?<secret>[\w+/=.~-]{1,40})$`),
-    // `ed25519.Ed25519PrivateKey` is code.
-    holds: (text, name) => isSecretName(name) && looksGenerated(text) && !/[a-z\d](?:Key|Token)(?:$|\.)/.test(text),
-  },
-  {
-    kind: "assigned secret",
-    cues: PASSWORDS,
-    whole: sticky(
-      raw`(?<=(?<name>[\w-]{0,60}))(?<ending>${PASSWORD_END})${PASSWORD_START}(?<secret>[^\s"'\`;\\<]{8,200})(?! \w+\\?["'])`,
-    ),
-    holds: (text, name) => name !== "PASS" && (name === "Pwd" || isSecretName(name)) && isPassword(text),
+    cues: ["key=", "sig=", "signature=", "Signature=", "Credential="],
+    whole: sticky(raw`(?<=[?&#](?:[\w-]{0,30}[_-])?)\w+=(?<secret>[^\s&#"'<>\\)\`]{6,4096})`),
+    holds: (text) => isLiteral(text) && (text.length >= 12 || /\d/.test(text)) && !isWords(text),
   },
   {
     kind: "account e-mail address",
@@ -169,39 +113,23 @@ const shapes = (): Shape[] => [
   },
 ];
 
-/** Made on first use, because a replay that goes well has nothing to redact. */
-let cues: Cues<Shape> | undefined;
-
-/** The secrets that can be known by their shape. With `unfinished`, also one that has begun at the text's end. */
-export function findShapes(text: string, unfinished: boolean): Secret[] {
-  const secrets: Secret[] = [];
-  cues ??= new Cues(shapes().flatMap((shape) => shape.cues.map((cue): [string, Shape] => [cue, shape])));
-  cues.each(text, (shape, at) => {
-    const last = secrets.at(-1);
-    if (last && at >= last.start && at < last.end) return;
-    const secret =
-      match(shape, shape.whole, text, at) ?? (unfinished ? match(shape, shape.begun, text, at) : undefined);
-    if (secret) secrets.push(secret);
-  });
-  return secrets;
+/** Reads the secret of this shape that the cue at `at` belongs to, if there is one. */
+export function readShape(reader: Reader, shape: Shape, at: number): void {
+  if (at < (reader.reached.get(shape) ?? 0)) return;
+  if (!read(reader, shape, shape.whole, at) && reader.unfinished && shape.begun) read(reader, shape, shape.begun, at);
 }
 
-function match(shape: Shape, pattern: RegExp | undefined, text: string, at: number): Secret | undefined {
-  if (!pattern) return undefined;
-  pattern.lastIndex = at;
-  const found = pattern.exec(text);
-  if (!found) return undefined;
-  const [start, end] = found.indices?.groups?.secret ?? [at, pattern.lastIndex];
-  const secret = text.slice(start, end);
-  const { name = "", ending = "" } = found.groups ?? {};
-  if (secret.includes(REDACTED)) return undefined;
-  if (pattern === shape.whole && shape.holds?.(secret, name + ending) === false) return undefined;
+function read(reader: Reader, shape: Shape, pattern: RegExp, at: number): boolean {
+  const found = reader.match(pattern, at);
+  if (!found) return false;
+  const after = pattern.lastIndex;
+  const [start, end] = found.indices?.groups?.secret ?? [at, after];
+  const secret = reader.text.slice(start, end);
+  // A cue further on in what was read would only give a part of the same.
+  reader.reached.set(shape, after);
+  if (secret.includes(REDACTED) || (pattern === shape.whole && shape.holds?.(secret) === false)) return false;
   // A name or a `?` before the cue is part of what gave the secret away.
-  const before = start > at ? (/[?&#;<]?[\w-]*$/.exec(text.slice(Math.max(0, at - 60), at))?.[0].length ?? 0) : 0;
-  return {
-    kind: shape.kind,
-    start,
-    end,
-    context: { start: at - before, end: Math.min(text.length, pattern.lastIndex + (text[end] === "@" ? 1 : 0)) },
-  };
+  const before = start > at ? (/[?&#;<]?[\w-]*$/.exec(reader.before(at).slice(-60))?.[0].length ?? 0) : 0;
+  reader.take(shape.kind, { start, end }, at - before, after + (reader.text[end] === "@" ? 1 : 0));
+  return true;
 }

@@ -1,0 +1,112 @@
+/** What a text says once its colours and escapes are undone, and where each character of that stood. */
+export class Plain {
+  readonly text: string;
+  readonly source: string;
+  /** After each escape: the position in `text`, and the position in `source`. */
+  readonly #after: number[] = [0];
+  readonly #sourceAfter: number[] = [0];
+  /** How many characters of the source each escape took, if it left none. */
+  readonly #dropped: number[] = [0];
+
+  constructor(source: string, { leads, pattern }: Escapes) {
+    this.source = source;
+    const next = leads.map((lead) => source.indexOf(lead));
+    let text = "";
+    let copied = 0;
+    for (let at = least(next); at >= 0; at = least(next)) {
+      pattern.lastIndex = at;
+      const found = pattern.exec(source)?.[0] ?? source.charAt(at);
+      const end = at + found.length;
+      const meaning = meaningOf(found);
+      if (meaning !== found) {
+        text += source.slice(copied, at) + meaning;
+        copied = end;
+        this.#after.push(text.length);
+        this.#sourceAfter.push(end);
+        this.#dropped.push(meaning ? 0 : found.length);
+      }
+      for (const [index, position] of next.entries()) {
+        if (position >= 0 && position < end) next[index] = source.indexOf(leads[index] as string, end);
+      }
+    }
+    this.text = copied === 0 ? source : text + source.slice(copied);
+  }
+
+  /** Where a stretch that starts at `at` starts in the source: after any colours. */
+  start(at: number): number {
+    const index = this.#escapeBefore(at);
+    return (this.#sourceAfter[index] as number) + at - (this.#after[index] as number);
+  }
+
+  /** Where a stretch that ends at `at` ends in the source: before any colours. */
+  end(at: number): number {
+    let end = this.start(at);
+    for (let index = this.#escapeBefore(at); this.#after[index] === at && this.#dropped[index]; index--) {
+      end -= this.#dropped[index] as number;
+    }
+    return end;
+  }
+
+  /** By how many characters the one at `at` was longer in the source: for a quote, its backslashes. */
+  depth(at: number): number {
+    return at < 0 || this.#after.length === 1 ? 0 : this.end(at + 1) - this.start(at) - 1;
+  }
+
+  #escapeBefore(at: number): number {
+    let [low, high] = [0, this.#after.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if ((this.#after[middle] as number) <= at) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  }
+}
+
+interface Escapes {
+  /** The characters that an escape may start with. */
+  leads: string[];
+  pattern: RegExp;
+}
+
+const COLOUR = String.raw`(?:\x1b|\\+(?:u001[bB]|x1[bB]|033|e))(?:\[[\d;:?]{0,40}[A-Za-z]|\(B)`;
+const BACKSLASH = String.raw`${COLOUR}|\\+(?:["'/nrt]|u[\dA-Fa-f]{4})`;
+
+/** Colours, and the escapes of a string in JSON or in a shell, however many strings it lies within. */
+export const QUOTING: Escapes = {
+  leads: ["\\", "\x1b", "&quot;"],
+  pattern: new RegExp(String.raw`${BACKSLASH}|\\+|&quot;`, "y"),
+};
+
+/** Every escape of one character. Undoing these spoils a text's syntax, but a known value needs none. */
+export const EVERY_ESCAPE: Escapes = {
+  leads: ["\\", "\x1b", "%", "&#", "&a", "&q", "&l", "&g", "'\\''", `'"'"'`],
+  pattern: new RegExp(
+    String.raw`${BACKSLASH}|\\+(?:x[\dA-Fa-f]{2}|[^\w\r\n\\])?|%(?:25)?[\dA-Fa-f]{2}|&(?:#\d{2,4}|#[xX][\dA-Fa-f]{2,4}|amp|apos|quot|lt|gt);|'\\''|'"'"'`,
+    "y",
+  ),
+};
+
+const NAMED: Record<string, string> = { n: "\n", r: "\r", t: "\t", amp: "&", apos: "'", quot: '"', lt: "<", gt: ">" };
+
+function meaningOf(sequence: string): string {
+  const lead = sequence.charAt(0);
+  if (sequence.length === 1 || lead === "'") return lead;
+  if (lead === "%") return characterOf(sequence.slice(-2));
+  if (lead === "&") {
+    return NAMED[sequence.slice(1, -1)] ?? String.fromCharCode(Number(`0${sequence.slice(2, -1)}`));
+  }
+  const rest = sequence.slice(sequence.lastIndexOf("\\") + 1);
+  if (rest.length <= 1) return NAMED[rest] ?? (rest || "\\");
+  return /[[(]/.test(rest) ? "" : characterOf(rest.slice(1));
+}
+
+function characterOf(hex: string): string {
+  return String.fromCharCode(Number.parseInt(hex, 16));
+}
+
+function least(positions: number[]): number {
+  let found = -1;
+  for (const position of positions) if (position >= 0 && (found < 0 || position < found)) found = position;
+  return found;
+}
