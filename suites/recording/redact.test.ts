@@ -147,11 +147,11 @@ test("hides MCP variables, headers and flags, and their echoes", () => {
     { name: "SERVICE_TOKEN", value: "open-5esame" },
   ];
   const mcpServers = [
-    { name: "a", command: "a", args: ["--api-key", "first-1x", "--token=second-one", "--port", "80"], env },
+    { name: "a", command: "a", args: ["--api-key", "f1rst-0ne", "--token=second-one", "--port", "80"], env },
     { type: "http", name: "b", url: "https://example.com", headers: [{ name: "X-Org", value: `Bearer ${BODY}` }] },
   ];
   const g = frames({ session: { mcpServers } });
-  const text = normalised([...g.opening, g.prompt(2), g.say(`production open-5esame first-1x ${BODY}`), g.end(2)]);
+  const text = normalised([...g.opening, g.prompt(2), g.say(`production open-5esame f1rst-0ne ${BODY}`), g.end(2)]);
   const [first, second] = stepsOf(text)[2].host.params.mcpServers;
   expect(first.args).toEqual(["--api-key", "__REDACTED__", "--token=__REDACTED__", "--port", "80"]);
   expect(first.env).toEqual(env.map(({ name }) => ({ name, value: "__REDACTED__" })));
