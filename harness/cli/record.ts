@@ -1,9 +1,9 @@
 import { record } from "../proxy/record.ts";
 import { printable } from "../report/printable.ts";
 import { AGENTS } from "../vendors/agents.ts";
-import { command, UsageError } from "./support/command.ts";
+import { hurriedCommand, UsageError } from "./support/command.ts";
 
-export default command({
+export default hurriedCommand({
   usage: ["record [-o FILE] [--raw] [--force] [--append] [--sync] -- AGENT…"],
   about:
     "Stand between a host and a real agent, and write a redacted, byte-stable recording.\n" +
@@ -22,7 +22,7 @@ export default command({
     sync: { help: "Save each message before it is passed on, so that a kill costs nothing of an open turn either" },
     mask: { value: "PATTERN", multiple: true, help: "Text that changes between runs, to be stored as {{any}}" },
   },
-  run({ options, operands, argv, output }) {
+  run({ options, operands, argv, loadOutput }) {
     const { raw = false, force = false, append = false, sync = false, mask } = options;
     if (argv.length === 0 || operands.length > 0) throw new UsageError("give the agent's command after --.");
     if (force && append) throw new UsageError("give --force or --append, not both.");
@@ -35,8 +35,11 @@ export default command({
       sync,
       masks: mask,
       agents: AGENTS,
-      redactor: () => output.redactor,
-      warn: (message) => output.warnRendered(`acp-replay: ${printable(output.redactor.text(message))}`),
+      async loadVoice() {
+        const output = await loadOutput();
+        const { redactor } = output;
+        return { redactor, warn: (message) => output.warnRendered(`acp-replay: ${printable(redactor.text(message))}`) };
+      },
     });
   },
 });

@@ -42,14 +42,9 @@ export class Backlog {
   }
 
   /** Hands over to the recorder, which is loaded while the agent starts. */
-  async attach(open: () => Promise<Recorder>): Promise<void> {
-    if (this.#stopped) return;
-    try {
-      this.#recorder = await open();
-      for (const early of this.#early.splice(0)) this.add(...early);
-    } catch (error) {
-      this.fail(error);
-    }
+  attach(recorder: Recorder): void {
+    this.#recorder = recorder;
+    for (const early of this.#early.splice(0)) this.add(...early);
   }
 
   end(exitCode: number | undefined): void {

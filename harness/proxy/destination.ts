@@ -11,8 +11,9 @@ interface Options {
   path: string;
   force: boolean;
   continuation: Continuation | undefined;
-  warn(message: string): void;
 }
+
+type Warn = (message: string) => void;
 
 /**
  * Which file a run ends up in. What the path held before is lost only to a recording that is whole.
@@ -29,6 +30,7 @@ export class Destination {
   /** The file to replace, behind any symbolic links. */
   readonly #old: string | undefined;
   #output: Output | undefined;
+  #warn: Warn = () => {};
   #hasReplaced = false;
   #isSpareNeeded = false;
 
@@ -40,8 +42,9 @@ export class Destination {
   }
 
   /** `blank` is what a new file holds until there is something to record, so that it opens after any kill. */
-  open(blank: string): Output {
-    const { path, force, continuation, warn } = this.#options;
+  open(blank: string, warn: Warn): Output {
+    const { path, force, continuation } = this.#options;
+    this.#warn = warn;
     const found = force ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
     if (continuation?.output) this.#output = continuation.output;
     else if (this.#old) this.#output = Output.create(found?.isSymbolicLink() ? this.#old : path);
@@ -62,15 +65,14 @@ export class Destination {
       output.path = this.#old;
       this.#hasReplaced = true;
     } catch (error) {
-      const { path, warn } = this.#options;
       this.hasFailed = true;
-      warn(`cannot replace ${path}: ${systemCause(error)}. This run is recorded in ${output.path}`);
+      this.#warn(`cannot replace ${this.#options.path}: ${systemCause(error)}. This run is recorded in ${output.path}`);
     }
   }
 
   /** Call when the file takes no more. */
   fail(error: unknown): void {
-    const { path, continuation, warn } = this.#options;
+    const { path, continuation } = this.#options;
     const output = this.#output;
     this.hasFailed = true;
     let part = output && attempt(() => output.markCutShort()) ? output.path : undefined;
@@ -83,15 +85,15 @@ export class Destination {
     if (part && (statSync(part, { throwIfNoEntry: false })?.size ?? 0) <= CUT_SHORT.length + 1) part = undefined;
     const kept = this.#old || output?.inherited ? ` ${path} is kept as it was.` : "";
     const rest = part ? `The part of this run that was written is in ${part}` : "This run is not recorded";
-    warn(`cannot write ${path}: ${systemCause(error)}.${kept} ${rest}; the conversation goes on.`);
+    this.#warn(`cannot write ${path}: ${systemCause(error)}.${kept} ${rest}; the conversation goes on.`);
   }
 
   /** `hasBegun` is false for an agent that failed at once, as after a typing mistake. */
   close(hasBegun: boolean): void {
-    const { path, warn } = this.#options;
+    const { path } = this.#options;
     if (this.#old && !this.hasFailed && !hasBegun) {
       const run = this.#hasReplaced ? this.#restore() : this.#output?.path;
-      warn(`the agent failed at its start, so ${path} is kept.${run ? ` This run is recorded in ${run}` : ""}`);
+      this.#warn(`the agent failed at its start, so ${path} is kept.${run ? ` This run is recorded in ${run}` : ""}`);
     }
     if (!this.#isSpareNeeded) attempt(() => this.spare && rmSync(this.spare, { force: true }));
   }
@@ -103,7 +105,7 @@ export class Destination {
     if (!this.#output?.isInPlace) return undefined;
     const name = besides(old, (free) => duplicate(old, free));
     this.#isSpareNeeded = !attempt(() => renameSync(spare, old));
-    if (this.#isSpareNeeded) this.#options.warn(`cannot put the old recording back. It is in ${spare}`);
+    if (this.#isSpareNeeded) this.#warn(`cannot put the old recording back. It is in ${spare}`);
     return name;
   }
 }

@@ -9,7 +9,6 @@ import { systemCause } from "../wire/system-cause.ts";
 import { Backlog } from "./backlog.ts";
 import { Destination } from "./destination.ts";
 import { type Ending, type Exit, forward, handOver, startAgent } from "./forward.ts";
-import type { Output } from "./output.ts";
 import type { Progress } from "./recorder.ts";
 
 export interface RecordOptions {
@@ -22,9 +21,8 @@ export interface RecordOptions {
   sync: boolean;
   masks: string[] | undefined;
   agents: readonly AgentFacts[];
-  /** Gives the run's redactor, which is not asked for until the agent has been started. */
-  redactor(): Redactor;
-  warn(message: string): void;
+  /** The run's redactor, and the way to stderr through it. They load while the agent starts. */
+  loadVoice(): Promise<{ redactor: Redactor; warn(message: string): void }>;
 }
 
 const BLANK = { recording: '{"acpReplay":1,"source":"recorded"}\n', capture: '{"from":"stderr","line":""}\n' };
@@ -39,8 +37,8 @@ export function record(options: RecordOptions): Promise<number> {
 }
 
 /** An editor runs its agent's command in a terminal for the login, where the user types codes and keys. */
-async function runInTerminal({ argv, warn }: RecordOptions): Promise<number> {
-  warn("stdin is a terminal, so the agent runs in it and nothing is recorded.");
+async function runInTerminal({ argv, loadVoice }: RecordOptions): Promise<number> {
+  (await loadVoice()).warn("stdin is a terminal, so the agent runs in it and nothing is recorded.");
   const agent = await startAgent(argv, "inherit");
   const exited = handOver(agent);
   const dismissWatchdog = watchChild(agent.pid as number);
@@ -49,12 +47,12 @@ async function runInTerminal({ argv, warn }: RecordOptions): Promise<number> {
   return endAs(exit);
 }
 
-async function runRecorded({ argv, path, raw, force, append, agents, warn, ...given }: RecordOptions): Promise<number> {
+async function runRecorded({ argv, path, raw, force, append, agents, ...given }: RecordOptions): Promise<number> {
   const continuation = append ? await (await import("./append.ts")).continuationOf(path, raw) : undefined;
   const patterns = given.masks ?? continuation?.masks;
   const masks = patterns && (await import("../recording/masks.ts")).compileMasks(patterns);
-  if (given.sync) await import("./recorder.ts");
-  const destination = new Destination({ path, force, continuation, warn });
+  if (given.sync) await Promise.all([import("./recorder.ts"), given.loadVoice()]);
+  const destination = new Destination({ path, force, continuation });
   const agent = (await startAgent(argv, "pipe")) as ChildProcessWithoutNullStreams;
   const dismissWatchdog = watchChild(agent.pid as number, destination.spare);
   let progress: Progress = { answered: false, prompted: false };
@@ -66,34 +64,25 @@ async function runRecorded({ argv, path, raw, force, append, agents, warn, ...gi
     },
     onFault: (error) => destination.fail(error),
   });
-  let output: Output | undefined;
-  try {
-    output = destination.open(raw ? BLANK.capture : BLANK.recording);
-  } catch (error) {
-    if (!DISK_FAULTS.includes((error as NodeJS.ErrnoException).code ?? "")) {
-      agent.kill("SIGKILL");
-      await dismissWatchdog();
-      throw new InputError(`cannot write it: ${systemCause(error)}. Choose another path with -o.`, { file: path });
-    }
-    backlog.fail(error);
-  }
   // The recorder is most of the code, and loads while the agent starts.
-  const attached = backlog.attach(async () => {
-    const { Recorder } = await import("./recorder.ts");
+  const attached = Promise.all([import("./recorder.ts"), given.loadVoice()]).then(([{ Recorder }, voice]) => {
+    const { redactor, warn } = voice;
     const onOversize = (): void => warn("a line past the size limit was passed on, but is not in the recording.");
-    const header = { masks: patterns };
-    return new Recorder(output as Output, {
-      raw,
-      agents,
-      masks,
-      header,
-      redactor: given.redactor(),
-      continuation,
-      onOversize,
-    });
+    const options = { raw, agents, masks, header: { masks: patterns }, redactor, continuation, onOversize };
+    try {
+      backlog.attach(new Recorder(destination.open(raw ? BLANK.capture : BLANK.recording, warn), options));
+    } catch (error) {
+      if (!DISK_FAULTS.includes((error as NodeJS.ErrnoException).code ?? ""))
+        throw new InputError(`cannot write it: ${systemCause(error)}. Choose another path with -o.`, { file: path });
+      backlog.fail(error);
+    }
   });
-  const ending = await forward(agent, (channel, chunk) => backlog.add(channel, chunk), attached);
-  await attached;
+  const ready = attached.catch(() => void agent.kill("SIGKILL"));
+  const ending = await forward(agent, (channel, chunk) => backlog.add(channel, chunk), ready);
+  await attached.catch(async (error) => {
+    await dismissWatchdog();
+    throw error;
+  });
   const code = endAs(ending);
   backlog.end(isOwnEnding(ending) ? code : undefined);
   destination.close(progress.answered && (progress.prompted || code === 0 || !isOwnEnding(ending)));

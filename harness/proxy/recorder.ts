@@ -43,6 +43,8 @@ export class Recorder {
   /** Entries that are parsed and no more, each with its line. */
   #taken: [Entry, string?][] = [];
   #hasEnding = false;
+  /** Spelling a time costs as much as parsing a short message. */
+  #clock = { time: -1, at: "" };
   #batch = "";
   #count = 0;
 
@@ -60,8 +62,8 @@ export class Recorder {
   /** Only parses, since the chunk is waiting to be passed on. Returns whether a save is due before the host sees it. */
   take(channel: Channel, chunk: Buffer, time: number): boolean {
     const lines = this.#splitters[channel].push(chunk);
-    const at = lines.length > 0 ? new Date(time).toISOString() : undefined;
-    for (const line of lines) this.#takeLine(channel, line, at, false);
+    if (time !== this.#clock.time) this.#clock = { time, at: new Date(time).toISOString() };
+    for (const line of lines) this.#takeLine(channel, line, this.#clock.at, false);
     return this.#hasEnding;
   }
 

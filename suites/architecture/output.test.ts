@@ -17,7 +17,7 @@ const WRITERS = {
   "report/paint.ts": "it only asks a stream whether it has colours",
   "vitest/taping.ts": "a real agent's log in a test, through `LiveText`",
 };
-const NOT_YET = /^(?:cli\/(?:verify|shake)|proxy\/record)\.ts$/;
+const NOT_YET = /^cli\/(?:verify|shake)\.ts$/;
 
 /** A stream may be asked about, listened to and named as a type. Any other use of it may write. */
 const WRITES = new RegExp(

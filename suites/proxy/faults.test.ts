@@ -46,9 +46,9 @@ test("a part opens, but fails verify, and --append does not hide its gap", async
   const part = read(cwd);
   expect([...openConversation(join(cwd, "a.acp.jsonl")).entries].length).toBeGreaterThan(4);
   await converse(cwd, [...OUT, "--append"]);
-  const { exitCode, stdout } = await cli(["verify", "--update", "a.acp.jsonl"], { cwd });
+  const { exitCode, stderr } = await cli(["verify", "--update", "a.acp.jsonl"], { cwd });
   expect([exitCode, read(cwd)]).toEqual([2, part]);
-  expect(stdout).toContain("could not write the rest");
+  expect(stderr).toContain("could not write the rest");
 });
 
 test.each([
@@ -61,6 +61,12 @@ test.each([
   const ended = await recordingHost(cwd, [...OUT, "--force"], node(code)).closed;
   expect([ended.code, read(cwd), readdirSync(cwd).sort()]).toEqual([exitCode, OLD, ["a-2.acp.jsonl", "a.acp.jsonl"]]);
   expect(ended.stderr).toMatch(/a\.acp\.jsonl is kept\. This run is recorded in \S*a-2\.acp\.jsonl/);
+});
+
+test("a path that cannot be written is refused, and the agent is ended", async () => {
+  const busy = node("setInterval(() => {}, 1000)");
+  const { code, stderr } = await recordingHost(withOld(), ["-o", "a.acp.jsonl/b.acp.jsonl"], busy).closed;
+  expect([code, stderr]).toEqual([2, expect.stringContaining("Choose another path with -o")]);
 });
 
 test("its own messages are redacted, and the agent's stderr is not", async () => {

@@ -13,11 +13,11 @@ import { converse, node, OUT, read, recordingHost, SECRET, soon } from "./suppor
 const hasProc = process.platform === "linux";
 
 /** Feeds a recorder in this process, as the proxy does. The result says what the host's kill would leave. */
-async function recorder(raw = false) {
+function recorder(raw = false) {
   const path = join(scratch(), "a.jsonl");
   const options = { raw, redactor: new Redactor(), onOversize() {} };
   const backlog = new Backlog({ sync: false, onWork() {}, onFault: (error) => expect.unreachable(String(error)) });
-  await backlog.attach(async () => new Recorder(Output.create(path), options));
+  backlog.attach(new Recorder(Output.create(path), options));
   return (lines, size = Infinity) => {
     for (const { from, line } of lines) {
       const bytes = Buffer.from(`${line}\n`);
@@ -42,8 +42,8 @@ const ENDS = {
 
 test.each(Object.keys(ENDS).flatMap((end) => [false, true].map((raw) => [end, raw])))(
   "each quick turn that ends in %s is saved before it is passed on (raw: %s)",
-  async (end, raw) => {
-    const feed = await recorder(raw);
+  (end, raw) => {
+    const feed = recorder(raw);
     const version = end === "an idle state" ? 2 : 1;
     const lines = [
       host({ id: 0, method: "initialize", params: { protocolVersion: version } }),
@@ -63,8 +63,8 @@ test.each(Object.keys(ENDS).flatMap((end) => [false, true].map((raw) => [end, ra
   },
 );
 
-test("the file is canonical at each turn's end, while frames move back and old text settles", async () => {
-  const feed = await recorder();
+test("the file is canonical at each turn's end, while frames move back and old text settles", () => {
+  const feed = recorder();
   const lines = [...f.opening];
   feed(lines);
   for (let id = 2; id < 14; id++) {

@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import { printable } from "../../report/printable.ts";
 import { InputError } from "../../wire/input-error.ts";
-import { Output } from "./output.ts";
+import type { Output } from "./output.ts";
 
 interface Option {
   help: string;
@@ -22,32 +22,48 @@ export type Values<Options extends Record<string, Option>> = {
   [Name in keyof Options]?: Options[Name] extends { multiple: true } ? Single<Options[Name]>[] : Single<Options[Name]>;
 };
 
-interface Command<Options extends Record<string, Option>> {
+interface Input<Options extends Record<string, Option>> {
+  options: Values<Options>;
+  /** These stand before `--`, and `argv` after it. */
+  operands: string[];
+  argv: string[];
+}
+
+interface Command<Options extends Record<string, Option>, Given> {
   /** Each form of the command line, without the leading `acp-replay`. */
   usage: string[];
   about: string;
   examples: string[];
   options: Options;
-  /** Returns the exit code. `operands` stand before `--`, and `argv` after it. All that is said goes to `output`. */
-  run(input: {
-    options: Values<Options>;
-    operands: string[];
-    argv: string[];
-    output: Output;
-  }): number | Promise<number>;
+  /** Returns the exit code. All that is said goes to the output that it is given. */
+  run(input: Input<Options> & Given): number | Promise<number>;
 }
 
 /** Makes a command's `main`: it reads the flags, answers `--help`, and turns an `InputError` into exit 2. */
 export function command<const Options extends Record<string, Option>>(
-  definition: Command<Options>,
+  definition: Command<Options, { output: Output }>,
+): (args: string[]) => Promise<void> {
+  return hurriedCommand({
+    ...definition,
+    run: async ({ loadOutput, ...input }) => definition.run({ ...input, output: await loadOutput() }),
+  });
+}
+
+/** The same for a command that has something to start before the output, with its redactor, is loaded. */
+export function hurriedCommand<const Options extends Record<string, Option>>(
+  definition: Command<Options, { loadOutput(): Promise<Output> }>,
 ): (args: string[]) => Promise<void> {
   return async (args) => {
-    const output = new Output(args);
-    const safe = (text: string): string => printable(output.redactor.text(text));
+    let loading: Promise<Output> | undefined;
+    const loadOutput = (): Promise<Output> =>
+      (loading ??= import("./output.ts").then(({ Output }) => new Output(args)));
+    const warn = async (start: string, text: string): Promise<void> => {
+      const output = await loadOutput();
+      output.warnRendered(start + printable(output.redactor.text(text)));
+    };
     // Node would print a crash itself, with whatever the error quotes.
     process.on("uncaughtException", (error: unknown) => {
-      output.warnRendered(safe(error instanceof Error ? (error.stack ?? error.message) : String(error)));
-      process.exit(1);
+      warn("", error instanceof Error ? (error.stack ?? error.message) : String(error)).finally(() => process.exit(1));
     });
     // A reader that has seen enough (`| head`) is no fault.
     process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -57,15 +73,20 @@ export function command<const Options extends Record<string, Option>>(
       const split = args.includes("--") ? args.indexOf("--") : args.length;
       const lacksDashes = split === args.length && definition.usage.some((form) => form.includes(" -- "));
       const { values, positionals } = readFlags(args.slice(0, split), definition.options, lacksDashes);
-      if (values.help) return output.printRendered(helpText(definition));
+      if (values.help) return (await loadOutput()).printRendered(helpText(definition));
       const options = values as Values<Options>;
-      process.exitCode = await definition.run({ options, operands: positionals, argv: args.slice(split + 1), output });
+      process.exitCode = await definition.run({
+        options,
+        operands: positionals,
+        argv: args.slice(split + 1),
+        loadOutput,
+      });
     } catch (error) {
       // A system error here names a file or program of the user's that could not be used.
       if (!(error instanceof InputError) && !(error instanceof Error && "syscall" in error)) throw error;
-      output.warnRendered(`acp-replay: ${safe(error.message)}`);
+      await warn("acp-replay: ", error.message);
       if (error instanceof UsageError)
-        output.warnRendered(`\n${usageText(definition.usage)}\nAdd --help for the options.`);
+        (await loadOutput()).warnRendered(`\n${usageText(definition.usage)}\nAdd --help for the options.`);
       process.exitCode = 2;
     }
   };
@@ -111,7 +132,7 @@ function usageText(usage: string[]): string {
   return `Usage: ${usage.map((form) => `acp-replay ${form}`).join("\n       ")}`;
 }
 
-function helpText({ usage, about, examples, options }: Omit<Command<Record<string, Option>>, "run">): string {
+function helpText({ usage, about, examples, options }: Omit<Command<Record<string, Option>, unknown>, "run">): string {
   const rows = Object.entries(options).map(([name, { short, value, choices, help }]): [string, string] => [
     `${short ? `-${short}, ` : ""}--${name} ${value ?? choices?.join("|") ?? ""}`,
     help,
