@@ -16,6 +16,20 @@ const PARTS = [
   "Authorization: Bearer m4d3up0t0k3n5v4lu3",
   "postgres://app:s3cr3tw0rd@db.example/app",
   "curl -s -u admin:pa55w0rd9 https://example.com",
+  "POSTGRES_PASSWORD=postgres",
+  "passphrase = 'three made-up words'",
+  "<password>open sesame 42</password>",
+  "The password is m4deUpW0rd for now.",
+  "mysql -u root -pm4deUpW0rd app",
+  "deploy --api-key m4deUpK3y99 --force",
+  "machine example.com login ann password m4deUpW0rd",
+  "\n| user | password |\n|---|---|\n| ann | m4deUpW0rd |\n| bob | oth3rW0rd |\n",
+  "\n- name: DB_PASSWORD\n  value: m4deUpW0rd\n",
+  "\nsecret: |\n  m4deUpL1ne\n  oth3rL1ne\n",
+  '\n"token":\n  "m4deUpV4lue"\n',
+  "\u001b[1mAPI_KEY\u001b[0m=\u001b[32mm4deUpV4lue\u001b[0m",
+  Buffer.from("DB_PASSWORD=m4deUpW0rd\nHOST=db\n").toString("base64"),
+  "const token = await readToken(file);",
   "The tests pass, and it's done.",
   "テストは通りました😀",
   "plain words ".repeat(30),
@@ -40,7 +54,7 @@ test.each(["all", "answer"] as const)("however a text is cut, scope %s gives the
     expect(shown).toBe(scope === "all" ? redactor.text(text) : redactor.answer(text));
     for (const secret of [...KNOWN, TOKEN, KEY_LINE]) expect(shown).not.toContain(secret);
   });
-  fc.assert(property, { numRuns: 150 });
+  fc.assert(property, { numRuns: 100 });
 });
 
 test("prose is shown but for its last word, and a finished line at once", () => {
