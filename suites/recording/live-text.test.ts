@@ -57,6 +57,17 @@ test.each(["all", "answer"] as const)("however a text is cut, scope %s gives the
   fc.assert(property, { numRuns: 100 });
 });
 
+test.each([
+  ["user,password\n", (row) => `ann${row},m4deUpW0rd${row}\n`],
+  ["| user | password |\n|---|---|\n", (row) => `| ann${row} | m4deUpW0rd${row} |\n`],
+  ["kind: Secret\ndata:\n", (row) => `  k${row}: m4deUpW0rd${row}\n`],
+])("the heading %j still counts many rows later", (heading, rowOf) => {
+  const live = new LiveText(new Redactor());
+  const text = `Here it is.\n${heading}${Array.from({ length: 500 }, (_, row) => rowOf(row)).join("")}`;
+  const shown = cut(text, [97]).map((piece) => live.push(piece));
+  expect(shown.join("") + live.end()).toBe(text.replace(/m4deUpW0rd\d+/g, "__REDACTED__"));
+});
+
 test("prose is shown but for its last word, and a finished line at once", () => {
   const live = new LiveText(new Redactor(KNOWN));
   expect(live.push("The tests should run fir")).toBe("The tests should run ");

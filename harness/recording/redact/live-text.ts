@@ -83,8 +83,8 @@ export class LiveText {
     }
     if (cut <= this.#shown) return "";
     const shown = this.#show(cut, suspects.length > 0 ? this.#redactor.find(text, false, this.#scope) : []);
-    const dropped = Math.max(0, cut - LOOK_BACK);
-    [this.#text, this.#shown] = [text.slice(dropped), cut - dropped];
+    const context = contextIn(text.slice(0, cut), suspects);
+    [this.#text, this.#shown] = [context + text.slice(cut), context.length];
     return shown;
   }
 
@@ -98,6 +98,17 @@ export class LiveText {
     }
     return shown + this.#text.slice(reached, Math.max(cut, reached));
   }
+}
+
+/** What is kept of shown text: its end, and the first lines of a table or a block whose secrets reach that far. */
+function contextIn(shown: string, secrets: Secret[]): string {
+  const from = Math.max(0, shown.length - LOOK_BACK);
+  const opening = secrets.find(({ end, context }) => end > from && context.start < from)?.context.start;
+  if (opening === undefined) return shown.slice(from);
+  const lineAt = (at: number): number => shown.lastIndexOf("\n", at) + 1;
+  const start = Math.max(lineAt(opening - 1), opening - LONGEST_VALUE);
+  const [headEnd, tailStart] = [lineAt(opening + LOOK_BACK), Math.max(lineAt(from), from - LOOK_BACK)];
+  return headEnd < tailStart ? shown.slice(start, headEnd) + shown.slice(tailStart) : shown.slice(start);
 }
 
 /** Scripts without spaces have no words to wait for, but half of a surrogate pair waits for its other half. */
