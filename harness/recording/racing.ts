@@ -22,3 +22,12 @@ export function racingKindOf({ from, kind, method, update, updateKind }: Frame):
   if (!method?.endsWith("/status_update")) return undefined;
   return method.endsWith("auth/status_update") ? "auth" : "status";
 }
+
+/** Whether a kind reports a mode or an option, by which a host decides what it does. */
+export function isSetting(kind: string): boolean {
+  return kind === "mode" || kind === "config";
+}
+
+export function setsOption(method: string | undefined): boolean {
+  return method === "session/set_mode" || method === "session/set_config_option" || method === "session/set_model";
+}

@@ -17,7 +17,14 @@ export const AGENTS: readonly AgentFacts[] = [
         as: "cwd",
         form: "name",
       },
+      { pattern: raw`\binference gateway \((?:127\.0\.0\.1|localhost):(\d{4,5})\)`, as: "port" },
+      { pattern: raw`\nMessage ID: (msg_\w{1,100})`, as: "message" },
     ],
+    volatileFields: {
+      "toolResponse.durationMs": "duration",
+      "toolResponse.durationSeconds": "duration",
+      "toolResponse.totalDurationMs": "duration",
+    },
     repeatsOptionsByChance: true,
     sendsLateToolUpdates: true,
   },
@@ -28,6 +35,7 @@ export const AGENTS: readonly AgentFacts[] = [
       { pattern: raw`\bWall time: (\d{1,9}(?:\.\d{1,9})?) seconds`, as: "duration" },
       { pattern: raw`^(/[^\n]{1,1000}?)/\.codex/skills/`, as: "home" },
     ],
+    reportsUsageOnReopening: true,
   },
   {
     name: "gemini",
@@ -42,9 +50,18 @@ export const AGENTS: readonly AgentFacts[] = [
     ],
   },
   { name: "antigravity", agentNames: ["antigravity-acp"], volatile: [] },
-  { name: "opencode", agentNames: ["OpenCode"], volatile: [] },
-  { name: "qwen", agentNames: ["qwen-code"], volatile: [{ pattern: raw`Process Group PGID: (\d{1,9})`, as: "pid" }] },
-  { name: "pi", agentNames: ["pi-acp"], volatile: [] },
+  {
+    name: "opencode",
+    agentNames: ["OpenCode"],
+    volatile: [{ pattern: raw`^(?:New|Child) session - (\d{4}-[\d-]{5}T[\d:.]{12}Z)$`, as: "time" }],
+  },
+  {
+    name: "qwen",
+    agentNames: ["qwen-code"],
+    volatile: [{ pattern: raw`Process Group PGID: (\d{1,9})`, as: "pid" }],
+    volatileFields: { "rawOutput.pid": "pid" },
+  },
+  { name: "pi", agentNames: ["pi-acp"], volatile: [], reportsUsageOnReopening: true },
 ];
 
 /** The name of the catalogue row for an agent that calls itself `agentName`. */

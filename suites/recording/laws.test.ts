@@ -5,6 +5,21 @@ import { FORMS } from "../../harness/recording/placeholders.ts";
 import { corpus, hasCorpus } from "../support/index.ts";
 import { conversation, runs, shapes } from "./support/conversations.ts";
 import { normalised } from "./support/frames.ts";
+import { converse, pairs, replayTo } from "./support/reacting.ts";
+
+const RUNS = { numRuns: Number(process.env.FUZZ_RUNS ?? 500) };
+
+test("a host that reacts to updates passes its own recording", () => {
+  fc.assert(
+    fc.property(pairs, (pair) => {
+      const recording = normalised(converse(pair));
+      const { status, message } = replayTo(pair, recording);
+      expect(status, message).toBe("consumed");
+      expect(normalised(recording)).toBe(recording);
+    }),
+    RUNS,
+  );
+});
 
 test("runs that hold the same frames give the same bytes", () => {
   fc.assert(

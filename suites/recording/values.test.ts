@@ -27,12 +27,11 @@ describe("in text", () => {
     ["In /work/app.", "In {{cwd}}."],
     ["file:///work/app/a.ts", "file://{{cwd|url}}/a.ts"],
     ["?dir=%2Fwork%2Fapp", "?dir={{cwd|component}}"],
-    ["title work/app/a.ts", "title {{cwd|bare}}/a.ts"],
     ["/home/me/.x/-work-app/log", "{{home}}/.x/{{cwd|slug}}/log"],
     ["--- a/work/app/a.ts", "--- a{{cwd}}/a.ts"],
     ["session sess-4f9a1c, logs/sess-4f9a1c.txt", "session {{session.1}}, logs/{{session.1}}.txt"],
-    [`run_${UUID} and ${UUID}`, "run_{{uuid.1}} and {{uuid.1}}"],
-    ["http://127.0.0.1:41234/v1", "http://127.0.0.1:{{port.1}}/v1"],
+    ["**/work/app/a.ts** cc -I/work/app “/work/app”", "**{{cwd}}/a.ts** cc -I{{cwd}} “{{cwd}}”"],
+    ["sqlite:///work/app/db PATH=/bin:/work/app/bin", "sqlite://{{cwd}}/db PATH=/bin:{{cwd}}/bin"],
     ["{{name}} {{!cwd}} {{cwd}} {/work/app}", "{{!name}} {{!!cwd}} {{!cwd}} {{{cwd}}}"],
   ])("masks %s", (text, masked) => expect(said(text, {}, { home: "/home/me" })).toEqual([masked]));
 

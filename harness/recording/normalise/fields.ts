@@ -1,19 +1,24 @@
 import { roundExact } from "../../wire/exact-json.ts";
-import type { Json } from "../../wire/json.ts";
+import type { Json, JsonObject } from "../../wire/json.ts";
 import type { Kind } from "../placeholders.ts";
 import { byKey, wordsOf } from "../rewrite.ts";
 
-/** Whose words a part of a message holds. A date or number there is the run's own only in the first. */
+/** Whose words a part of a message holds, which decides how sure we must be that a value in it is the run's own. */
 export type Zone =
+  /** Errors, logs, servers and an agent's notes to itself. A UUID or a loopback port is known by its looks. */
+  | "plumbing"
+  /** A value is known by its field's name. Text is treated as content. */
   | "protocol"
-  /** What a tool returned: its own timing is the run's, and the rest is the user's data. */
-  | "output"
-  /** What a user or the model wrote. */
-  | "prose"
-  /** A file's content. */
+  /** What a user, the model or a tool wrote. Neither looks nor names count. */
+  | "content"
+  /** A file's text, which does not hold the agent's own wording either. */
   | "file";
 
-type Role = "session" | "message" | "tool" | "terminal" | "moment" | "date" | "duration" | "pid" | "port" | "other";
+export function isContent(zone: Zone): boolean {
+  return zone === "content" || zone === "file";
+}
+
+type Role = "session" | "message" | "tool" | "terminal" | "time" | "duration" | "pid" | "port" | "other";
 
 const ROLES: [Role, RegExp][] = [
   // These look ahead or describe a limit. They are evidence, and stay.
@@ -23,8 +28,8 @@ const ROLES: [Role, RegExp][] = [
   ["tool", /\btool (?:call|use) id$/],
   ["terminal", /\bterminal id$/],
   ["duration", /\b(?:duration|elapsed|latency|took|ttft|uptime|(?:wall|execution|run) time)\b/],
-  ["moment", /\b(?:timestamp|ts|(?:start|end|finish|complete)(?:e?d)?(?: at| time)?)(?: ms)?$/],
-  ["date", /\b(?:at|time|date|now|created|updated|modified)(?: ms)?$/],
+  ["time", /\b(?:timestamp|ts|(?:start|end|finish|complete)(?:e?d)?(?: at| time)?)(?: ms)?$/],
+  ["time", /\b(?:at|time|date|now|created|updated|modified)(?: ms)?$/],
   ["pid", /\b(?:pid|pgid|ppid|process id)$/],
   ["port", /\bport$/],
 ];
@@ -32,31 +37,31 @@ const ROLES: [Role, RegExp][] = [
 const roleOf = byKey((key): Role => ROLES.find(([, pattern]) => pattern.test(wordsOf(key)))?.[0] ?? "other");
 
 export const ISO_TIME = String.raw`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?`;
+export const UUID = String.raw`[\dA-Fa-f]{8}(?:-[\dA-Fa-f]{4}){3}-[\dA-Fa-f]{12}`;
 const WHOLE_ISO_TIME = new RegExp(`^${ISO_TIME}$`);
 
-/** What a field's value is, if its name says that it changes from run to run. */
-export function kindOfField(key: string, given: Json, zone: Zone): Kind | undefined {
+/** What a field's name says that its value is. */
+export function kindOfField(key: string, given: Json): Kind | undefined {
   const role = roleOf(key);
-  if (role === "other" || zone === "prose" || zone === "file") return undefined;
+  if (role === "other") return undefined;
   const value = roundExact(given);
-  if (role === "moment" || role === "date") {
-    if (role === "date" && zone === "output") return undefined;
+  if (role === "time") {
     if (typeof value === "string") return WHOLE_ISO_TIME.test(value) ? "time" : undefined;
     if (typeof value !== "number" || value < 1e9) return undefined;
     return value < 1e11 ? "unixtime" : "epoch";
   }
   if (role === "duration") return typeof value === "number" ? role : undefined;
   if (role === "pid") return Number.isInteger(value) && (value as number) > 0 ? role : undefined;
-  if (zone === "output") return undefined;
   if (role === "port") return Number.isInteger(value) && (value as number) >= 1024 ? role : undefined;
   return typeof value === "string" && value !== "" ? role : undefined;
 }
 
-/** Whether a field refers to an id, even where it may not introduce one. */
-export function isIdField(key: string): boolean {
-  const role = roleOf(key);
-  return role === "session" || role === "message" || role === "tool" || role === "terminal";
-}
+/** Whether a field holds an id of any kind. */
+export const holdsId: (key: string) => boolean = byKey((key) => /\b(?:ids?|uuids?|cursor)$/.test(wordsOf(key)));
+
+export const holdsPath: (key: string) => boolean = byKey((key) =>
+  /(?:paths?|cwd|dirs?|director(?:y|ies)|folders?|\b(?:uri|roots?|files?|file ?names?))$/.test(wordsOf(key)),
+);
 
 const isOtherIdField = byKey((key) =>
   /\b(?:option|elicitation|request|response|plan|turn|thread|item|task|run|trace|span|connection) id$/.test(
@@ -69,13 +74,26 @@ export function isGeneratedId(key: string, value: string): boolean {
   return isOtherIdField(key) && /^[\w-]{8,200}$/.test(value) && /\d{10}|\d[A-Za-z]+\d|[a-f]\d+[a-f]/.test(value);
 }
 
-/** The zone of a field's value, inside `zone`. `method` is that of the message, or of the request that it answers. */
-export function zoneOf(key: string, zone: Zone, method: string | undefined): Zone {
-  if (key === "oldText" || key === "newText" || (key === "content" && method?.startsWith("fs/"))) return "file";
-  if (zone !== "protocol") return zone;
-  if (key === "rawOutput" || key === "toolResponse") return "output";
-  if (key === "content") return method === "elicitation/create" ? "prose" : zone;
-  return PROSE_KEYS.has(key) ? "prose" : zone;
+const CONTENT_KEYS = new Set([
+  ...["rawInput", "rawOutput", "toolResponse", "input", "output", "arguments", "structuredContent", "stdout", "stderr"],
+  ...["text", "title", "description", "command", "diff", "patch", "resource", "annotations", "requestedSchema"],
+]);
+
+/** The zone of a whole message. `method` is its own, or that of the request which it answers. */
+export function zoneOfMessage(method: string | undefined): Zone {
+  if (method === "mcp/message") return "content";
+  return method === "initialize" || method?.endsWith("/status_update") ? "plumbing" : "protocol";
 }
 
-const PROSE_KEYS = new Set(["rawInput", "text", "requestedSchema", "command", "output", "description", "title"]);
+/** The zone of the field `key` of `parent`, which lies in `zone`. */
+export function zoneOf(parent: JsonObject, key: string, zone: Zone, method: string | undefined): Zone {
+  if (key === "oldText" || key === "newText" || (key === "content" && method?.startsWith("fs/"))) return "file";
+  if (isContent(zone)) return zone;
+  if (CONTENT_KEYS.has(key)) return "content";
+  if (key === "content")
+    return typeof parent.content === "string" || method === "elicitation/create" ? "content" : zone;
+  if (key === "data") return "code" in parent ? zone : "content";
+  // Agents put a tool's data in its `_meta` too, under names of their own.
+  if (key === "_meta") return "toolCallId" in parent || "terminalId" in parent ? zone : "plumbing";
+  return key === "error" || key === "mcpServers" ? "plumbing" : zone;
+}

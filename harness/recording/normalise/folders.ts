@@ -7,6 +7,8 @@ export interface Spelling {
   name: string;
   form: Form | undefined;
   isWindows: boolean;
+  /** It has one segment, as `/app` has, and so reads like a route, a tag or a folder of another machine. */
+  isShort: boolean;
 }
 
 const WINDOWS = /^(?:[A-Za-z]:[\\/]|\\\\)/;
@@ -73,7 +75,9 @@ export class Folders {
       if (path.length < 3 || !path.isWellFormed()) continue;
       const isWindows = WINDOWS.test(path);
       const isDeep = path.length >= 8 && /[\\/].+[\\/]/.test(path);
-      const add = (text: string, form?: Form): void => void this.spellings.set(text, { name, form, isWindows });
+      const isShort = !isWindows && path.lastIndexOf("/") === 0;
+      const add = (text: string, form?: Form): void =>
+        void this.spellings.set(text, { name, form, isWindows, isShort });
       // Where two forms are spelled alike, the plainest comes last and wins.
       for (const form of isDeep ? (["slug", "component", "bare"] as const) : []) add(FORMS[form](path), form);
       for (const url of [FORMS.url(path), path.split("/").map(encodeURIComponent).join("/")]) add(url, "url");

@@ -21,7 +21,7 @@ import { TextValues } from "./text-values.ts";
 import { type Preview, Window } from "./window.ts";
 
 /** Raised whenever the same conversation would get other bytes. A file is held only to the revision that wrote it. */
-export const NORMALISER_REVISION = 1;
+export const NORMALISER_REVISION = 2;
 
 export interface NormaliseOptions {
   /** The catalogue. The row is chosen by the name that the agent gives. */
@@ -44,6 +44,8 @@ export interface NormaliseOptions {
 
 /** A step on its way out, with the slots beside it. Without an entry it only places a slot. */
 interface Item extends Streamed {
+  /** Its position among the entries as they came. */
+  index: number;
   method?: string | undefined;
   anchors?: Anchors | undefined;
   onlyAnchors?: true;
@@ -65,6 +67,7 @@ export class Normaliser {
   readonly #redactor: Redactor;
   readonly #knowledge: Knowledge;
   readonly #values: TextValues;
+  readonly #masker: Masker;
   readonly #steps: StepWriter;
   readonly #joiner: Joiner<Item>;
   readonly #window: Window;
@@ -75,6 +78,7 @@ export class Normaliser {
   #snapshot: { frame: Frame; item: Item } | undefined;
   #lastRun: string | undefined;
   #stderr = "";
+  #index = 0;
 
   constructor(options: NormaliseOptions, write: (text: string) => void) {
     this.#options = options;
@@ -83,19 +87,22 @@ export class Normaliser {
     this.numbering = new Numbering(options.earlier);
     this.#redactor = options.redactor?.branch() ?? new Redactor(options.secrets);
     this.#knowledge = new Knowledge(new Folders(options.home, options.realPath));
-    this.#values = new TextValues(this.#knowledge);
-    this.#values.patterns = options.masks ?? [];
-    this.#steps = new StepWriter(this.#redactor, new Masker(this.#knowledge, this.#values, this.numbering));
+    this.#values = new TextValues(this.#knowledge, options.masks ?? []);
+    this.#masker = new Masker(this.#knowledge, this.#values, this.numbering);
+    this.#steps = new StepWriter(this.#redactor, this.#masker);
     this.#window = new Window(
       ({ entry }) => this.#steps.line(entry, undefined),
       (text) => this.#settled(text),
     );
     this.#joiner = new Joiner<Item>({
       find: (text, unfinished) =>
-        this.#redactor.indivisible(text, unfinished).concat(this.#values.find(text).map(({ context }) => context)),
+        this.#redactor
+          .indivisible(text, unfinished)
+          .concat(this.#values.find(text, "plumbing").map(({ context }) => context)),
       hideBegun: (text) => this.#redactor.text(text, true),
       foldsOutput: true,
-      emit: ({ entry, method, chunk, anchors, onlyAnchors }) => {
+      emit: ({ entry, method, chunk, anchors, onlyAnchors, index }) => {
+        for (const gap of takeGaps(this.#placement.gaps, index)) this.#window.addSlot(gap);
         if (anchors?.before) this.#window.addSlot(anchors.before);
         if (!onlyAnchors) this.#window.addLine(this.#steps.line(entry, method, chunk));
         if (anchors?.after) this.#window.addSlot(anchors.after);
@@ -104,6 +111,7 @@ export class Normaliser {
   }
 
   push(entry: Entry): void {
+    this.#index++;
     this.#knowledge.tick(entry.at);
     if (entry.kind === "message") this.#takeMessage(entry);
     else if (entry.kind === "stderr") this.#stderr = (this.#stderr + entry.text).slice(-STDERR_TAIL.kept);
@@ -135,14 +143,16 @@ export class Normaliser {
         ...this.#snapshot.item,
         entry: this.#redactor.entry(this.#snapshot.item.entry, undefined, true),
       };
+      const gaps = [...this.#placement.gaps];
       const held = [...this.#joiner.preview(), ...(snapshot ? [snapshot] : [])].map(
-        ({ entry, method, chunk, anchors, onlyAnchors }) =>
+        ({ entry, method, chunk, anchors, onlyAnchors, index }) =>
+          takeGaps(gaps, index).map(slotText).join("") +
           slotText(anchors?.before) +
           (onlyAnchors ? "" : this.#steps.line(entry, method, chunk)) +
           slotText(anchors?.after),
       );
       const { kept, text } = this.#window.preview(lineOf);
-      return { kept, text: text + held.join("") + [...this.#placement.unplaced].map(slotText).join("") };
+      return { kept, text: text + held.join("") + [...gaps, ...this.#placement.unplaced].map(slotText).join("") };
     });
     this.#steps.forget();
     if (this.#unheaded === undefined) return { kept, text };
@@ -152,6 +162,7 @@ export class Normaliser {
   }
 
   #takeMessage(given: Entry & { kind: "message" }): void {
+    const busy = given.from === "host" && this.#isAwaited;
     const frame = this.#connection.observe(given.from, given.message, given.line);
     const { method, session } = frame;
     const chunk = chunkOf(given, frame);
@@ -171,10 +182,11 @@ export class Normaliser {
     }
     const late = chunk ? undefined : this.#placement.slotOfLateUpdate(frame);
     if (late && !late.isFull) {
-      late.add({ kind: "status", topic: "", entry: entry as typeof given });
+      late.add({ kind: "tool", topic: "", entry: entry as typeof given, index: this.#index });
       return;
     }
-    const item = { entry, method, chunk, anchors: this.#placement.anchorsOf(frame) };
+    const index = this.#index;
+    const item = { entry, method, chunk, index, anchors: this.#placement.anchorsOf(frame, index, busy) };
     if (!chunk && isSnapshot(frame)) {
       if (this.#snapshot && !supersedes(frame, this.#snapshot.frame)) this.#sendSnapshot();
       this.#snapshot = { frame, item };
@@ -186,20 +198,24 @@ export class Normaliser {
   }
 
   #takeRacer(kind: RacingKind, frame: Frame, entry: Racer["entry"]): void {
-    const slot = this.#placement.slotFor(kind, frame);
-    if (!slot) return;
-    slot.add({ kind, topic: frame.method ?? "", entry });
-    const staysPut = !slot.placed && !this.#placement.unplaced.has(slot);
-    if (staysPut || slot.isFull) this.#sendSlot(slot);
+    const slot = this.#placement.add({ kind, topic: frame.method ?? "", entry, index: this.#index }, frame);
+    if (slot?.isFull) this.#sendSlot(slot.placed ? undefined : slot);
   }
 
-  #sendSlot(slot: Slot): void {
-    this.#send({ entry: { kind: "restart", line: 0 }, anchors: { before: slot.spill() }, onlyAnchors: true });
+  /** Gives the gaps so far their place, and then the frames of `slot`. */
+  #sendSlot(slot?: Slot): void {
+    this.#send({ entry: { kind: "restart", line: 0 }, anchors: slot && { before: slot.spill() }, onlyAnchors: true });
   }
 
-  #send(item: Item): void {
+  #send(item: Omit<Item, "index"> & { index?: number }): void {
     this.#sendSnapshot();
-    this.#joiner.push(item);
+    item.index ??= this.#index;
+    this.#joiner.push(item as Item);
+  }
+
+  /** The host is waiting for the agent. */
+  get #isAwaited(): boolean {
+    return this.#connection.open.host.size > 0 || this.#connection.openTurns().length > 0;
   }
 
   #sendSnapshot(): void {
@@ -218,14 +234,14 @@ export class Normaliser {
   #settleAll(): void {
     this.#breakOff();
     for (const slot of this.#placement.unplaced) this.#sendSlot(slot);
-    this.#sendSnapshot();
+    this.#sendSlot();
     this.#joiner.close();
     this.#window.close();
     this.#placement = new Placement();
   }
 
   #endProcess(entry: Entry & { kind: "exit" | "restart" }): void {
-    const wasAwaited = this.#connection.open.host.size > 0 || this.#connection.openTurns().length > 0;
+    const wasAwaited = this.#isAwaited;
     this.#settleAll();
     // Logs differ on every run, so they are kept only as the last words of a crash.
     if (entry.kind === "exit" && (entry.code !== 0 || wasAwaited)) {
@@ -240,13 +256,13 @@ export class Normaliser {
   }
 
   #meetAgent(): void {
-    const { agents = [], masks = [], header } = this.#options;
+    const { agents = [], header } = this.#options;
     const name = this.#connection.agent?.name ?? "";
     const row =
       agents.find((agent) => agent.agentNames.includes(name)) ?? agents.find((agent) => agent.name === header?.vendor);
-    this.#placement.repeatsOptionsByChance = row?.repeatsOptionsByChance === true;
-    this.#placement.sendsLateToolUpdates = row?.sendsLateToolUpdates === true;
-    this.#values.patterns = [...masks, ...(row?.volatile.map(compilePattern) ?? [])];
+    this.#placement.row = row;
+    this.#masker.fields = row?.volatileFields;
+    this.#values.patterns = row?.volatile.map(compilePattern) ?? [];
     this.#writeHeader();
   }
 
@@ -268,4 +284,10 @@ export class Normaliser {
     const own = { acpReplay: FORMAT_VERSION, protocol: version, source, agent: named, normaliser: NORMALISER_REVISION };
     return `${this.#redactor.text(JSON.stringify({ ...own, ...extra, normaliser: NORMALISER_REVISION }))}\n`;
   }
+}
+
+/** Takes out the gaps that lie before the entry at `index`. */
+function takeGaps(gaps: Slot[], index: number): Slot[] {
+  const later = gaps.findIndex((gap) => gap.index > index);
+  return gaps.splice(0, later < 0 ? gaps.length : later);
 }

@@ -3,9 +3,11 @@ import type { Frame } from "../../protocol/connection.ts";
 import type { Request } from "../../protocol/session.ts";
 import { configIdOf, createsSession, reopensSession } from "../../protocol/versions.ts";
 import { asArray, asObject, type Json, type JsonObject } from "../../wire/json.ts";
-import type { RacingKind } from "../racing.ts";
+import { isSetting, type RacingKind, setsOption } from "../racing.ts";
+import type { AgentFacts } from "../volatile.ts";
 import { LateToolUpdates } from "./late-tool-updates.ts";
-import { Slot } from "./slot.ts";
+import { isWork, Moves, type Target } from "./moves.ts";
+import { type Racer, Slot } from "./slot.ts";
 
 /** The slots that stand next to a frame. */
 export interface Anchors {
@@ -24,7 +26,7 @@ class SessionSlots {
   opening = new Slot();
   /** Before the response to a load or resume. */
   history = new Slot();
-  /** Before the end of the open, the last or the coming turn; before its cancel, which a host may send on cue. */
+  /** Before the end of the open or the last turn; before its cancel, which a host may send on cue. */
   turn = new Slot();
   firstTurn: Slot = this.turn;
   /** What the result that opened the session said, while no setter has changed it. */
@@ -38,56 +40,77 @@ class SessionSlots {
   tools = new LateToolUpdates();
   prompts = 0;
   hasUsage = false;
+  hasWorked = false;
+  reopened = false;
 }
 
-const SETS_OPTION = new Set(["session/set_mode", "session/set_config_option", "session/set_model"]);
 const SETS_LOGIN = new Set(["authenticate", "logout", "auth/login", "auth/logout"]);
 
 /** Gives each racing frame its one fixed place, at which no host that waits for it can deadlock. */
 export class Placement {
   readonly #sessions = new Map<string | undefined, SessionSlots>();
-  /** For frames that name no session: the session that was opened or prompted last. */
+  /** For frames that name no session: the session that was prompted last, or opened since that turn. */
   #latest = this.#slotsOf(undefined);
   #login = new Slot();
   /** Slots that hold frames and have no place yet. */
   readonly unplaced: Set<Slot> = new Set();
-  /** See the catalogue fields of these names. */
-  repeatsOptionsByChance = false;
-  sendsLateToolUpdates = false;
+  readonly #moves = new Moves();
+  /** The slots in which racing frames may stay where they came. Each goes before the first step that came after it. */
+  readonly gaps: Slot[] = this.#moves.gaps;
+  /** The agent's catalogue row. */
+  row: AgentFacts | undefined;
+  #index = 0;
 
   /** The slot for a tool update that came after its place. */
   slotOfLateUpdate(frame: Frame): Slot | undefined {
-    const slot = this.sendsLateToolUpdates ? this.#slotsOf(frame.session?.id).tools.slotFor(frame) : undefined;
+    const slot = this.row?.sendsLateToolUpdates ? this.#slotsOf(frame.session?.id).tools.slotFor(frame) : undefined;
     return slot?.closed ? undefined : slot;
   }
 
-  /** The slot for a racing frame: a new one if it stays where it is, and none if it only repeats the last list. */
-  slotFor(kind: RacingKind, frame: Frame): Slot | undefined {
-    const slots = frame.session ? this.#slotsOf(frame.session.id) : this.#latest;
-    if (kind === "commands" && isDeepStrictEqual(slots.commands, frame.update)) return undefined;
-    const isSetting = kind === "mode" || kind === "config";
-    const cause = isSetting ? settingSlot(slots, frame) : this.#causeOf(kind, frame, slots);
-    const usual = frame.session?.replaying ? slots.history : slots.turn;
-    // Between turns, a change of mode must not pass the response to a request that set another.
-    const staysPut =
-      isSetting && !frame.turn && !frame.session?.replaying && (!usual.placed || slots.setters.length > 0);
-    const slot = [cause, staysPut ? undefined : usual].find((candidate) => candidate?.closed === false);
-    if (slot && !slot.placed) this.unplaced.add(slot);
-    return slot ?? new Slot();
+  /** Takes in a racing frame, and gives its slot. It has none if it only repeats the last list. */
+  add(racer: Racer & { kind: RacingKind }, frame: Frame): Slot | undefined {
+    const target = this.#targetOf(racer.kind, frame);
+    if (target.slot && !target.slot.placed) this.unplaced.add(target.slot);
+    return this.#moves.add(racer, target, frame.turn !== undefined);
   }
 
-  /** Takes in a frame that keeps its place. */
-  anchorsOf(frame: Frame): Anchors | undefined {
+  /** Takes in a frame that keeps its place. `busy` says that the host was still waiting for the agent. */
+  anchorsOf(frame: Frame, index: number, busy: boolean): Anchors | undefined {
+    const slots = this.#slotsOf(frame.session?.id);
+    const works = isWork(frame);
+    this.#index = index;
+    slots.hasWorked ||= works && !frame.session?.replaying;
+    // What the host does about these may depend on the mode, so no later mode goes back before them.
+    if (works || (frame.from === "host" && (busy || frame.kind !== "request"))) forgetSettings(slots);
+    const anchors = this.#anchorsOf(frame, busy);
+    this.#moves.pass(frame, index, busy, anchors?.before, anchors?.after);
+    return anchors;
+  }
+
+  #targetOf(kind: RacingKind, frame: Frame): Target {
+    const slots = frame.session ? this.#slotsOf(frame.session.id) : this.#latest;
+    const usable = (slot: Slot | undefined): Slot | undefined => (slot?.closed || slot?.isFull ? undefined : slot);
+    if (isSetting(kind)) return { slot: usable(settingSlot(slots, frame)) };
+    const isEarly = !slots.hasWorked && !frame.session?.lastEnded;
+    const turnEnd = frame.turn && slots.turn;
+    if (kind === "commands" && isDeepStrictEqual(slots.commands, frame.update))
+      return { repeats: true, turnEnd, greets: isEarly };
+    const usual = frame.session?.replaying ? slots.history : slots.prompts > 0 ? slots.turn : slots.opening;
+    const slot = usable(this.#causeOf(kind, frame, slots)) ?? usable(usual);
+    return { slot, turnEnd, greets: isEarly && (slot === slots.opening || slot === this.#login) };
+  }
+
+  #anchorsOf(frame: Frame, busy: boolean): Anchors | undefined {
     const { request, session, method, ends } = frame;
     if (ends.length > 0 && session) return { before: this.#place(this.#slotsOf(session.id).turn) };
     if (frame.from === "host" && method === "session/cancel" && frame.turn) {
       return { before: this.#place(this.#slotsOf(session?.id).turn) };
     }
-    const forTools = this.sendsLateToolUpdates && this.#slotsOf(session?.id).tools.anchorOf(frame);
+    const forTools = this.row?.sendsLateToolUpdates && this.#slotsOf(session?.id).tools.anchorOf(frame);
     if (forTools) return { before: this.#place(forTools) };
     if (request?.from !== "host") return undefined;
     if (frame.kind === "response") return this.#takeResponse(frame, request, this.#slotsOf(session?.id));
-    this.#takeRequest(request, frame, this.#slotsOf(session?.id));
+    if (!(busy && setsOption(method))) this.#takeRequest(request, frame, this.#slotsOf(session?.id));
     return undefined;
   }
 
@@ -99,15 +122,17 @@ export class Placement {
       return isFirst ? slots.opening : undefined;
     }
     if (kind === "usage") {
+      const isOfHistory = this.row?.reportsUsageOnReopening && slots.reopened;
+      const opens = !slots.hasUsage && !slots.hasWorked && (update?.used === 0 || isOfHistory);
       slots.hasUsage ||= update?.used !== 0;
-      return slots.hasUsage || session?.replaying ? undefined : slots.opening;
+      return opens && !session?.replaying ? slots.opening : undefined;
     }
     if (kind !== "title") return undefined;
     slots.title ??= { text: update?.title, turn: slots.turn };
     if (slots.titleSetter?.request.params.title !== update?.title) slots.titleSetter = undefined;
     if (slots.title.text !== update?.title) slots.title.turn = undefined;
     // The title that is made for the first turn can come as late as the second.
-    const isFirst = slots.title.turn === slots.turn && slots.prompts <= 2 && !session?.replaying;
+    const isFirst = slots.title.turn === slots.turn && slots.prompts > 0 && slots.prompts <= 2 && !session?.replaying;
     return slots.titleSetter?.slot ?? (isFirst ? slots.firstTurn : undefined);
   }
 
@@ -120,7 +145,7 @@ export class Placement {
       if (slots.turn.placed && session?.turns.length === 1) slots.turn = new Slot();
     } else if (reopensSession(method)) {
       this.#sessions.set(session?.id, new SessionSlots());
-    } else if (SETS_OPTION.has(method)) slots.setters.push({ request, slot: new Slot() });
+    } else if (setsOption(method)) slots.setters.push({ request, slot: new Slot() });
     else if (method === "session/set_title") slots.titleSetter = { request, slot: new Slot() };
     else if (SETS_LOGIN.has(method)) this.#login = new Slot();
   }
@@ -130,8 +155,9 @@ export class Placement {
     if (method === "initialize") return { after: this.#place(this.#login) };
     if (SETS_LOGIN.has(method)) return { before: this.#place(this.#login) };
     if (session && (createsSession(method) || reopensSession(method))) {
-      this.#latest = slots;
+      if (this.#latest.prompts === 0 || this.#latest.turn.placed) this.#latest = slots;
       slots.opened = body;
+      slots.reopened = reopensSession(method);
       return { before: this.#place(slots.history), after: this.#place(slots.opening) };
     }
     if (slots.titleSetter?.request === request) return { before: this.#place(slots.titleSetter.slot) };
@@ -140,13 +166,13 @@ export class Placement {
     const failed = message.error !== undefined;
     slots.setters = slots.setters.filter((other) => (other === setter ? !failed : failed || !other.slot.placed));
     if (!failed) slots.opened = undefined;
-    if (this.repeatsOptionsByChance) setter.slot.listedOptions = body.configOptions;
+    if (this.row?.repeatsOptionsByChance) setter.slot.listedOptions = body.configOptions;
     return { before: this.#place(setter.slot) };
   }
 
   #place(slot: Slot): Slot | undefined {
     if (slot.placed) return undefined;
-    slot.placed = true;
+    slot.index = this.#index;
     this.unplaced.delete(slot);
     return slot;
   }
@@ -158,16 +184,20 @@ export class Placement {
   }
 }
 
-/** The slot of the request that caused a mode or config update, if one did. */
+/** The slot by the response that a mode or config update only echoes. Any other stays where it came. */
 function settingSlot(slots: SessionSlots, { update = {}, session }: Frame): Slot | undefined {
   if (session && !session.established && !session.replaying) return slots.opening;
   const echoed = slots.setters.findLast(({ request }) => reports(update, request.params));
-  if (echoed) return echoed.slot;
+  if (echoed) return echoed.slot.placed ? echoed.slot : undefined;
   if (slots.opened && repeats(update, slots.opened)) return slots.opening;
   // This is news, so nothing that comes after it may be moved before it.
+  forgetSettings(slots);
+  return undefined;
+}
+
+function forgetSettings(slots: SessionSlots): void {
   slots.opened = undefined;
-  slots.setters = slots.setters.filter(({ slot }) => !slot.placed);
-  return slots.setters[0]?.slot;
+  if (slots.setters.length > 0) slots.setters = slots.setters.filter(({ slot }) => !slot.placed);
 }
 
 function reports(update: JsonObject, { modeId, modelId, value, configId }: JsonObject): boolean {

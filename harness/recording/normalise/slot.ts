@@ -4,28 +4,39 @@ import { asArray, asObject, type Json, type JsonObject, sizeOf } from "../../wir
 import { RACING_KINDS, type RacingKind } from "../racing.ts";
 
 export interface Racer {
-  kind: RacingKind;
+  /** `tool` is a tool update that came late. */
+  kind: RacingKind | "tool";
   /** Tells apart the frames of one kind that report different things: their method and session. */
   topic: string;
   entry: Entry & { kind: "message" };
+  /** Its position among the frames as they came. */
+  index: number;
+  /** The host may have reacted to it: it is never folded, and with `order` its slot is not sorted either. */
+  keeps?: "count" | "order";
   /** Its line in the last preview. */
   previewed?: string;
 }
 
+const CONFIG_LAST = RACING_KINDS.map((kind) => (kind === "mode" ? "config" : kind === "config" ? "mode" : kind));
 const LIMIT = { frames: 1000, size: 4 * 2 ** 20 };
 
 /** A fixed place in a recording, where racing frames gather. */
 export class Slot {
   #racers: Racer[] = [];
   #size = 0;
-  /** It has its place among the other steps. */
-  placed = false;
+  /** The position, among the frames as they came, of the one that gave it its place. */
+  index: number = Number.POSITIVE_INFINITY;
   /** It has been written, and takes no more. */
   closed = false;
   /** Options that the response after it lists, so that an update with the same ones adds nothing. */
   listedOptions: Json | undefined;
   /** Called when it gains or loses frames. */
   onChange: (() => void) | undefined;
+
+  /** It has its place among the other steps. */
+  get placed(): boolean {
+    return this.index !== Number.POSITIVE_INFINITY;
+  }
 
   get isEmpty(): boolean {
     return this.#racers.length === 0;
@@ -41,6 +52,15 @@ export class Slot {
     this.onChange?.();
   }
 
+  /** Takes a frame out again, unless it has been written. */
+  remove(racer: Racer): boolean {
+    const at = this.#racers.lastIndexOf(racer);
+    if (at < 0) return false;
+    this.#racers.splice(at, 1);
+    this.#size -= sizeOf(racer.entry.message);
+    return true;
+  }
+
   /** Moves all frames to a slot of their own. */
   spill(): Slot {
     const spilled = new Slot();
@@ -54,19 +74,22 @@ export class Slot {
 
   /** Its lines: grouped by kind, in their own order within a kind, and without a value that repeats the one before. */
   render(lineOf: (racer: Racer) => string): string {
-    const order: readonly RacingKind[] = this.#configHasLastWord()
-      ? ["auth", "commands", "mode", "config"]
-      : RACING_KINDS;
-    const rank = ({ kind }: Racer): number => (order.includes(kind) ? order : RACING_KINDS).indexOf(kind);
-    return this.#racers
+    this.#racers.sort((a, b) => Number(b.kind === "tool") - Number(a.kind === "tool") || a.index - b.index);
+    if (this.#racers.some(({ keeps }) => keeps === "order")) return this.#racers.map(lineOf).join("");
+    const order: readonly string[] = this.#configHasLastWord() ? CONFIG_LAST : RACING_KINDS;
+    const racers = this.#racers
       .filter((racer) => !this.#isInterim(racer))
       .filter(
         (racer) =>
           racer.kind !== "config" || !isDeepStrictEqual(updateIn(racer).configOptions, this.listedOptions ?? null),
       )
-      .sort((a, b) => rank(a) - rank(b) || Number(a.topic > b.topic) - Number(a.topic < b.topic))
+      .sort(
+        (a, b) =>
+          order.indexOf(a.kind) - order.indexOf(b.kind) || Number(a.topic > b.topic) - Number(a.topic < b.topic),
+      );
+    return racers
       .map(lineOf)
-      .filter((line, index, lines) => line !== lines[index - 1])
+      .filter((line, index, lines) => line !== lines[index - 1] || racers[index]?.keeps)
       .join("");
   }
 

@@ -35,7 +35,7 @@ export class StepWriter {
       const [start, end] = [`${line.slice(0, at)}"text":`, line.slice(at + hole.length)];
       this.#around = { stream: chunk.stream, run: chunk.run, start, end };
     }
-    const text = this.#masker.text(this.#redactor.text(chunk.text), "prose");
+    const text = this.#masker.text(this.#redactor.text(chunk.text), "content");
     return this.#around.start + JSON.stringify(text) + this.#around.end;
   }
 
@@ -47,9 +47,9 @@ export class StepWriter {
   #step(entry: Entry, method: string | undefined): Step {
     if (entry.kind === "message")
       return messageStep(entry.from, this.#masker.message(canonical(entry.message), method));
-    if (entry.kind === "stderr") return { stderr: this.#masker.text(entry.text, "protocol") };
+    if (entry.kind === "stderr") return { stderr: this.#masker.text(entry.text, "plumbing") };
     if (entry.kind !== "noise" || entry.content === OVERSIZE) return stepOf(entry);
-    const content = mapBytes(Buffer.from(entry.content), (text) => this.#masker.withSamples(text));
+    const content = mapBytes(Buffer.from(entry.content), (text) => this.#masker.withSamples(text, "plumbing"));
     return stepOf({ ...entry, content });
   }
 }

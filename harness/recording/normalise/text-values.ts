@@ -1,9 +1,10 @@
 import { FORMS, type Form, type Kind, sampleOf } from "../placeholders.ts";
 import { type Found, withoutOverlaps } from "../spans.ts";
 import type { CompiledPattern } from "../volatile.ts";
-import { ISO_TIME } from "./fields.ts";
+import { holdsId, holdsPath, ISO_TIME, isContent, UUID, type Zone } from "./fields.ts";
 import type { Spelling } from "./folders.ts";
-import { isDistinctive, type Knowledge } from "./knowledge.ts";
+import { isDistinctive, isUnmistakable, type Knowledge } from "./knowledge.ts";
+import { LEAD, startsPath } from "./path-start.ts";
 
 /** A value in text that may change from run to run. One with no `kind` only came close, and stays. */
 export interface TextValue extends Found {
@@ -18,12 +19,11 @@ export interface TextValue extends Found {
 // Each cue starts with a rare character, and the rest of the value is looked at only where one is found.
 const CUES = String.raw`-[\dA-Fa-f]{4}-[\dA-Fa-f]{4}-|-\d\d-\d\dT|127\.0\.0\.1:|localhost:|\[::1\]:|1\d{12}|${sampleOf("any")}`;
 const NEUTRAL_TEXT = " ".repeat(1024);
-const UUID = /(?<![\dA-Fa-f]{4})[\dA-Fa-f]{8}(?:-[\dA-Fa-f]{4}){3}-[\dA-Fa-f]{12}(?![\dA-Fa-f]{4})/y;
+const WHOLE_UUID = new RegExp(String.raw`(?<![\dA-Fa-f]{4})${UUID}(?![\dA-Fa-f]{4})`, "y");
 const TIME = new RegExp(ISO_TIME, "y");
 const PORT = /\d{4,5}(?!\d)/y;
 const NAME_GOES_ON = /^(?:[\p{L}\p{N}_]|[.-][\p{L}\p{N}_])/u;
-// An escaped newline, a colour code and the `a` of a diff header are not part of a name.
-const NAME_CAME_BEFORE = /(?<!\\(?=[nrt])|\[[\d;]*(?=m)|(?:^|\s)(?=[ab]))[\p{L}\p{N}_.~-]$/u;
+const WORD_CAME_BEFORE = /(?<!\\(?=[nrt])|\[[\d;]*(?=m))[A-Za-z\d]$/;
 const LOOKS_AHEAD = /(?:reset|retry|again|until|resume|expire|available|refresh|renew)[^.\n]{0,30}$/i;
 
 /** Finds the values in a text that change from run to run. */
@@ -31,26 +31,29 @@ export class TextValues {
   readonly #knowledge: Knowledge;
   #cues = /$^/g;
   #revision = -1;
-  /** The patterns of the agent's catalogue row, and the user's. */
+  readonly #masks: CompiledPattern[];
+  /** The patterns of the agent's catalogue row. */
   patterns: CompiledPattern[] = [];
 
-  constructor(knowledge: Knowledge) {
+  constructor(knowledge: Knowledge, masks: CompiledPattern[]) {
+    this.#masks = masks;
     this.#knowledge = knowledge;
   }
 
-  /** In order, and none inside another. */
-  find(text: string): TextValue[] {
+  /** In order, and none inside another. `key` names the field that `text` fills. */
+  find(text: string, zone: Zone, key = ""): TextValue[] {
     const values: TextValue[] = [];
-    for (const pattern of this.patterns) {
-      for (const found of pattern.find(text)) values.push(this.#patternValue(text, found, pattern));
+    for (const patterns of zone === "file" ? [this.#masks] : [this.#masks, this.patterns]) {
+      for (const pattern of patterns) {
+        for (const found of pattern.find(text)) values.push(this.#patternValue(text, found, pattern));
+      }
     }
     const cues = this.#currentCues();
     cues.lastIndex = 0;
     for (let cue = cues.exec(text); cue; cue = cues.exec(text)) {
-      const spelling = this.#knowledge.folders.spellings.get(cue[0]);
-      const value = spelling
-        ? folderAt(text, cue.index, cues.lastIndex, spelling)
-        : (this.#idAt(text, cue.index) ?? this.#shapeAt(text, cue.index, cue[0]));
+      const value = this.#knowledge.folders.spellings.has(cue[0])
+        ? this.#folderAt(text, cue.index, cue[0], key)
+        : (this.#idAt(text, cue.index, zone, key) ?? this.#shapeAt(text, cue.index, cue[0], zone));
       if (value) values.push(value);
       cues.lastIndex = value?.kind ? value.end : cue.index + 1;
     }
@@ -81,53 +84,74 @@ export class TextValues {
     return this.#cues;
   }
 
-  #idAt(text: string, start: number): TextValue | undefined {
+  /** Where `longest` is only the start of a longer name, a folder that it lies in may still stand there. */
+  #folderAt(text: string, start: number, longest: string, key: string): TextValue | undefined {
+    let missed: TextValue | undefined;
+    for (let length = longest.length; length > 0; length--) {
+      const spelling = this.#knowledge.folders.spellings.get(longest.slice(0, length));
+      if (!spelling || !mayStandIn(key, start, spelling)) continue;
+      const found = folderAt(text, start, start + length, spelling);
+      if (found.kind) return missed ? { ...found, context: missed.context } : found;
+      missed ??= found;
+    }
+    return missed;
+  }
+
+  #idAt(text: string, start: number, zone: Zone, key: string): TextValue | undefined {
+    const isSafe = zone === "plumbing" || (!isContent(zone) && holdsId(key)) ? isDistinctive : isUnmistakable;
     for (const length of this.#knowledge.idLengths) {
       const id = text.slice(start, start + length);
       const kind = this.#knowledge.ids.get(id);
-      if (!kind || !isDistinctive(id)) continue;
+      if (!kind || !isSafe(id)) continue;
       const end = start + id.length;
-      return /[A-Za-z\d]/.test(text.charAt(end)) ? nearMiss(start, end) : value(kind, start, end);
+      const isPart = /[A-Za-z\d]/.test(text.charAt(end)) || WORD_CAME_BEFORE.test(leadOf(text, start));
+      return isPart ? nearMiss(start, end) : value(kind, start, end);
     }
     return undefined;
   }
 
-  #shapeAt(text: string, at: number, cue: string): TextValue | undefined {
+  #shapeAt(text: string, at: number, cue: string, zone: Zone): TextValue | undefined {
     const end = at + cue.length;
     if (cue === sampleOf("any")) return value("any", at, end);
     if (cue.endsWith(":")) {
-      const port = matchAt(PORT, text, end);
+      const port = zone === "plumbing" && matchAt(PORT, text, end);
       return port
         ? { ...value("port", end, end + port.length), context: { start: at, end: end + port.length } }
         : undefined;
     }
     if (/^1\d{12}$/.test(cue)) {
       const standsAlone = !/[\d.]/.test(text.charAt(at - 1)) && !/\d/.test(text.charAt(end));
-      return standsAlone && this.#isOwnTime(text, at, Number(cue)) ? value("epoch", at, end) : undefined;
+      const isOwn = Number(cue) === sampleOf("epoch") || this.#isOwnTime(text, at, Number(cue));
+      return standsAlone && isOwn ? value("epoch", at, end) : undefined;
     }
     const time = matchAt(TIME, text, at - 4);
     if (time) {
       // A time with no zone would be read in this machine's.
       const moment = /Z|[+-]\d\d:?\d\d$/.test(time) ? Date.parse(time) : Number.NaN;
-      return this.#isOwnTime(text, at - 4, moment) ? value("time", at - 4, at - 4 + time.length) : undefined;
+      const isOwn = time === sampleOf("time") || this.#isOwnTime(text, at - 4, moment);
+      return isOwn ? value("time", at - 4, at - 4 + time.length) : undefined;
     }
-    const uuid = matchAt(UUID, text, at - 8);
+    const uuid = matchAt(WHOLE_UUID, text, at - 8);
     return uuid ? value(this.#knowledge.ids.get(uuid) ?? "uuid", at - 8, at - 8 + uuid.length) : undefined;
   }
 
   #isOwnTime(text: string, at: number, moment: number): boolean {
-    if (moment === sampleOf("epoch")) return true;
     return this.#knowledge.isOwnTime(moment) && !LOOKS_AHEAD.test(text.slice(Math.max(0, at - 40), at));
   }
 }
 
+function mayStandIn(key: string, start: number, { form, isShort }: Spelling): boolean {
+  // Without its slash a folder reads like any relative path. Agents title a tool call so, relative to the root.
+  if (form === "bare") return key === "title" && start === 0;
+  return !isShort || holdsPath(key);
+}
+
 function folderAt(text: string, start: number, end: number, { name, form, isWindows }: Spelling): TextValue {
-  const before = text.slice(Math.max(0, start - 16), start);
-  const isUrl = /file:\/\/\/?$/.test(before);
-  const goesOn = form === "slug" ? /^[A-Za-z\d]/ : NAME_GOES_ON;
-  const cameBefore =
-    form !== "component" && (NAME_CAME_BEFORE.test(before) || (form === "bare" && before.endsWith("/")));
-  if (cameBefore || goesOn.test(text.slice(end, end + 3))) return nearMiss(start, end);
+  const before = leadOf(text, start);
+  const after = text.slice(end, end + 200);
+  const isUrl = (isWindows ? /file:\/\/\/?$/ : /file:\/\/$/).test(before);
+  const goesOn = form !== "slug" && NAME_GOES_ON.test(after);
+  if (goesOn || !(isUrl || startsPath(before, after, form))) return nearMiss(start, end);
   const kind = name === "home" ? "home" : "cwd";
   // A folder with nothing to escape is spelled alike in a URL, so the form goes by where it stands.
   if (isUrl)
@@ -139,7 +163,10 @@ function folderAt(text: string, start: number, end: number, { name, form, isWind
       end,
       context: { start: start - 7, end },
     };
-  if (!isWindows || form) return { ...value(kind, start, end), name, form };
+  // What shows that a path starts here must stay in one chunk with it, unless a chunk's start shows as much.
+  const context = { start: /(?:^|[\s"'`(])$/.test(before) ? start : start - LEAD, end };
+  if (before.endsWith("**")) context.end += after.indexOf("**") + 2;
+  if (!isWindows || form) return { kind, start, end, context, name, form };
   // Spaces belong to the path only where the whole text is one.
   const rest =
     matchAt(
@@ -156,7 +183,11 @@ function value(kind: Kind, start: number, end: number): TextValue {
 
 /** Part of a longer name. It takes the characters on both sides to see that. */
 function nearMiss(start: number, end: number): TextValue {
-  return { start, end, context: { start: start - 1, end: end + 2 } };
+  return { start, end, context: { start: start - LEAD, end: end + 2 } };
+}
+
+function leadOf(text: string, start: number): string {
+  return text.slice(Math.max(0, start - LEAD), start);
 }
 
 function matchAt(pattern: RegExp, text: string, at: number): string | undefined {

@@ -2,8 +2,8 @@ import { pathToFileURL } from "node:url";
 import * as fc from "fast-check";
 import { agent, frames, host, pieces } from "./frames.ts";
 
-const WORDS = ["cwd", "url", "home", "session", "uuid", "port", "{{mine}}", "2024-03-01T10:00:00Z", "日本語", "42"];
-const RACERS = ["commands", "title", "usage", "quota", "mode"];
+const WORDS = ["cwd", "url", "home", "session", "localhost:50051", "{{mine}}", "2024-03-01T10:00:00Z", "日本語", "42"];
+const RACERS = ["commands", "title", "usage", "quota"];
 
 /** What a conversation says, apart from all that may differ between runs. */
 export const shapes = fc.record({
@@ -11,6 +11,7 @@ export const shapes = fc.record({
     fc.record({
       words: fc.array(fc.constantFrom(...WORDS), { maxLength: 6 }),
       tool: fc.boolean(),
+      setsMode: fc.boolean(),
       racers: fc.subarray(RACERS),
     }),
     { minLength: 1, maxLength: 3 },
@@ -45,13 +46,18 @@ export const runs = fc.record({
 /** The capture of one run. */
 export function conversation({ turns, chunkSize }, { cwd, home, sessionId, uuid, port, clock, ids, places, repeats }) {
   const f = frames({ cwd, sessionId, id: ids });
-  const values = { cwd, url: pathToFileURL(cwd).href, home, session: sessionId, uuid, port: `localhost:${port}` };
+  const values = { cwd, url: pathToFileURL(cwd).href, home, session: sessionId };
   return f.opening.concat(
-    turns.flatMap(({ words, tool, racers }, turn) => {
+    turns.flatMap(({ words, tool, setsMode, racers }, turn) => {
       const toolCallId = `call_${clock}_${turn}`;
-      const _meta = { startedAt: new Date(clock).toISOString(), durationMs: port % 100, pid: port + turn };
+      const _meta = {
+        startedAt: new Date(clock).toISOString(),
+        durationMs: port % 100,
+        pid: port + turn,
+        turnId: uuid,
+      };
       const toolFrames = [
-        f.update("tool_call", { toolCallId, title: `Read ${cwd}/a (${toolCallId})`, _meta }),
+        f.update("tool_call", { toolCallId, title: `Read ${cwd}/a (${toolCallId}, ${uuid})`, _meta }),
         agent({
           id: ids(turn),
           method: "session/request_permission",
@@ -68,10 +74,12 @@ export function conversation({ turns, chunkSize }, { cwd, home, sessionId, uuid,
         title: f.update("session_info_update", { title: `T${turn}`, updatedAt: new Date(clock).toISOString() }),
         usage: f.update("usage_update", { used: turn + 1, size: 100 }),
         quota: agent({ method: "quota/status_update", params: { pools: [] } }),
-        mode: f.update("current_mode_update", { currentModeId: `m${turn}` }),
       };
+      const copies = (line) => Array(repeats ? 2 : 1).fill(line);
+      // A mode does not race: the host may act on it at any later frame.
+      if (setsMode) lines.unshift(...copies(f.update("current_mode_update", { currentModeId: `m${turn}` })));
       for (const [index, racer] of racers.entries()) {
-        lines.splice(places[index] % (lines.length + 1), 0, ...Array(repeats ? 2 : 1).fill(racing[racer]));
+        lines.splice(places[index] % (lines.length + 1), 0, ...copies(racing[racer]));
       }
       return [f.prompt(turn + 2), ...lines];
     }),
