@@ -64,6 +64,15 @@ test("the agent gets a task's secrets, and at no time are they in a file of ours
   );
 });
 
+test("a launch file of a task with no secret is whole, and can be run again", async () => {
+  const features = { deny: ["Bash(git push:*)", "Read(./secrets/**)"], config_dir: "accounts/1" };
+  const argv = ["sh", "-c", "true", "--preserve-credentials", "--", "--with-token", "--quiet"];
+  const env = { ANTHROPIC_BASE_URL: "https://gateway.example/v1", ANTHROPIC_MODEL: "claude-sonnet-4-5-20250929" };
+  const { events } = await run(taskFile([{ ...apiKey(argv), features, env }], { charter_path: "charter.md" }));
+  expect(JSON.parse(readFileSync(events[0].launch, "utf8"))).toMatchObject({ argv, env });
+  expect((await launch(events[0].launch)).prompt).toBe("Fix the build");
+});
+
 test.each([[[]], [["--json"]]])(
   "a task's secrets are not printed when they are streamed in pieces, with %j",
   async (flags) => {

@@ -159,8 +159,8 @@ export class Redactor {
     }
     if (!Array.isArray(value)) return value;
     return mapItems(value, (item, index) => {
-      // In a command line, the flag before a value is its name.
-      const before = COMMAND_KEYS.has(name) ? value[index - 1] : undefined;
+      // In a command line, the flag before a value is its name. Another flag is no value.
+      const before = COMMAND_KEYS.has(name) && !/^--[a-z-]*(?:=|$)/.test(String(item)) ? value[index - 1] : undefined;
       return this.#value(item, typeof before === "string" && /^--[\w-]+$/.test(before) ? before : name, zone);
     });
   }
