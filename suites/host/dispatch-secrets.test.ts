@@ -17,14 +17,19 @@ import { apiKey, builtIn, filesWith, KEY, run, subscription, taskFile } from "./
 const SECRETS = {
   key: "otter-7-lantern-42",
   variable: "heron-3-marble-19",
-  header: "stoat-8-window-65",
-  server: "finch-5-copper-88",
+  header: "h8Wq2Lz6Tn4Vb9Kd",
+  server: "s5Rc7Xm3Gp8Jy2Fw",
   url: "lemur-2-pepper-31",
   hook: "zebra-9-violet-27",
 };
 
 function secretTask(argv, account = {}) {
-  const env = { DEPLOY_TOKEN: SECRETS.variable, ANTHROPIC_CUSTOM_HEADERS: `X-Gate: ${SECRETS.header}`, LEVEL: "debug" };
+  const env = {
+    DEPLOY_TOKEN: SECRETS.variable,
+    ANTHROPIC_CUSTOM_HEADERS: `X-Gate: ${SECRETS.header}`,
+    PROXY_HEADERS: "X-Gate: sesame",
+    LEVEL: "debug",
+  };
   const hook = { type: "http", headers: { Authorization: `Bearer ${SECRETS.hook}` } };
   const features = { hooks: { Stop: [{ hooks: [hook] }] } };
   const mcp_servers = [
@@ -54,7 +59,8 @@ test("the agent gets a task's secrets, and at no time are they in a file of ours
   const agent = watched(stage((s) => prompted(s).endTurn()).agent);
   const state = scratch();
   const leaks = [];
-  const onEvent = () => leaks.push(...Object.values(SECRETS).flatMap((secret) => filesWith(secret, state)));
+  const onEvent = () =>
+    leaks.push(...[...Object.values(SECRETS), "sesame"].flatMap((secret) => filesWith(secret, state)));
   const { events } = await run(secretTask(agent.argv), { state, onEvent });
   expect([filesWith('"LEVEL": "debug"', state), leaks]).toEqual([[events[0].launch], []]);
   const { key: _, ...sent } = SECRETS;

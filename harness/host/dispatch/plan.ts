@@ -6,7 +6,7 @@ import { InputError } from "../../wire/input-error.ts";
 import { readPrompt } from "../launch.ts";
 import type { AcpLaunch, AgentLaunch, LaunchRow, Rows } from "../launch-facts.ts";
 import { type Launch, refuseKeys } from "../launch-file.ts";
-import { learnVariables, redactServers } from "../launch-secrets.ts";
+import { learnVariables, redactServers, redactVariables } from "../launch-secrets.ts";
 import { checkFeatures, followRoutes } from "../routes.ts";
 import { keepPrivate, type PrivateCommand, standInFor } from "./key-command.ts";
 import { legacyCommand } from "./legacy-command.ts";
@@ -121,7 +121,8 @@ function planLaunch(
   refuseKeys(launch, row.keys, env, file);
   // The parts are redacted and not the whole, in which a row may have packed them into one string.
   const written = launchOf({
-    ...redactor.json({ features: real.features, args: real.args, env: real.env }),
+    ...redactor.json({ features: real.features, args: real.args }),
+    env: redactVariables(redactor, real.env),
     charter: real.charter && redactor.text(real.charter),
     key_command: privateCommand ? REDACTED : real.key_command,
     servers: redactServers(redactor, real.servers),
