@@ -1,7 +1,7 @@
 import { join } from "shlex";
 import { writeText } from "../files/write.ts";
 import { MATCH_LEVELS, RECORDING_SUFFIX } from "../recording/format.ts";
-import { redactText, secretsIn } from "../recording/redact.ts";
+import { redactedArgs } from "../recording/redact.ts";
 import { formatRecording } from "../recording/steps.ts";
 import { counted } from "../report/clip.ts";
 import { paint } from "../report/paint.ts";
@@ -28,7 +28,7 @@ export default command({
     timeout: { value: "SECONDS", help: "End a host that gets no further for this long (default: 15)" },
     json: { help: "Print the result as JSON" },
   },
-  async run({ options, operands: [name, ...extra], argv }) {
+  async run({ options, operands: [name, ...extra], argv, output }) {
     if (!name || extra.length > 0 || argv.length === 0)
       throw new UsageError("give one SCRIPT, and the host's command after --.");
     const { match, "allow-effects": allowEffects } = options;
@@ -39,12 +39,20 @@ export default command({
     const timeoutMs = numberFlag("timeout", options.timeout, 15) * 1000;
     const file = options.output ?? `shake-${seed}${RECORDING_SUFFIX}`;
     guardOutput(file, [name, ...argv], ({ rerun }) => rerun !== undefined);
+    const { redactor } = output;
     const source = await namedSource(name);
     const onRun = (count: number, shrinking: boolean): void =>
-      progress(shrinking ? "Shrinking a failure" : `Variation ${count} of ${runs}`);
-    const result = await shake(source, argv, { runs, seed, only, match, timeoutMs, allowEffects, onRun }).finally(() =>
-      progress(""),
-    );
+      output.progress(shrinking ? "Shrinking a failure" : `Variation ${count} of ${runs}`);
+    const result = await shake(source, argv, {
+      runs,
+      seed,
+      only,
+      match,
+      timeoutMs,
+      allowEffects,
+      redactor,
+      onRun,
+    }).finally(() => output.progress(""));
 
     const { failure } = result;
     let saved: Saved | undefined;
@@ -58,16 +66,15 @@ export default command({
       };
       const flags = Object.entries(given).flatMap(([flag, value]) => (value === undefined ? [] : `--${flag}=${value}`));
       if (allowEffects) flags.push("--allow-effects");
-      const rerun = redactText(join(["acp-replay", "shake", name, ...flags, "--", ...argv]), secretsIn(process.env));
+      const rerun = join([...redactedArgs(["acp-replay", "shake", name, ...flags, "--", ...argv], redactor)]);
       const text = formatRecording({ ...failure.script, header: { ...failure.script.header, seed, rerun } });
       saved = { file, rerun };
       writeText(file, text);
     }
     const { difference, changes } = failure ?? {};
     const summary = { status: failure ? "fail" : "pass", seed, runs: result.runs, comparedText: result.comparedText };
-    console.log(
-      options.json ? JSON.stringify({ ...summary, difference, changes, ...saved }) : report(result, name, seed, saved),
-    );
+    if (options.json) output.json({ ...summary, difference, changes, ...saved });
+    else output.printRendered(report(result, name, seed, saved));
     return failure ? 1 : 0;
   },
 });
@@ -84,7 +91,7 @@ function report({ runs, comparedText, failure }: ShakeResult, name: string, seed
       : "\nThe host does not print all of the agent's text, so a loss of that would not show.";
     return `${paint("green", "pass")}  ${counted(runs, "variation")}, seed ${seed}${note}`;
   }
-  const stderr = failure.stderr.trimEnd().split("\n").slice(-8).join("\n    ").slice(-2000);
+  const stderr = failure.stderr.join("\n    ");
   const lines = [
     saved
       ? `after ${counted(runs, "variation")}, shrunk to ${counted(failure.changes.length, "change")}`
@@ -95,8 +102,4 @@ function report({ runs, comparedText, failure }: ShakeResult, name: string, seed
     ...(saved ? [`Saved as ${saved.file}. To run it again:`, `  ${saved.rerun}`] : []),
   ];
   return `${paint("red", "fail")}  ${printable(lines.join("\n"))}`;
-}
-
-function progress(text: string): void {
-  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
 }

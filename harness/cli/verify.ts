@@ -3,7 +3,6 @@ import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { split } from "shlex";
 import { MATCH_LEVELS } from "../recording/format.ts";
-import { secretsIn } from "../recording/redact.ts";
 import type { Source } from "../recording/source.ts";
 import { printable } from "../report/printable.ts";
 import { resultText, summaryText } from "../report/verify.ts";
@@ -28,7 +27,7 @@ export default command({
     "A PATH is a folder (default: this one), a file or a built-in script's name.",
   examples: ["verify recordings --host 'my-host --agent {agent} {prompt}' --markdown report.md"],
   options: {
-    update: { help: "Write goldens, canonical forms and the baseline, and list what changed" },
+    update: { help: "Redact, migrate, write goldens and the baseline, and list what changed" },
     host: { value: "CMD", help: "Also play each recording to this host; {agent} is the agent's path" },
     agent: { value: "CMD", help: "Also play each recording to this agent, and compare" },
     match: { choices: MATCH_LEVELS, help: "How closely a live program must follow (default: intent)" },
@@ -41,7 +40,7 @@ export default command({
     ...REPORT_OPTIONS,
     json: { help: "Print the results as JSON" },
   },
-  async run({ options: flags, operands, argv }): Promise<number> {
+  async run({ options: flags, operands, argv, output }): Promise<number> {
     if (argv.length > 0) throw new UsageError("verify takes a command in quotes, after --host or --agent.");
     const paths = operands.length > 0 ? operands : ["."];
     const scripts = new Map<string, Source>();
@@ -56,7 +55,7 @@ export default command({
         given ? { ...given, own: !DIALECT_NAMES.includes(given.name) } : dialectOfConversation(conversation),
       agents: AGENTS,
       pins: ADAPTERS.flatMap(({ pin }) => pin ?? []),
-      secrets: secretsIn(process.env),
+      redactor: output.redactor,
       host: words("host", flags.host),
       agent: words("agent", flags.agent),
       match: flags.match ?? "intent",
@@ -81,16 +80,16 @@ export default command({
       results.push(result);
       const text = resultText(result);
       const isPlain = result.status === "pass" && !text.includes("\n");
-      if (!flags.json && !(isPlain && runs.length > MOST_LISTED)) console.log(text);
+      if (!flags.json && !(isPlain && runs.length > MOST_LISTED)) output.printRendered(text);
     }
 
-    const baseline = await writeReports(flags, results, budgets);
-    if (flags.json) console.log(JSON.stringify({ recordings: results, baselineWritten: baseline }));
-    else console.log(`\n${summaryText(results, baseline, budgets.baseline !== undefined)}`);
+    const baseline = await writeReports(flags, results, budgets, output);
+    if (flags.json) output.json({ recordings: results, baselineWritten: baseline });
+    else output.printRendered(`\n${summaryText(results, baseline, budgets.baseline !== undefined)}`);
     const unreadable = results.flatMap(({ checks }) =>
       checks.filter(({ id, status }) => id === "parses" && status === "fail"),
     );
-    for (const { message = "" } of unreadable) console.error(`acp-replay: ${printable(message)}`);
+    for (const { message = "" } of unreadable) output.warnRendered(`acp-replay: ${printable(message)}`);
     if (unreadable.length > 0) return 2;
     return results.some(({ status }) => status === "fail") ? 1 : 0;
   },

@@ -16,6 +16,8 @@ export interface Header {
   source?: string;
   /** The revision of the normaliser that wrote the steps. */
   normaliser?: number;
+  /** In a migrated file: the revision that recorded it, whose placeholders and moves it still has. */
+  migratedFrom?: number;
   agent?: { name?: string; version?: string };
   /** The adapter package and version that a vendor recording was made with. */
   pin?: string;

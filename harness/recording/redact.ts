@@ -59,9 +59,9 @@ function* scrubbed(entries: Iterable<Entry>, redactor: Redactor): Generator<Entr
 }
 
 /** Where a conversation still holds secrets, and of what sort. The values are not returned. */
-export function findSecrets(entries: Iterable<Entry>, secrets?: readonly string[]): { line: number; kind: string }[] {
+export function findSecrets(entries: Iterable<Entry>, given = new Redactor()): { line: number; kind: string }[] {
   const kinds = new Map<number, string>();
-  const redactor = new Redactor(secrets, (kind, line) => kinds.set(line, kinds.get(line) ?? kind));
+  const redactor = given.branch((kind, line) => kinds.set(line, kinds.get(line) ?? kind));
   const scrubber = new Scrubber(redactor, () => {});
   for (const entry of entries) scrubber.push(entry);
   scrubber.end();

@@ -42,6 +42,7 @@ const HEADER_FIELDS: Record<Exclude<keyof Header, "acpReplay">, Shape> = {
   protocol: NUMBER,
   source: TEXT,
   normaliser: NUMBER,
+  migratedFrom: NUMBER,
   agent: {
     takes: "a name and a version, as strings",
     accepts: (value) =>

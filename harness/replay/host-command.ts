@@ -1,4 +1,5 @@
 import { join as shellLine } from "shlex";
+import type { Redactor } from "../recording/redact/redactor.ts";
 import { redactedArgs, redactorFor } from "../recording/redact.ts";
 import { clip } from "../report/clip.ts";
 import { InputError, type Place } from "../wire/input-error.ts";
@@ -55,9 +56,9 @@ export function refuseAsCode(
 export function commandAdvice(
   template: readonly string[],
   values: HostValues,
-  env: NodeJS.ProcessEnv = process.env,
+  redactor: Redactor = redactorFor(process.env, template),
 ): string {
-  const line = clip(shellLine(redactedArgs(hostArgv(template, values), redactorFor(env, template))), 2000);
+  const line = clip(shellLine(redactedArgs(hostArgv(template, values), redactor)), 2000);
   return [`Check its command, which ran in a scratch folder as: ${line}`, ...danglingFlags(template, values)].join(
     "\n",
   );

@@ -1,8 +1,10 @@
 import { spawnTree } from "../processes/tree.ts";
 import type { MatchLevel } from "../recording/format.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
 import { furnish } from "./furnish.ts";
 import { anchorTemplate } from "./host-process.ts";
 import { Inbox } from "./inbox.ts";
+import { STDERR_CHARACTERS } from "./last-words.ts";
 import { type Ending, play } from "./play.ts";
 import { Player } from "./player.ts";
 import type { Script } from "./script.ts";
@@ -16,6 +18,7 @@ export interface AgentRunOptions {
   timeoutMs?: number | undefined;
   /** Let the script name MCP servers for the agent to start. */
   allowEffects?: boolean | undefined;
+  redactor?: Redactor | undefined;
   env?: NodeJS.ProcessEnv | undefined;
 }
 
@@ -23,14 +26,13 @@ export interface AgentRunOptions {
 export interface AgentRun {
   verdict: Verdict;
   entries: LiveEntry[];
-  /** The end of what it logged. */
+  /** The end of what it logged. Redact it before it is shown. */
   stderr: string;
 }
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 /** How long an agent gets to exit once its input is closed. */
 const EXIT_MS = 2000;
-const STDERR_CHARACTERS = 4000;
 
 /**
  * Plays the host's side of `script` to a live agent in a scratch workspace. The agent's requests are answered from the
@@ -41,7 +43,7 @@ export async function runAgent(
   script: Script,
   options: AgentRunOptions = {},
 ): Promise<AgentRun> {
-  const { match, env, allowEffects, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const { match, env, allowEffects, redactor, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const command = anchorTemplate(argv);
   const { cwd, remove } = makeWorkspace(() => command);
   const transcript = new Transcript();
@@ -88,7 +90,14 @@ export async function runAgent(
   try {
     furnish(cwd, script, "host", allowEffects);
     const effects = allowEffects ? "allow" : "refuse";
-    const player = new Player(script, { side: "host", folder: cwd, match, timeoutMs, effects });
+    const player = new Player(script, {
+      side: "host",
+      folder: cwd,
+      match,
+      timeoutMs,
+      effects,
+      redactor: redactor && (() => redactor),
+    });
     while (await playProcess(player));
     return { verdict: player.verdict, entries: transcript.entries, stderr };
   } finally {

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { fileSource } from "../files/read.ts";
 import { parseExact } from "../wire/exact-json.ts";
 import { OVERSIZE } from "../wire/lines.ts";
 import type { EffectPolicy } from "./effects.ts";
 import type { Wire } from "./play.ts";
 import type { Player, Position } from "./player.ts";
+import { type LogReader, logReader, logWriter } from "./sealed-log.ts";
 import { statusFile } from "./status-file.ts";
 import { type LiveEntry, Transcript, tap } from "./transcript.ts";
 import type { Verdict } from "./verdict.ts";
@@ -32,9 +32,14 @@ export function workspaceIn(folder: string): string {
   return join(folder, "workspace");
 }
 
-/** Tells the run's agents that its workspace is ours, and not a folder of the user's that has the same name. */
-export function markScratch(folder: string): void {
-  writeFileSync(markPath(folder), "");
+/**
+ * Tells the run's agents that the folder is ours, and not one of the user's with a `workspace` in it, and has them log
+ * the conversation. The result gives everything that has crossed the wire.
+ */
+export function watchRun(folder: string): () => LiveEntry[] {
+  const reader = logReader();
+  writeFileSync(markPath(folder), reader.publicKey);
+  return () => runEntries(folder, reader);
 }
 
 /** What a script may do in this run without being allowed to. */
@@ -54,11 +59,10 @@ export function standings(folder: string): Standing[] {
   });
 }
 
-/** Everything that crossed the wire in the run. */
-export function runEntries(folder: string): LiveEntry[] {
+function runEntries(folder: string, reader: LogReader): LiveEntry[] {
   const transcript = new Transcript();
   for (const number of numbers(folder)) {
-    for (const line of fileSource(logPath(folder, number)).lines) {
+    for (const line of reader.lines(logPath(folder, number))) {
       if (line === OVERSIZE) continue;
       const [mark, rest] = [line.slice(0, 1).toString(), line.slice(1)];
       if (mark === "x") transcript.push({ kind: "exit", code: Number(rest), line: 0 });
@@ -80,17 +84,15 @@ export function joinRun(folder: string): Member {
   const write = statusFile(statusPath(folder, number));
   const unsaved: Buffer[] = [];
   let saved: Partial<Standing> = {};
-  // Only a program that made the folder reads the conversation, and it removes the folder afterwards. Anywhere else
-  // the lines would stay on the disk, secrets and all.
-  const isWatched = existsSync(workspaceIn(folder));
+  // In a folder of the user's, nothing reads the conversation.
+  const append = existsSync(markPath(folder)) ? logWriter(log, readFileSync(markPath(folder))) : undefined;
   return {
     ...tap("agent", (from, line) => {
-      if (isWatched && line !== OVERSIZE)
-        unsaved.push(Buffer.from(from.charAt(0)), Buffer.from(line), Buffer.from("\n"));
+      if (append && line !== OVERSIZE) unsaved.push(Buffer.from(from.charAt(0)), Buffer.from(line), Buffer.from("\n"));
     }),
     save(player, ending) {
       if (ending?.exit !== undefined) unsaved.push(Buffer.from(`x${ending.exit}\n`));
-      if (unsaved.length > 0) writeFileSync(log, Buffer.concat(unsaved.splice(0)));
+      if (unsaved.length > 0) append?.(Buffer.concat(unsaved.splice(0)));
       const { verdict, cancelDue } = player;
       if (!ending && verdict === saved.verdict && cancelDue === saved.cancelDue) return;
       saved = { verdict, cancelDue, position: player.position, refusal: ending?.refusal };

@@ -1,5 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { MatchLevel } from "../recording/format.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
+import { redactorFor } from "../recording/redact.ts";
 import {
   checkTemplate,
   commandAdvice,
@@ -10,7 +12,7 @@ import {
 } from "./host-command.ts";
 import { anchorTemplate, type HostProcess, startHost } from "./host-process.ts";
 import type { AnswerRule } from "./match.ts";
-import { runEntries, standings } from "./run-folder.ts";
+import { standings } from "./run-folder.ts";
 import type { Script } from "./script.ts";
 import type { ScriptFacts } from "./script-facts.ts";
 import { type StagedAgent, stageAgent, unstarted } from "./staged-agent.ts";
@@ -25,6 +27,7 @@ export interface HostRunOptions {
   allowEffects?: boolean | undefined;
   /** These replace the values that the script implies. */
   values?: HostValues | undefined;
+  redactor?: Redactor | undefined;
   env?: NodeJS.ProcessEnv | undefined;
 }
 
@@ -34,6 +37,7 @@ export interface HostRun {
   exitCode: number;
   /** It had to be ended. */
   timedOut: boolean;
+  /** As they were printed. Redact them before they are shown. */
   stdout: string;
   stderr: string;
   /** The conversation, as the player had it. */
@@ -55,19 +59,20 @@ export async function runHost(
 ): Promise<HostRun> {
   checkTemplate(template);
   const { match, env, allowEffects, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const { redactor = redactorFor(env ?? process.env, template) } = options;
   const answers = ({ values }: ScriptFacts): AnswerRule => {
     if (!placeholdersOf(template).includes("permission") || !values.permission) return "any";
     return match === "exact" ? "recorded" : "kind";
   };
-  const staged = stageAgent(script, { match, answers, allowEffects });
+  const staged = stageAgent(script, { match, answers, allowEffects, redactor });
   try {
-    const { agent, cwd, folder, facts } = staged;
+    const { agent, cwd, facts } = staged;
     const values = { ...facts.values, agent, cwd, ...options.values };
     if (!allowEffects) refuseAsCode(template, values, facts.places);
     const anchored = anchorTemplate(template);
     const host = await startHost(hostArgv(anchored, values), cwd, env);
     const timedOut = await watch(host, staged, timeoutMs + facts.waitMs).finally(() => host.end());
-    const verdict = staged.verdict() ?? unstarted(script, commandAdvice(anchored, values, env));
+    const verdict = staged.verdict() ?? unstarted(script, commandAdvice(anchored, values, redactor));
     const { code: exitCode } = await host.tree.exited;
     return {
       verdict,
@@ -75,7 +80,7 @@ export async function runHost(
       timedOut,
       stdout: host.stdout(),
       stderr: host.stderr(),
-      entries: runEntries(folder),
+      entries: staged.entries(),
       cwd,
     };
   } finally {

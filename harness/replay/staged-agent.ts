@@ -2,7 +2,11 @@ import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { ownCommand } from "../files/package-path.ts";
 import type { MatchLevel } from "../recording/format.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
+import { redactorFor } from "../recording/redact.ts";
 import { formatRecording } from "../recording/steps.ts";
+import { clip } from "../report/clip.ts";
+import { stringifyExact } from "../wire/exact-json.ts";
 import { Refusal } from "./effects.ts";
 import { furnish } from "./furnish.ts";
 import type { AnswerRule } from "./match.ts";
@@ -17,6 +21,8 @@ export interface StageOptions {
   match?: MatchLevel | undefined;
   /** Let the script run commands, and write files outside the scratch workspace. */
   allowEffects?: boolean | undefined;
+  /** By default it is one that knows this process's environment. */
+  redactor?: Redactor | undefined;
   answers?(facts: ScriptFacts): AnswerRule;
 }
 
@@ -46,9 +52,25 @@ export function stageAgent(script: Script, options: StageOptions = {}): StagedAg
     const renamed = (text: string): string => text.replace(prepared.argv[3] as string, () => nameOf(script));
     if (refusal) throw new Refusal(renamed(refusal));
     const found = (all.find((standing) => standing.verdict.status === "mismatch") ?? all.at(-1))?.verdict;
-    return found && { ...found, message: renamed(found.message) };
+    if (!found) return undefined;
+    const named = { ...found, message: renamed(found.message) };
+    return found.status === "mismatch" ? withoutKnown(named, options.redactor ?? redactorFor(process.env)) : named;
   };
   return { ...workspace, ...prepared, verdict };
+}
+
+/**
+ * A host may start its agent without the environment, and then the agent's message can show part of a secret that only
+ * we know. So that message is made again from the whole frame.
+ */
+function withoutKnown(verdict: Verdict, redactor: Redactor): Verdict {
+  const received = redactor.json(verdict.received);
+  if (stringifyExact(received) === stringifyExact(verdict.received)) return verdict;
+  const expected = redactor.json(verdict.expected);
+  const [summary, ...rest] = verdict.message.split("\n");
+  const rows = [`  - expected ${stringifyExact(expected)}`, `  + received ${stringifyExact(received)}`];
+  const message = [summary, ...rows.map((row) => clip(row, 300)), ...rest.filter((line) => !line.startsWith(" "))];
+  return { ...verdict, expected, received, message: message.join("\n") };
 }
 
 /** The verdict for a script whose agent was never started. That is no fault of the script, so the advice is the caller's. */

@@ -1,7 +1,8 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { markScratch, workspaceIn } from "./run-folder.ts";
+import { watchRun, workspaceIn } from "./run-folder.ts";
+import type { LiveEntry } from "./transcript.ts";
 
 /** A scratch folder for one run of a host. */
 export interface Workspace {
@@ -11,6 +12,8 @@ export interface Workspace {
   cwd: string;
   /** An executable that takes no arguments and starts the agent. */
   agent: string;
+  /** What the agents that were given `--run` with this folder have sent and received. */
+  entries(): LiveEntry[];
   remove(): void;
 }
 
@@ -22,13 +25,12 @@ export function makeWorkspace(agentArgv: (place: { folder: string; cwd: string }
   const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   try {
     mkdirSync(cwd);
-    markScratch(folder);
     writeFileSync(agent, launcher(agentArgv({ folder, cwd })), { mode: 0o755 });
+    return { folder, cwd, agent, entries: watchRun(folder), remove };
   } catch (error) {
     remove();
     throw error;
   }
-  return { folder, cwd, agent, remove };
 }
 
 function launcher(argv: readonly string[]): string {

@@ -12,7 +12,7 @@ export function resultText({ file, status, checks, updated }: FileResult): strin
   const lines = [`${paint(colour, mark)}  ${clip(file, 500)}`];
   for (const check of checks) {
     const isLive = check.id === "host" || check.id === "agent";
-    if (check.status === "skip" ? !isLive : check.status === "pass" && !check.details) continue;
+    if (!check.details && (check.status === "skip" ? !isLive : check.status === "pass")) continue;
     // What is wrong with an unreadable file goes to stderr, as for every other command.
     if (check.id === "parses") return `${lines[0]} (unreadable)`;
     const label = check.status === "skip" ? `${check.id} skipped` : check.id;

@@ -2,6 +2,7 @@ import { unescaped } from "../conformance/host/printed.ts";
 import { Connection } from "../protocol/connection.ts";
 import { speakerOf, textOf } from "../protocol/versions.ts";
 import { racingKindOf } from "../recording/racing.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
 import type { HostRun } from "../replay/run-host.ts";
 import { clip } from "../report/clip.ts";
 
@@ -16,7 +17,12 @@ const READINGS: ((text: string) => string)[] = [
  * How a run's result differs from the plain run's, if it does: the verdict, the exit code or the agent's text in what
  * the host printed. With `breaksUpText`, the host may print more between the text's characters.
  */
-export function differenceOf(plain: HostRun, run: HostRun, breaksUpText: boolean): string | undefined {
+export function differenceOf(
+  plain: HostRun,
+  run: HostRun,
+  breaksUpText: boolean,
+  redactor: Redactor,
+): string | undefined {
   if (run.timedOut) return "the host did not exit";
   if (run.verdict.status !== "consumed")
     return `the host left the script: ${run.verdict.message.split("\n")[0]?.replace(/^script:\d+: /, "")}`;
@@ -32,7 +38,8 @@ export function differenceOf(plain: HostRun, run: HostRun, breaksUpText: boolean
     const times = count(read(before), read(original));
     const isWhole = times > 0 && !breaksUpText;
     if (isWhole ? count(read(after), read(text)) === times : holdsInOrder(read(after), read(text))) continue;
-    return `the host did not print ${JSON.stringify(clip(text, 60))} as before; it printed ${JSON.stringify(clip(run.stdout, 200))}`;
+    const quoted = (words: string, width: number): string => JSON.stringify(clip(redactor.text(words), width));
+    return `the host did not print ${quoted(text, 60)} as before; it printed ${quoted(run.stdout, 200)}`;
   }
   return undefined;
 }

@@ -1,7 +1,10 @@
 import * as fc from "fast-check";
 import type { MatchLevel, Recording } from "../recording/format.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
+import { redactedSource, secretsOfSource } from "../recording/redact-source.ts";
 import type { Source } from "../recording/source.ts";
 import { Refusal } from "../replay/effects.ts";
+import { lastWords, learnFrom } from "../replay/last-words.ts";
 import { type HostRun, runHost } from "../replay/run-host.ts";
 import type { Script } from "../replay/script.ts";
 import { InputError } from "../wire/input-error.ts";
@@ -18,6 +21,7 @@ export interface ShakeOptions {
   match?: MatchLevel | undefined;
   timeoutMs?: number | undefined;
   allowEffects?: boolean | undefined;
+  redactor: Redactor;
   /** Called before each variation is played, and when a failure starts to shrink. */
   onRun?(count: number, shrinking: boolean): void;
 }
@@ -35,16 +39,20 @@ interface Failure {
   /** None if the host fails the script as it is. */
   changes: Variation["changes"];
   script: Recording;
-  stderr: string;
+  /** The last lines that the host logged. */
+  stderr: string[];
 }
 
 // On a busy machine a short pause does not keep two writes apart, so a failure counts only if it recurs at a slow pace.
 const SLOW = 6;
 
 /** Plays legal variations of a script to a host, and shrinks the first that changes its result. */
-export async function shake(source: Source, template: readonly string[], options: ShakeOptions): Promise<ShakeResult> {
-  const { runs, seed, only, match, timeoutMs, allowEffects, onRun } = options;
-  const play = (script: Script): Promise<HostRun> => runHost(template, script, { match, timeoutMs, allowEffects });
+export async function shake(given: Source, template: readonly string[], options: ShakeOptions): Promise<ShakeResult> {
+  const { runs, seed, only, match, timeoutMs, allowEffects, redactor, onRun } = options;
+  // A variation cuts text anywhere, and is saved, so the secrets go before the first is made.
+  const source = secretsOfSource(given, redactor).length > 0 ? redactedSource(given, redactor) : given;
+  const play = (script: Script): Promise<HostRun> =>
+    runHost(template, script, { match, timeoutMs, allowEffects, redactor });
   const playAsIs = (draft: Draft): Promise<HostRun> => play(varier(draft)([]).script(SLOW));
 
   let draft = draftOf(source);
@@ -55,18 +63,22 @@ export async function shake(source: Source, template: readonly string[], options
   });
   if (plain.timedOut || plain.verdict.status !== "consumed") {
     const { verdict } = await play(source);
-    const difference = verdict.status === "consumed" ? (differenceOf(plain, plain, false) as string) : verdict.message;
+    learnFrom(plain, redactor);
+    const difference =
+      verdict.status === "consumed"
+        ? (differenceOf(plain, plain, false, redactor) as string)
+        : redactor.answer(verdict.message);
     const failure = {
       difference,
       changes: [],
       script: varier(draft)([]).script(SLOW),
-      stderr: plain.stderr,
+      stderr: lastWords(plain.stderr, redactor),
     };
     return { runs: 0, comparedText: false, failure };
   }
   const accented = withAccent(draft);
   const accentedRun = accented && (await playAsIs(accented));
-  if (accentedRun && !differenceOf(plain, accentedRun, true)) [draft, plain] = [accented, accentedRun];
+  if (accentedRun && !differenceOf(plain, accentedRun, true, redactor)) [draft, plain] = [accented, accentedRun];
 
   const lists = changeLists(draft);
   if (!lists)
@@ -79,8 +91,11 @@ export async function shake(source: Source, template: readonly string[], options
     if (changes.length === 0) return undefined;
     const script = scriptAt(pace);
     const run = await play(script);
-    const difference = differenceOf(plain, run, breaksUpText);
-    return difference === undefined ? undefined : { difference, changes, script, stderr: run.stderr };
+    learnFrom(run, redactor);
+    const difference = differenceOf(plain, run, breaksUpText, redactor);
+    return difference === undefined
+      ? undefined
+      : { difference, changes, script, stderr: lastWords(run.stderr, redactor) };
   }
 
   if (only) {

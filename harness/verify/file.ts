@@ -1,16 +1,21 @@
+import { resolve } from "node:path";
 import type { Pin } from "../adapters/install.ts";
+import { packagePath } from "../files/package-path.ts";
 import { writeText } from "../files/write.ts";
-import { readAsWritten } from "../recording/as-written.ts";
 import type { Conversation } from "../recording/conversation.ts";
+
 import { cutShortAt, type Source, textSource } from "../recording/source.ts";
+import { isInside } from "../replay/effects.ts";
 import { InputError } from "../wire/input-error.ts";
+import { checkCanonical } from "./canonical.ts";
 import { type Ceiling, checkBudget } from "./ceilings.ts";
 import { checkGolden, type Reading } from "./golden.ts";
 import type { LiveOptions } from "./live.ts";
 import { openSource, parsedOnce } from "./open.ts";
-import type { FileResult, Mendable } from "./result.ts";
+import type { Check, FileResult, Mendable } from "./result.ts";
+import { checkSecrets, REVOKE } from "./secrets.ts";
 import { measure } from "./sizes.ts";
-import { checkCanonical, checkPaired, checkPin, checkSecrets } from "./stored.ts";
+import { checkPaired, checkPin } from "./stored.ts";
 
 export interface VerifyOptions extends LiveOptions {
   readingOf(conversation: Conversation): Reading;
@@ -39,21 +44,25 @@ export async function verifyFile(
   } catch (error) {
     // An error with no place, such as a host that cannot start, would be the same for every file.
     if (!(error instanceof InputError) || !error.place) throw error;
-    found = { checks: [{ id: "parses", status: "fail", message: error.message }], sizes: {} };
+    found = { checks: [{ id: "parses", status: "fail", message: options.redactor.text(error.message) }], sizes: {} };
   }
-  // Nothing is written for a file with a failure that writing does not mend.
-  const mends = options.update && found.checks.every(({ status, mend }) => status !== "fail" || mend);
-  const updated: string[] = [];
-  const checks = found.checks.map(({ mend, ...check }) => {
+  // Nothing is written for a file with a failure that writing does not mend, unless that would leave a secret in it.
+  const hasSecret = found.checks.some(({ mend, mended }) => mend && mended?.message === REVOKE);
+  const mends = options.update && (hasSecret || found.checks.every(({ status, mend }) => status !== "fail" || mend));
+  // Each mend of a file builds on the one before, so the file is written once, with the last.
+  const writes = new Map<string, string>();
+  const checks = found.checks.map(({ mend, mended, ...check }): Check => {
     if (mends && mend) {
       const { file: path, text } = mend();
-      writeText(path, text);
-      updated.push(path);
-      return { id: check.id, status: "pass" as const, message: check.details && "it changed.", details: check.details };
+      writes.set(path, text);
+      const { id, details } = check;
+      return { id, status: "pass", message: details && "it changed.", details, ...mended };
     }
     const isLax = check.status === "warn" || (check.id === "golden" && check.status === "skip");
     return options.strict && isLax ? { ...check, status: "fail" as const } : check;
   });
+  for (const [path, text] of writes) writeText(path, text);
+  const updated = [...writes.keys()];
   const status = (["fail", "warn"] as const).find((worst) => checks.some((check) => check.status === worst)) ?? "pass";
   const hasGolden = checks.some(({ id, status }) => id === "golden" && status !== "skip");
   return { file, status, checks, updated, golden: hasGolden ? found.golden : undefined, sizes: found.sizes };
@@ -65,20 +74,32 @@ async function gather(stored: Source, isBuiltIn: boolean, options: VerifyOptions
     const cause = "the recorder could not write the rest. Record it again, or remove this line to accept the part.";
     throw new InputError(cause, { file: stored.file, line });
   }
-  const conversation = parsedOnce(stored, { exact: true });
-  const secrets = checkSecrets(readAsWritten(stored));
-  const found: Gathered = { checks: [{ id: "parses", status: "pass" }, secrets], sizes: {} };
-  // Every other check quotes the file when it fails.
-  if (secrets.status === "fail") return found;
+  const { redactor } = options;
+  let source = stored;
+  let conversation = parsedOnce(source, { exact: true });
+  // The recordings that we ship are recorded again, and never rewritten.
+  const rewrites = options.update && !isBuiltIn && !isInside(resolve(stored.file), packagePath("recordings"));
+  const found: Gathered = { checks: [{ id: "parses", status: "pass" }], sizes: {} };
+  /** Later checks judge the file as it will be written. */
+  const take = (check: Mendable): void => {
+    const mend = rewrites ? check.mend : undefined;
+    found.checks.push({ ...check, mend });
+    if (!mend) return;
+    source = textSource(mend().text, stored.file);
+    conversation = parsedOnce(source, { exact: true });
+  };
 
-  const canonical = checkCanonical(stored, conversation, options.agents);
-  found.checks.push(canonical, ...checkPin(conversation.header, options.pins));
-  const mended = options.update ? canonical.mend?.() : undefined;
-  const source = mended ? textSource(mended.text, stored.file) : stored;
+  const secrets = checkSecrets(source, redactor, rewrites);
+  take(secrets);
+  // Every other check quotes the file when it fails.
+  if (secrets.status === "fail" && !secrets.mend) return found;
+  take(checkCanonical(source, conversation, options.agents, rewrites));
+  found.checks.push(...checkPin(conversation.header, options.pins));
   const reading = options.readingOf(conversation);
   if (!isBuiltIn) {
-    const { check, content } = checkGolden(source, reading);
-    found.checks.push(check);
+    const { check, content } = checkGolden(source, reading, redactor);
+    // The old golden may show the secret in pieces, so it is replaced unseen.
+    found.checks.push(secrets.mend ? { ...check, details: undefined, mended: undefined } : check);
     if (check.status === "skip" && !options.update) found.checks.push(...checkPaired(conversation));
     found.golden = content;
   }
@@ -86,7 +107,7 @@ async function gather(stored: Source, isBuiltIn: boolean, options: VerifyOptions
     const argv = options[side];
     if (!argv) continue;
     const { replayTo } = await import("./live.ts");
-    const { check, sizes } = await replayTo(side, argv, stored, reading.dialect, options);
+    const { check, sizes } = await replayTo(side, argv, source, reading.dialect, options);
     found.checks.push(check);
     if (sizes) found.sizes[side] = sizes;
   }

@@ -3,6 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import type { AcpDialect } from "../dialect/dialect.ts";
 import { fileSource } from "../files/read.ts";
 import { RECORDING_SUFFIX } from "../recording/format.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
 import { contentLines, parseObject, type Source } from "../recording/source.ts";
 import { linesDiffText } from "../report/diff.ts";
 import { InputError } from "../wire/input-error.ts";
@@ -10,6 +11,7 @@ import type { JsonObject } from "../wire/json.ts";
 import { digestOf, goldenLines } from "./golden-lines.ts";
 import { parsedOnce } from "./open.ts";
 import type { Mendable } from "./result.ts";
+import { REVOKE } from "./secrets.ts";
 
 const GOLDEN_FORMAT = 1;
 
@@ -31,14 +33,27 @@ export function goldenText(source: Source, reading: Reading): string {
 }
 
 /** Compares a recording with its golden. `content` stands for the golden as it should be. */
-export function checkGolden(source: Source, reading: Reading): { check: Mendable; content: string } {
+export function checkGolden(
+  source: Source,
+  reading: Reading,
+  redactor: Redactor,
+): { check: Mendable; content: string } {
   const lines = goldenLines(parsedOnce(source), reading.dialect);
   const file = goldenPathOf(source.file);
   const mend = (): { file: string; text: string } => ({ file, text: textOf(source, reading, lines) });
-  return { check: { id: "golden", mend, ...compare(file, source, reading, lines) }, content: digestOf(lines) };
+  return {
+    check: { id: "golden", mend, ...compare(file, source, reading, lines, redactor) },
+    content: digestOf(lines),
+  };
 }
 
-function compare(file: string, source: Source, reading: Reading, lines: string[]): Omit<Mendable, "id"> {
+function compare(
+  file: string,
+  source: Source,
+  reading: Reading,
+  lines: string[],
+  redactor: Redactor,
+): Omit<Mendable, "id"> {
   if (!existsSync(file)) return { status: "skip", message: "it has no golden yet. --update writes one." };
   let header: JsonObject | undefined;
   let stored: string[];
@@ -47,7 +62,11 @@ function compare(file: string, source: Source, reading: Reading, lines: string[]
     [header, stored] = [first, rest.map((value) => JSON.stringify(value))];
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return { status: "fail", message: "its golden cannot be read. --update writes it anew.", details: error.message };
+    return {
+      status: "fail",
+      message: "its golden cannot be read. --update writes it anew.",
+      details: redactor.text(error.message),
+    };
   }
   if (Number(header?.acpReplayGolden) > GOLDEN_FORMAT) {
     throw new InputError("a later release wrote this golden, in a newer format. Upgrade acp-replay.", {
@@ -56,8 +75,15 @@ function compare(file: string, source: Source, reading: Reading, lines: string[]
     });
   }
   const isUntouched = header?.digest === sealOf(source, reading, stored);
-  const details = linesDiffText(stored, lines);
-  if (!details) return isUntouched ? { status: "pass", mend: undefined } : { status: "pass" };
+  if (!linesDiffText(stored, lines)) return isUntouched ? { status: "pass", mend: undefined } : { status: "pass" };
+  // The recording has no secret by now, but the golden may be older than its redaction.
+  const current = new Set(lines);
+  const shown = stored.map((line) => (current.has(line) ? line : JSON.stringify(redactor.json(JSON.parse(line)))));
+  const details = linesDiffText(shown, lines);
+  if (!details) {
+    const message = `${file} holds a secret. Run with --update to redact it, and revoke it if the file was shared.`;
+    return { status: "fail", message, mended: { status: "warn", message: REVOKE } };
+  }
   // Nothing of the user's has changed since another release wrote the golden, so the difference is ours.
   if (isUntouched && header?.release !== manifest.version) {
     return {

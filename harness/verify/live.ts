@@ -6,10 +6,11 @@ import { INFO_KEYS } from "../protocol/versions.ts";
 import { readConversation } from "../recording/conversation.ts";
 import { type Difference, diffRecordings } from "../recording/diff.ts";
 import type { MatchLevel } from "../recording/format.ts";
-import { redactText } from "../recording/redact.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
 import type { Source } from "../recording/source.ts";
 import type { AgentFacts } from "../recording/volatile.ts";
 import { Refusal } from "../replay/effects.ts";
+import { lastWords, learnFrom } from "../replay/last-words.ts";
 import { runAgent } from "../replay/run-agent.ts";
 import { type HostRun, runHost } from "../replay/run-host.ts";
 import { counted } from "../report/clip.ts";
@@ -24,8 +25,7 @@ export interface LiveOptions {
   timeoutMs: number;
   allowEffects: boolean;
   agents: readonly AgentFacts[];
-  /** Values that a live program may have been given, and that no report may show. */
-  secrets: readonly string[];
+  redactor: Redactor;
 }
 
 /** `sizes` is absent where the run broke off, since a part of a conversation says nothing of its cost. */
@@ -33,8 +33,6 @@ export interface LiveResult {
   check: Check;
   sizes?: Sizes;
 }
-
-const STDERR_LINES = 10;
 
 /** Which differences between a recording and a live agent count, at each level. */
 const COUNTS: Record<MatchLevel, (difference: Difference) => boolean> = {
@@ -70,16 +68,17 @@ async function replayToHost(
   options: LiveOptions,
 ): Promise<LiveResult> {
   const run = await runHost(template, source, options);
-  if (run.verdict.status !== "consumed") return { check: failed("host", run.verdict.message, run.stderr, options) };
+  if (run.verdict.status !== "consumed") return { check: failed("host", run.verdict.message, run, options) };
   const sizes = measure(run.entries, "host");
   if (run.timedOut) {
-    return { check: failed("host", "the host sent every message, but did not exit.", run.stderr, options), sizes };
+    return { check: failed("host", "the host sent every message, but did not exit.", run, options), sizes };
   }
   return { check: judgeExit(run, dialect, options), sizes };
 }
 
 /** A host that crashes on the last reply has sent every message too, and only its exit code tells. */
-function judgeExit({ entries, exitCode, stderr }: HostRun, dialect: AcpDialect, options: LiveOptions): Check {
+function judgeExit(run: HostRun, dialect: AcpDialect, options: LiveOptions): Check {
+  const { entries, exitCode } = run;
   const turns = classify(entries, { dialect });
   const last = turns.at(-1);
   if (exitCode === 0 && last && last.outcome !== "completed") {
@@ -89,7 +88,7 @@ function judgeExit({ entries, exitCode, stderr }: HostRun, dialect: AcpDialect, 
   if (exitCode === 0 || !last || turns.some(({ outcome }) => outcome !== "completed")) {
     return { id: "host", status: "pass" };
   }
-  const check = failed("host", `the host exited ${exitCode}, although every turn completed.`, stderr, options);
+  const check = failed("host", `the host exited ${exitCode}, although every turn completed.`, run, options);
   // Some hosts use their exit code to say that they refused something.
   const asked = entries.some(
     (entry) => entry.kind === "message" && entry.message.method === "session/request_permission",
@@ -105,24 +104,28 @@ async function replayToAgent(
   options: LiveOptions,
 ): Promise<LiveResult> {
   const run = await runAgent(argv, source, options);
-  if (run.verdict.status !== "consumed") return { check: failed("agent", run.verdict.message, run.stderr, options) };
+  if (run.verdict.status !== "consumed") return { check: failed("agent", run.verdict.message, run, options) };
   const { header, entries } = readConversation(source, { exact: true });
-  const { agents, secrets } = options;
+  const { agents, redactor } = options;
   const home = homedir();
   const diff = diffRecordings(
-    comparable(entries, source.file, dialect, { agents, secrets, header, home: header ? undefined : home }),
-    comparable(run.entries, source.file, dialect, { agents, secrets, header, home }),
+    comparable(entries, source.file, dialect, { agents, redactor, header, home: header ? undefined : home }),
+    comparable(run.entries, source.file, dialect, { agents, redactor, header, home }),
     COUNTS[options.match],
   );
   const sizes = measure(run.entries, "agent");
   if (diff.total === 0) return { check: { id: "agent", status: "pass" }, sizes };
   const message = `${counted(diff.total, "difference")} from the recording. If that is intended, record again.`;
-  return { check: { id: "agent", status: "fail", message, details: diffText(diff, { plain: true }) }, sizes };
+  return {
+    check: { id: "agent", status: "fail", message, details: diffText(redactor.json(diff), { plain: true }) },
+    sizes,
+  };
 }
 
-function failed(id: "host" | "agent", report: string, stderr: string, { secrets }: LiveOptions): Check {
-  const [message, ...rest] = redactText(report, secrets).split("\n");
-  const logged = redactText(stderr, secrets).trimEnd().slice(-2000).split("\n").slice(-STDERR_LINES);
-  const tail = stderr.trim() ? [`The end of the ${id}'s stderr:`, ...logged.map((line) => `  ${line}`)] : [];
+function failed(id: Side, report: string, run: Pick<HostRun, "stderr" | "entries">, { redactor }: LiveOptions): Check {
+  learnFrom(run, redactor);
+  const [message, ...rest] = redactor.answer(report).split("\n");
+  const logged = lastWords(run.stderr, redactor).map((line) => `  ${line}`);
+  const tail = logged.length > 0 ? [`The end of the ${id}'s stderr:`, ...logged] : [];
   return { id, status: "fail", message, details: [...rest, ...tail].join("\n") || undefined };
 }

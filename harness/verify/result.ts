@@ -16,6 +16,8 @@ export interface Check {
 /** A check with the write that would bring its file up to date. Only `--update` carries that out. */
 export interface Mendable extends Check {
   mend?: (() => { file: string; text: string }) | undefined;
+  /** What the check says once that is done. By default it passes. */
+  mended?: Pick<Check, "status" | "message"> | undefined;
 }
 
 /** All that `verify` learned of one recording. */

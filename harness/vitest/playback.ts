@@ -1,7 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { Refusal } from "../replay/effects.ts";
 import { type AgentStreams, type InProcessAgent, replayStreams } from "../replay/in-process.ts";
-import { runEntries } from "../replay/run-folder.ts";
 import type { Script } from "../replay/script.ts";
 import { type StagedAgent, stageAgent, unstarted } from "../replay/staged-agent.ts";
 import { Transcript } from "../replay/transcript.ts";
@@ -56,7 +55,7 @@ export class Playback implements Replay {
   }
 
   entries(): Entry[] {
-    return this.#staged && this.#inProcess.length === 0 ? runEntries(this.#staged.folder) : this.#transcript.entries;
+    return this.#staged && this.#inProcess.length === 0 ? this.#staged.entries() : this.#transcript.entries;
   }
 
   async finish(): Promise<void> {

@@ -7,6 +7,7 @@ import { writeText } from "../files/write.ts";
 import { type ProcessTree, spawnTree } from "../processes/tree.ts";
 import { normalise } from "../recording/normalise.ts";
 import { LiveText } from "../recording/redact/live-text.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
 import { redactorFor } from "../recording/redact.ts";
 import { formatRecording } from "../recording/steps.ts";
 import { anchorTemplate } from "../replay/host-process.ts";
@@ -24,6 +25,7 @@ export class Taping implements Replay {
   readonly executable: string;
   readonly cwd: string;
   readonly #file: string;
+  readonly #redactor: Redactor;
   readonly #workspace: Workspace;
   readonly #trees: Promise<ProcessTree>[] = [];
 
@@ -32,6 +34,7 @@ export class Taping implements Replay {
     const recorder = ({ folder }: { folder: string }): [string, ...string[]] =>
       ownCommand("record", "--append", "--sync", "-o", tapeIn(folder), "--", ...anchorTemplate(agent));
     this.#file = file;
+    this.#redactor = redactorFor(process.env, agent);
     this.#workspace = makeWorkspace(recorder);
     [this.command, ...this.args] = recorder(this.#workspace);
     this.executable = this.#workspace.agent;
@@ -45,7 +48,7 @@ export class Taping implements Replay {
       input.pipe(tree.stdin);
       tree.stdout.pipe(output);
       // It ends up in the test run's log.
-      const log = new LiveText(redactorFor(process.env, this.args));
+      const log = new LiveText(this.#redactor);
       tree.stderr.setEncoding("utf8").on("data", (text: string) => process.stderr.write(log.push(text)));
       tree.stderr.on("close", () => process.stderr.write(log.end()));
       return tree;
@@ -71,7 +74,7 @@ export class Taping implements Replay {
           { file: this.#file },
         );
       }
-      writeText(this.#file, formatRecording(normalise(entries, { agents: AGENTS })));
+      writeText(this.#file, formatRecording(normalise(entries, { agents: AGENTS, redactor: this.#redactor })));
     } finally {
       this.#workspace.remove();
     }

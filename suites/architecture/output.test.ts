@@ -17,7 +17,6 @@ const WRITERS = {
   "report/paint.ts": "it only asks a stream whether it has colours",
   "vitest/taping.ts": "a real agent's log in a test, through `LiveText`",
 };
-const NOT_YET = /^cli\/(?:verify|shake)\.ts$/;
 
 /** A stream may be asked about, listened to and named as a type. Any other use of it may write. */
 const WRITES = new RegExp(
@@ -39,7 +38,7 @@ function writes(source) {
 test("nothing writes past the run's redactor", () => {
   const files = globSync("**/*.{ts,tsx}", { cwd: packagePath("harness"), ignore: ["**/generated/**"] });
   const writers = files.filter((file) => writes(readFileSync(packagePath(`harness/${file}`), "utf8")));
-  expect(writers.filter((file) => !NOT_YET.test(file)).sort()).toEqual(Object.keys(WRITERS).sort());
+  expect(writers.sort()).toEqual(Object.keys(WRITERS).sort());
 });
 
 test.each([

@@ -5,6 +5,7 @@ import { split } from "shlex";
 import { describe, expect, test } from "vitest";
 import { lint } from "../../harness/protocol/lint.ts";
 import { readConversation } from "../../harness/recording/conversation.ts";
+import { Redactor } from "../../harness/recording/redact/redactor.ts";
 import { formatRecording } from "../../harness/recording/steps.ts";
 import { script } from "../../harness/replay/builder.ts";
 import { sourceOf } from "../../harness/replay/script.ts";
@@ -56,11 +57,11 @@ describe("comparing results", () => {
     ["another exit code", run("Hello world", { exitCode: 1 }), true, "exited 1"],
     ["a hang", run("Hello world", { timedOut: true }), true, "did not exit"],
   ])("%s differs", (_name, varied, breaksUpText, words) => {
-    expect(differenceOf(run("Hello world"), varied, breaksUpText)).toContain(words);
+    expect(differenceOf(run("Hello world"), varied, breaksUpText, new Redactor())).toContain(words);
   });
 
   test("a host may decorate each chunk", () => {
-    expect(differenceOf(run("> Hello world\n"), run("> Hello \n> world\n"), true)).toBeUndefined();
+    expect(differenceOf(run("> Hello world\n"), run("> Hello \n> world\n"), true, new Redactor())).toBeUndefined();
   });
 });
 

@@ -2,10 +2,11 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { fileSource } from "../../harness/files/read.ts";
+import { Redactor } from "../../harness/recording/redact/redactor.ts";
 import { ADAPTERS } from "../../harness/vendors/adapters.ts";
 import { checkGolden, goldenText } from "../../harness/verify/golden.ts";
 import { cli, ownCommand } from "../support/index.ts";
-import { asSaved, project, recorded, SECRET, scripted } from "./support.ts";
+import { asSaved, project, recorded, scripted } from "./support.ts";
 
 const spaced = (text) => text.replace('{"host":{"id":2,', '{"host": {"id":2,');
 const checksOf = ({ stdout }) =>
@@ -61,10 +62,10 @@ describe("canonical form", () => {
     expect((await run("verify", "--update")).stdout).not.toContain("updated");
   });
 
-  test("scripts, other revisions and deliberate edits are neither failed nor rewritten", async () => {
+  test("scripts, later revisions and deliberate edits are neither failed nor rewritten", async () => {
     const files = {
       "a.acp.jsonl": spaced(scripted()),
-      "b.acp.jsonl": spaced(recorded()).replace(/"normaliser":\d+/, '"normaliser":0'),
+      "b.acp.jsonl": spaced(recorded()).replace(/"normaliser":\d+/, '"normaliser":99'),
       "c.acp.jsonl": recorded().replace('{"host":{"id":2,', '{"optional":true,"host":{"id":2,'),
       "d.acp.jsonl": recorded().replace('"Hi"', '"{{any}}"'),
     };
@@ -72,29 +73,6 @@ describe("canonical form", () => {
     const result = await run("verify", "--update", "--json");
     expect(checksOf(result).map(({ canonical }) => canonical)).toEqual(["skip", "skip", "skip", "pass"]);
     expect(snapshot()).toMatchObject(files);
-  });
-});
-
-describe("secrets", () => {
-  test.for([
-    ["in text", recorded().replace("lo.", `lo ${SECRET}`), 8],
-    ["across chunks", scripted((s) => s.prompt("Hi").say(SECRET.slice(0, 9), SECRET.slice(9)).endTurn()), 7],
-    ["in the header", recorded().replace("{", `{"description":"${SECRET}",`), 1],
-  ])("one %s fails, is in no report, and --update leaves it failing", async ([, text, line]) => {
-    const { run, snapshot } = project({ "a.acp.jsonl": text });
-    const { exitCode, stdout, stderr } = await run("verify", "--update", "--markdown", "r.md", "--junit", "r.xml");
-    expect(exitCode).toBe(1);
-    expect(stdout).toContain(`secrets: a.acp.jsonl:${line}: it holds a secret.`);
-    const { "a.acp.jsonl": after, ...reports } = snapshot();
-    expect(after).toBe(text);
-    expect(Object.keys(reports)).toEqual(["r.md", "r.xml"]);
-    expect([stdout, stderr, ...Object.values(reports)].join()).not.toContain(SECRET.slice(9));
-  });
-
-  test("a wildcard in a secret's place is none", async () => {
-    const server = '[{"name":"x","command":"/x","args":[],"env":[{"name":"API_TOKEN","value":"{{any}}"}]}]';
-    const text = scripted().replace('"mcpServers":[]', `"mcpServers":${server}`);
-    expect((await project({ "a.acp.jsonl": text }).run("verify")).exitCode).toBe(0);
   });
 });
 
@@ -140,7 +118,7 @@ describe("goldens", () => {
     const { cwd, edit, write } = project({ "a.acp.jsonl": recorded() });
     const source = fileSource(join(cwd, "a.acp.jsonl"));
     const dialect = { errorTextPatterns: [{ pattern: "Hello", cause: "auth" }] };
-    const statusWith = (reading) => checkGolden(source, reading).check.status;
+    const statusWith = (reading) => checkGolden(source, reading, new Redactor()).check.status;
     write("a.golden.jsonl", goldenText(source, { dialect: {} }));
     expect(statusWith({ dialect })).toBe("fail");
 

@@ -7,7 +7,7 @@ import type { Baseline } from "../../verify/budget-files.ts";
 import { type Ceiling, ceilingsByFile } from "../../verify/ceilings.ts";
 import type { FileResult } from "../../verify/result.ts";
 import type { Values } from "./command.ts";
-import { writeReport } from "./write-report.ts";
+import type { Output } from "./output.ts";
 
 /** The flags of `verify` that concern budgets and reports. */
 export const REPORT_OPTIONS = {
@@ -39,11 +39,12 @@ export async function writeReports(
   flags: Flags,
   results: readonly FileResult[],
   { baseline, ceilings }: Budgets,
+  output: Output,
 ): Promise<string | undefined> {
   const inputs = [...results.map(({ file }) => file), flags.ceilings ?? ""];
   const isStale = flags.update ? baselineText(results, baseline) !== baselineText([], baseline) : false;
   const written = !baseline || isStale ? flags.baseline : undefined;
-  if (written !== undefined) writeReport(written, baselineText(results, baseline), inputs);
+  if (written !== undefined) output.writeReport(written, baselineText(results, baseline), inputs);
   inputs.push(flags.baseline ?? "");
   if (flags.markdown !== undefined) {
     const report = markdown({
@@ -52,9 +53,9 @@ export async function writeReports(
       goldens: goldenChanges(results, baseline),
       baseline: flags.baseline === undefined ? undefined : { file: flags.baseline, existed: baseline !== undefined },
     });
-    writeReport(flags.markdown, report, inputs);
+    output.writeReport(flags.markdown, report, inputs);
   }
   if (flags.junit !== undefined)
-    writeReport(flags.junit, await junitXml("acp-replay verify", junitCases(results)), inputs);
+    output.writeReport(flags.junit, await junitXml("acp-replay verify", junitCases(results)), inputs);
   return written;
 }

@@ -1,0 +1,153 @@
+import type { Entry } from "../wire/entry.ts";
+import { parseExact, stringifyExact } from "../wire/exact-json.ts";
+import { asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
+import { type Line, OVERSIZE } from "../wire/lines.ts";
+import { readConversation, readHeader } from "./conversation.ts";
+import { escapeText } from "./placeholders.ts";
+import type { Redactor } from "./redact/redactor.ts";
+import { findSecrets, redactedEntries } from "./redact.ts";
+import { contentLines, parseObject, type Source } from "./source.ts";
+import { stepOf } from "./steps.ts";
+
+/** Where a file holds secrets, and of what sort: in its conversation, its header or its notes. */
+export function secretsOfSource(source: Source, redactor: Redactor): { line: number; kind: string }[] {
+  const own = redactor.branch();
+  const found = findSecrets(entriesAsSpelt(source), own);
+  if (!readHeader(source)) return found;
+  let isHeader = true;
+  for (const place of contentLines(source)) {
+    const { text, line } = place;
+    const words = isHeader ? text : text.includes('"note"') && asString(parseObject(text, place).note);
+    if (words && own.text(words) !== words) found.push({ line, kind: isHeader ? "in the header" : "in a note" });
+    isHeader = false;
+  }
+  return found.sort((a, b) => a.line - b.line);
+}
+
+/**
+ * A recording, a script or a capture without its secrets. All else stays as it is written, and on its own line. The
+ * chunks of a streamed secret are joined in the first of them, which takes their notes; their own lines are left blank.
+ */
+export function redactedSource(source: Source, redactor: Redactor): { file: string; lines: string[] } {
+  const own = redactor.branch();
+  const entries = [...entriesAsSpelt(source)];
+  const [before, after] = [byLine(entries), byLine(redactedEntries(entries, own))];
+  const isChanged = (line: number): boolean => spelt(before.get(line)) !== spelt(after.get(line));
+  const places = [...contentLines(source)];
+  const header = readHeader(source) && places.shift();
+  const values = new Map(places.map((place) => [place.line, parseObject(place.text, place, parseExact)]));
+  const changed = header ? redactedSteps(values, after, isChanged, own) : redactedCapture(values, after, isChanged);
+  const lines: string[] = [];
+  if (header) lines[header.line - 1] = own.text(header.text);
+  for (const { line, text } of places) {
+    const value = changed.get(line);
+    lines[line - 1] = value ? stringifyExact(value) : changed.has(line) ? "" : text;
+  }
+  return { file: source.file, lines: Array.from(lines, (text = "") => text) };
+}
+
+/** What becomes of the lines that change. One that goes has no value. */
+type Changes = Map<number, JsonObject | undefined>;
+
+function redactedSteps(
+  steps: Map<number, JsonObject>,
+  after: Map<number, Entry[]>,
+  isChanged: (line: number) => boolean,
+  redactor: Redactor,
+): Changes {
+  const changes: Changes = new Map();
+  let kept = 0;
+  const current = (line: number): JsonObject => changes.get(line) ?? (steps.get(line) as JsonObject);
+  for (const [line, step] of steps) {
+    const note = asString(step.note) && redactor.text(step.note as string);
+    const entry = after.get(line)?.find(({ kind }) => kind === "message" || kind === "stderr");
+    if (isChanged(line) && ("host" in step || "agent" in step || "stderr" in step)) {
+      if (!entry) {
+        changes.set(line, undefined);
+        if (note) changes.set(kept, { ...current(kept), note: [current(kept).note, note].filter(Boolean).join(" ") });
+        continue;
+      }
+      if (entry.kind === "stderr") changes.set(line, { ...step, stderr: entry.text });
+      if (entry.kind === "message")
+        changes.set(line, { ...step, [entry.from]: asStep(entry.message, step[entry.from]) });
+    }
+    if (note !== step.note) changes.set(line, { ...current(line), note });
+    kept = line;
+  }
+  const isFromRaw = (line: number): boolean => !["host", "agent", "stderr"].some((key) => key in current(line));
+  const last = [...steps.keys()].at(-1);
+  if ([...steps.keys()].some((line) => isChanged(line) && (isFromRaw(line) || line === last))) {
+    for (const [line, bytes] of rawBytes(steps, after))
+      changes.set(line, { ...current(line), raw: Buffer.concat(bytes).toString("base64") });
+  }
+  return changes;
+}
+
+/** Reading supplies or drops `jsonrpc`, so it is put back as the step had it. */
+function asStep(message: JsonObject, written: Json | undefined): JsonObject {
+  const { jsonrpc: _, ...rest } = message;
+  const { jsonrpc } = asObject(written);
+  return { jsonrpc, ...rest };
+}
+
+/** Raw steps cut lines anywhere, so each line goes whole into the step that ended it. */
+function rawBytes(steps: Map<number, JsonObject>, after: Map<number, Entry[]>): Map<number, Buffer[]> {
+  const bytes = new Map<number, Buffer[]>();
+  const latest: Record<string, Buffer[]> = {};
+  for (const [line, step] of steps) {
+    if ("raw" in step) {
+      const own: Buffer[] = [];
+      bytes.set(line, own);
+      latest[String(step.from ?? "agent")] = own;
+    }
+    for (const entry of after.get(line) ?? []) {
+      if (entry.kind === "noise" || (entry.kind === "message" && "raw" in step))
+        latest[entry.from]?.push(bytesOf(entry), Buffer.from(entry.kind === "noise" && entry.unterminated ? "" : "\n"));
+    }
+  }
+  return bytes;
+}
+
+function redactedCapture(
+  values: Map<number, JsonObject>,
+  after: Map<number, Entry[]>,
+  isChanged: (line: number) => boolean,
+): Changes {
+  const changes: Changes = new Map();
+  for (const [line, value] of values) {
+    if (!isChanged(line)) continue;
+    const entry = after.get(line)?.at(-1);
+    const bytes = entry && bytesOf(entry);
+    changes.set(line, bytes && { ...value, line: bytes.toString(), base64: value.base64 && bytes.toString("base64") });
+  }
+  return changes;
+}
+
+/** An entry's line, without the newline. */
+function bytesOf(entry: Entry): Buffer {
+  if (entry.kind === "message") return Buffer.from(stringifyExact(entry.message));
+  if (entry.kind === "stderr") return Buffer.from(entry.text.replace(/\n$/, ""));
+  return Buffer.from(entry.kind === "noise" && entry.content !== OVERSIZE ? entry.content : "");
+}
+
+/** Entries in which placeholders, escapes and numbers keep their spelling, so that they can be written back. */
+function entriesAsSpelt(source: Source): Iterable<Entry> {
+  function* escaped(): Iterator<Line> {
+    for (const line of source.lines) yield typeof line === "string" ? escapeText(line) : line;
+  }
+  const read = readHeader(source) ? { file: source.file, lines: { [Symbol.iterator]: escaped } } : source;
+  return readConversation(read, { exact: true }).entries;
+}
+
+function byLine(entries: Iterable<Entry>): Map<number, Entry[]> {
+  const found = new Map<number, Entry[]>();
+  for (const entry of entries) {
+    if (!found.has(entry.line)) found.set(entry.line, []);
+    found.get(entry.line)?.push(entry);
+  }
+  return found;
+}
+
+function spelt(entries: Entry[] = []): string {
+  return stringifyExact(entries.map(stepOf));
+}

@@ -1,0 +1,42 @@
+import { REDACTED } from "../recording/format.ts";
+import type { Redactor } from "../recording/redact/redactor.ts";
+import { redactedSource, secretsOfSource } from "../recording/redact-source.ts";
+import type { Source } from "../recording/source.ts";
+import { InputError } from "../wire/input-error.ts";
+import type { Mendable } from "./result.ts";
+
+const MOST_SECRETS = 10;
+
+/** What `--update` says of a file that it took a secret out of. */
+export const REVOKE = "a secret was redacted. Revoke it: earlier commits and copies of the file still hold it.";
+
+/** Names the lines that hold secrets, and never their values. With `update`, it works out the file without them. */
+export function checkSecrets(source: Source, redactor: Redactor, update: boolean): Mendable {
+  const found = secretsOfSource(source, redactor);
+  if (found.length === 0) return { id: "secrets", status: "pass" };
+  const places = found.slice(0, MOST_SECRETS).map(({ line, kind }) => `line ${line}: ${kind}`);
+  if (found.length > MOST_SECRETS) places.push(`and ${found.length - MOST_SECRETS} more lines`);
+  const text = update ? cleanText(source, redactor) : undefined;
+  const remedy = update && !text ? `Put ${REDACTED} in its place` : "Run with --update to redact it";
+  return {
+    id: "secrets",
+    status: "fail",
+    line: found[0]?.line,
+    message: `it holds a secret. ${remedy}, and revoke it if the file was shared.`,
+    details: places.join("\n"),
+    mend: text ? () => ({ file: source.file, text }) : undefined,
+    mended: { status: "warn", message: REVOKE },
+  };
+}
+
+/** Nothing, unless the redacted file still parses and passes. */
+function cleanText(source: Source, redactor: Redactor): string | undefined {
+  const redacted = redactedSource(source, redactor);
+  try {
+    if (secretsOfSource(redacted, redactor).length > 0) return undefined;
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+  return `${redacted.lines.filter(Boolean).join("\n")}\n`;
+}
