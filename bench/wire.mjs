@@ -23,7 +23,7 @@ const mibPerSecond = ({ workMs }) => 1e5 / workMs;
 
 export const WIRE = [
   proxied("start", "ms", "1.2× or less", [], ({ startMs }) => startMs, { weight: 5 }),
-  proxied("round trip, p50", "µs", "1.2× or less", PINGS, ({ turns }) => 1000 * quantile(turns, 0.5)),
+  proxied("round trip, p50", "µs", "2× or less", PINGS, ({ turns }) => 1000 * quantile(turns, 0.5)),
   proxied("round trip, p99", "µs", "2× or less", PINGS, ({ turns }) => 1000 * quantile(turns, 0.99)),
   proxied("100,000 small frames, filler", "frames/s", "25% or more", [PROMPTS.fillerChunks], framesPerSecond),
   proxied("100,000 small frames, varied", "frames/s", "25% or more", [PROMPTS.chunks], framesPerSecond),

@@ -1,6 +1,5 @@
 import { constants, copyFileSync, linkSync, lstatSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { CUT_SHORT } from "../recording/unfinished.ts";
 import { systemCause } from "../wire/system-cause.ts";
 import type { Continuation } from "./append.ts";
 import { attempt } from "./attempt.ts";
@@ -75,14 +74,8 @@ export class Destination {
     const { path, continuation } = this.#options;
     const output = this.#output;
     this.hasFailed = true;
-    let part = output && attempt(() => output.markCutShort()) ? output.path : undefined;
-    if (output?.inherited) {
-      part &&= besides(path, (name) => copyFileSync(path, name, constants.COPYFILE_EXCL));
-      attempt(() => output.revert());
-      continuation?.forget();
-    } else if (this.#hasReplaced) part = this.#restore();
-    // There may have been no room even for a header.
-    if (part && (statSync(part, { throwIfNoEntry: false })?.size ?? 0) <= CUT_SHORT.length + 1) part = undefined;
+    const part = output && (output.inherited ? this.#takeBack(output) : this.#setAside(output));
+    continuation?.forget();
     const kept = this.#old || output?.inherited ? ` ${path} is kept as it was.` : "";
     const rest = part ? `The part of this run that was written is in ${part}` : "This run is not recorded";
     this.#warn(`cannot write ${path}: ${systemCause(error)}.${kept} ${rest}; the conversation goes on.`);
@@ -96,6 +89,26 @@ export class Destination {
       this.#warn(`the agent failed at its start, so ${path} is kept.${run ? ` This run is recorded in ${run}` : ""}`);
     }
     if (!this.#isSpareNeeded) attempt(() => this.spare && rmSync(this.spare, { force: true }));
+  }
+
+  /** Leaves a file that was continued as it was before. Returns the name of its copy with this run's part, if any. */
+  #takeBack(output: Output): string | undefined {
+    const copy = (name: string): void => {
+      copyFileSync(output.path, name, constants.COPYFILE_EXCL);
+      Output.continue(name, output.size).markCutShort();
+    };
+    const part = output.size > output.inherited ? besides(output.path, copy) : undefined;
+    attempt(() => output.revert());
+    return part;
+  }
+
+  /** Marks a new file as a part, and returns its name if it holds anything. */
+  #setAside(output: Output): string | undefined {
+    attempt(() => output.markCutShort());
+    const part = this.#hasReplaced ? this.#restore() : output.path;
+    if (output.size > 0) return part;
+    if (this.#old && part) attempt(() => rmSync(part));
+    return undefined;
   }
 
   /** Brings the old file back, and returns the new one's name if it could be given one. */

@@ -46,6 +46,11 @@ export class Output {
     return statSync(this.path, { throwIfNoEntry: false })?.ino === fstatSync(this.#descriptor).ino;
   }
 
+  /** How many bytes have been saved. */
+  get size(): number {
+    return this.#size;
+  }
+
   /** How many bytes have been added since the last save. */
   get unsaved(): number {
     return this.#unsaved;

@@ -6,6 +6,7 @@ import type { Redactor } from "../recording/redact/redactor.ts";
 import type { AgentFacts } from "../recording/volatile.ts";
 import { InputError } from "../wire/input-error.ts";
 import { systemCause } from "../wire/system-cause.ts";
+import type { Continuation } from "./append.ts";
 import { Backlog } from "./backlog.ts";
 import { Destination } from "./destination.ts";
 import { type Ending, type Exit, forward, handOver, startAgent } from "./forward.ts";
@@ -26,8 +27,6 @@ export interface RecordOptions {
 }
 
 const BLANK = { recording: '{"acpReplay":1,"source":"recorded"}\n', capture: '{"from":"stderr","line":""}\n' };
-/** These are the disk's fault, not the command line's, so the conversation goes on without its file. */
-const DISK_FAULTS = ["ENOSPC", "EDQUOT", "EFBIG", "EIO"];
 /** The exit code for a file that could not be used, as in every command. */
 const NOT_WRITTEN = 2;
 
@@ -48,7 +47,7 @@ async function runInTerminal({ argv, loadVoice }: RecordOptions): Promise<number
 }
 
 async function runRecorded({ argv, path, raw, force, append, agents, ...given }: RecordOptions): Promise<number> {
-  const continuation = append ? await (await import("./append.ts")).continuationOf(path, raw) : undefined;
+  const continuation = append ? await continuationIfPossible(path, raw) : undefined;
   const patterns = given.masks ?? continuation?.masks;
   const masks = patterns && (await import("../recording/masks.ts")).compileMasks(patterns);
   if (given.sync) await Promise.all([import("./recorder.ts"), given.loadVoice()]);
@@ -72,7 +71,7 @@ async function runRecorded({ argv, path, raw, force, append, agents, ...given }:
     try {
       backlog.attach(new Recorder(destination.open(raw ? BLANK.capture : BLANK.recording, warn), options));
     } catch (error) {
-      if (!DISK_FAULTS.includes((error as NodeJS.ErrnoException).code ?? ""))
+      if (!isDiskFault(error))
         throw new InputError(`cannot write it: ${systemCause(error)}. Choose another path with -o.`, { file: path });
       backlog.fail(error);
     }
@@ -88,6 +87,20 @@ async function runRecorded({ argv, path, raw, force, append, agents, ...given }:
   destination.close(progress.answered && (progress.prompted || code === 0 || !isOwnEnding(ending)));
   await dismissWatchdog();
   return code === 0 && destination.hasFailed ? NOT_WRITTEN : code;
+}
+
+async function continuationIfPossible(path: string, raw: boolean): Promise<Continuation | undefined> {
+  try {
+    return await (await import("./append.ts")).continuationOf(path, raw);
+  } catch (error) {
+    if (isDiskFault(error)) return undefined;
+    throw error;
+  }
+}
+
+/** These are the disk's fault, not the command line's, so the conversation goes on without its file. */
+function isDiskFault(error: unknown): boolean {
+  return ["ENOSPC", "EDQUOT", "EFBIG", "EIO"].includes((error as NodeJS.ErrnoException).code ?? "");
 }
 
 /** Whether the agent's end is part of the conversation, and not just the host tidying up. */

@@ -52,6 +52,14 @@ export function cutShortAt({ lines }: Source): number | undefined {
   return undefined;
 }
 
+/** For those who would otherwise vouch for a part, or write it out again as a whole. */
+export function refuseCutShort(source: Source): void {
+  const line = cutShortAt(source);
+  if (line === undefined) return;
+  const cause = "the recorder could not write the rest. Record it again, or remove this line to accept the part.";
+  throw new InputError(cause, { file: source.file, line });
+}
+
 /** Whether a line starts with one of the marks that a recorder leaves. */
 export function hasMark(line: Line, mark: string): boolean {
   return line !== OVERSIZE && (line[0] === mark || line[0] === mark.charCodeAt(0));

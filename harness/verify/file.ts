@@ -4,7 +4,7 @@ import { packagePath } from "../files/package-path.ts";
 import { writeText } from "../files/write.ts";
 import type { Conversation } from "../recording/conversation.ts";
 
-import { cutShortAt, type Source, textSource } from "../recording/source.ts";
+import { refuseCutShort, type Source, textSource } from "../recording/source.ts";
 import { isInside } from "../replay/effects.ts";
 import { InputError } from "../wire/input-error.ts";
 import { checkCanonical } from "./canonical.ts";
@@ -69,11 +69,7 @@ export async function verifyFile(
 }
 
 async function gather(stored: Source, isBuiltIn: boolean, options: VerifyOptions): Promise<Gathered> {
-  const line = cutShortAt(stored);
-  if (line !== undefined) {
-    const cause = "the recorder could not write the rest. Record it again, or remove this line to accept the part.";
-    throw new InputError(cause, { file: stored.file, line });
-  }
+  refuseCutShort(stored);
   const { redactor } = options;
   let source = stored;
   let conversation = parsedOnce(source, { exact: true });

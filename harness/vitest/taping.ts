@@ -2,13 +2,14 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { ownCommand } from "../files/package-path.ts";
-import { openConversation } from "../files/read.ts";
+import { fileSource, openConversation } from "../files/read.ts";
 import { writeText } from "../files/write.ts";
 import { type ProcessTree, spawnTree } from "../processes/tree.ts";
 import { normalise } from "../recording/normalise.ts";
 import { LiveText } from "../recording/redact/live-text.ts";
 import type { Redactor } from "../recording/redact/redactor.ts";
 import { redactorFor } from "../recording/redact.ts";
+import { refuseCutShort } from "../recording/source.ts";
 import { formatRecording } from "../recording/steps.ts";
 import { anchorTemplate } from "../replay/host-process.ts";
 import { type AgentStreams, webStreams } from "../replay/in-process.ts";
@@ -74,6 +75,7 @@ export class Taping implements Replay {
           { file: this.#file },
         );
       }
+      refuseCutShort(fileSource(tapeIn(this.#workspace.folder)));
       writeText(this.#file, formatRecording(normalise(entries, { agents: AGENTS, redactor: this.#redactor })));
     } finally {
       this.#workspace.remove();

@@ -30,6 +30,15 @@ test.each([["--force"], ["--append"]])("%s leaves the old file as it was when th
   expect(readdirSync(cwd).filter((name) => name.startsWith("."))).toEqual([]);
 });
 
+test.each([0, 1])("--append leaves a file alone that is already at or past a limit of %i blocks", async (blocks) => {
+  const cwd = scratch();
+  const full = `${OLD}${'{"stderr":"more"}\n'.repeat(60)}`;
+  writeFileSync(join(cwd, "a.acp.jsonl"), full);
+  const { code, stderr } = await (await overflow(cwd, ["--append"], blocks)).close();
+  expect([code, read(cwd)]).toEqual([2, full]);
+  expect(stderr).toContain("This run is not recorded");
+});
+
 test.each([0, 16])("the old file, behind a link, outlasts a limit of %i blocks and then a kill", async (blocks) => {
   const cwd = withOld("real.acp.jsonl");
   symlinkSync("real.acp.jsonl", join(cwd, "a.acp.jsonl"));

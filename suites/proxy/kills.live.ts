@@ -1,11 +1,11 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { expect, test } from "vitest";
 import { openConversation } from "../../harness/files/read.ts";
 import { scratch } from "../support/index.ts";
-import { recordingHost, SECRET } from "./support.ts";
+import { OUT, recordingHost, SECRET } from "./support.ts";
 
 function isRunning(pid) {
   try {
@@ -45,3 +45,22 @@ test.runIf(process.platform === "linux")(
     await Promise.all(Array.from({ length: 200 }, (_, run) => limit(killOnce, run)));
   },
 );
+
+test("100 kills amid quick turns lose none that the host saw end", async () => {
+  const killOnce = async (run) => {
+    const cwd = scratch();
+    const flags = [[], ["--raw"], ["--append"], ["--force"]][run % 4];
+    if (flags[0] === "--force") writeFileSync(join(cwd, "a.acp.jsonl"), "old");
+    const host = recordingHost(cwd, [...OUT, ...flags]);
+    const { prompt } = await host.open();
+    let seen = 0;
+    const next = () => prompt({ say: ["word ".repeat(run * 20)] }).then(() => ++seen && next());
+    next();
+    await sleep(Math.random() * 200);
+    await host.killAll();
+    const entries = [...openConversation(join(cwd, "a.acp.jsonl")).entries];
+    expect(entries.filter(({ message }) => message?.result?.stopReason).length).toBeGreaterThanOrEqual(seen);
+  };
+  const limit = pLimit(2);
+  await Promise.all(Array.from({ length: 100 }, (_, run) => limit(killOnce, run)));
+});
