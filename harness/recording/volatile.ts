@@ -19,6 +19,8 @@ export interface AgentFacts {
   volatile: VolatilePattern[];
   /** Numbers in its tools' data that change between runs, by the last two keys of their path. */
   volatileFields?: Record<string, "pid" | "duration">;
+  /** A tool call's title may be a path from the root, without its first slash. */
+  titlesFromRoot?: true;
   /** It reports a reopened session's usage of its own accord, before or after the host's next request. */
   reportsUsageOnReopening?: true;
   /** It repeats the result of `session/set_config_option` as an update in some runs only, so no host can wait for that. */

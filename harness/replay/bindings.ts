@@ -73,6 +73,9 @@ export class Bindings {
       if (isFree(only.kind)) return received !== undefined;
       if (typeof received === "number") return typeof sampleValue(only) === "number" && this.#take(only, received);
     }
+    // A slash at the folder's end would be doubled in every path below it.
+    if (typeof only === "object" && more.length === 0 && only.kind === "cwd" && typeof received === "string")
+      received = received.replace(/(?<=[^\\/:])[\\/]$/, "");
     const trial = this.trial();
     if (typeof received !== "string" || !trial.#fitsText(pieces, received)) return false;
     trial.keep();

@@ -54,6 +54,7 @@ export const AGENTS: readonly AgentFacts[] = [
     name: "opencode",
     agentNames: ["OpenCode"],
     volatile: [{ pattern: raw`^(?:New|Child) session - (\d{4}-[\d-]{5}T[\d:.]{12}Z)$`, as: "time" }],
+    titlesFromRoot: true,
   },
   {
     name: "qwen",

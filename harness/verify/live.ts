@@ -17,6 +17,7 @@ import { counted } from "../report/clip.ts";
 import { diffText } from "../report/diff.ts";
 import type { Side } from "../wire/message.ts";
 import { comparable } from "./compare.ts";
+import { isInLostValue, isOfFirstRevision, withRacersLast } from "./first-revision.ts";
 import type { Check } from "./result.ts";
 import { measure, type Sizes } from "./sizes.ts";
 
@@ -108,11 +109,17 @@ async function replayToAgent(
   const { header, entries } = readConversation(source, { exact: true });
   const { agents, redactor } = options;
   const home = homedir();
-  const diff = diffRecordings(
-    comparable(entries, source.file, dialect, { agents, redactor, header, home: header ? undefined : home }),
-    comparable(run.entries, source.file, dialect, { agents, redactor, header, home }),
-    COUNTS[options.match],
-  );
+  const recorded = comparable(entries, source.file, dialect, {
+    agents,
+    redactor,
+    header,
+    home: header ? undefined : home,
+  });
+  const live = comparable(run.entries, source.file, dialect, { agents, redactor, header, home });
+  const counts = COUNTS[options.match];
+  const diff = isOfFirstRevision(header)
+    ? diffRecordings(withRacersLast(recorded), withRacersLast(live), (found) => counts(found) && !isInLostValue(found))
+    : diffRecordings(recorded, live, counts);
   const sizes = measure(run.entries, "agent");
   if (diff.total === 0) return { check: { id: "agent", status: "pass" }, sizes };
   const message = `${counted(diff.total, "difference")} from the recording. If that is intended, record again.`;

@@ -1,4 +1,4 @@
-import type { Json } from "./json.ts";
+import { isObject, type Json, type JsonObject } from "./json.ts";
 import { isEscaped, LONG, parseLongStrings, spellingOf, spliced } from "./long-strings.ts";
 
 // `JSON.parse` rounds 9007199254740993 and forgets the spelling of 1.0. Where a line is written out again, such a
@@ -6,28 +6,49 @@ import { isEscaped, LONG, parseLongStrings, spellingOf, spliced } from "./long-s
 const EXACT = "\u0000exact number ";
 /** With an index, stands for a long string while the rest of its line is parsed or written. */
 const LIFTED = "\u0000exact string ";
+/** Marks a key such as "2" while its line is parsed, because objects list those first and in numeric order. */
+const NUMBERED = "\u0000exact key ";
+/** Holds the keys of such an object as they were written. A copy made by spreading keeps it. */
+const KEY_ORDER = Symbol("key order");
 const WRITTEN = /"\\u0000exact (?:number (-?\d[\d.eE+-]*)|string (\d+))"/g;
-const SUSPECT = /[:,[]\s*(?:-?\d+(?:\d{15}|[eE]|\.\d*(?:0(?!\d)|[eE]|\d{15})|\.0{6})|-0(?![.\d]))/;
+const SUSPECT = /[:,[]\s*(?:-?\d+(?:\d{15}|[eE]|\.\d*(?:0(?!\d)|[eE]|\d{15})|\.0{6})|-0(?![.\d])|"\d+"\s*:)/;
 const QUOTE_OR_NUMBER = /"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
 const COLON = /\s*:/y;
 
 /** Of the last line. Looking for them costs time on every value that is written. */
 let hadLongStrings = false;
+/** Of any line so far. */
+let hadKeyOrder = false;
 
-/** Like `JSON.parse`, but `stringifyExact` gives every number back as it was written. */
+/** Like `JSON.parse`, but `stringifyExact` gives every number, and the order of keys, back as written. */
 export function parseExact(text: string): Json {
   hadLongStrings = false;
   // A long line is mostly long strings, and skipping those is quicker than a search for suspects.
   if (text.length <= LONG && !SUSPECT.test(text)) return JSON.parse(text);
-  const { rest, tokens } = takeApart(text);
+  const { rest, tokens, hasNumberedKeys } = takeApart(text);
   hadLongStrings = tokens.length > 0;
-  if (!hadLongStrings) return JSON.parse(rest);
+  if (!hadLongStrings && !hasNumberedKeys) return JSON.parse(rest);
   const strings = parseLongStrings(tokens);
-  return JSON.parse(rest, (_key, value: Json) =>
-    typeof value === "string" && value.startsWith(LIFTED)
+  return JSON.parse(rest, (_key, value: Json) => {
+    if (hasNumberedKeys && isObject(value)) return withKeyOrder(value);
+    return typeof value === "string" && value.startsWith(LIFTED)
       ? (strings[Number(value.slice(LIFTED.length))] ?? value)
-      : value,
-  );
+      : value;
+  });
+}
+
+function withKeyOrder(marked: JsonObject): JsonObject {
+  const entries = Object.entries(marked).map(([key, value]) => [key.replace(NUMBERED, ""), value] as const);
+  const object = Object.fromEntries(entries);
+  if (Object.keys(object).every((key, index) => key === entries[index]?.[0])) return object;
+  hadKeyOrder = true;
+  return Object.assign(object, { [KEY_ORDER]: entries.map(([key]) => key) });
+}
+
+function inKeyOrder(value: unknown): unknown {
+  const order = (value as { [KEY_ORDER]?: string[] } | null | undefined)?.[KEY_ORDER];
+  if (!order) return value;
+  return new Proxy(value as object, { ownKeys: (object) => [...new Set([...order, ...Reflect.ownKeys(object)])] });
 }
 
 /** Like `JSON.stringify`, for values from `parseExact`. */
@@ -35,9 +56,9 @@ export function stringifyExact(value: unknown): string {
   const spellings: string[] = [];
   const lift = (_key: string, child: unknown): unknown => {
     const spelling = spellingOf(child);
-    return spelling ? LIFTED + (spellings.push(spelling) - 1) : child;
+    return spelling ? LIFTED + (spellings.push(spelling) - 1) : inKeyOrder(child);
   };
-  const text = JSON.stringify(value, hadLongStrings ? lift : undefined);
+  const text = JSON.stringify(value, hadLongStrings || hadKeyOrder ? lift : undefined);
   if (!text.includes("\\u0000exact")) return text;
   // Unlike `replace`, this does not copy the spellings.
   const edits = Array.from(text.matchAll(WRITTEN), ({ 0: written, 1: number, 2: spelling, index }) => ({
@@ -58,11 +79,12 @@ export function roundExact<Value>(value: Value): Value | number {
   return isExactNumber(value) ? Number((value as string).slice(EXACT.length)) : value;
 }
 
-/** A line with its numbers protected and its long strings lifted out. */
-function takeApart(text: string): { rest: string; tokens: string[] } {
+/** A line with its numbers and numbered keys protected and its long strings lifted out. */
+function takeApart(text: string): { rest: string; tokens: string[]; hasNumberedKeys: boolean } {
   const tokens: string[] = [];
   let rest = "";
   let copied = 0;
+  let hasNumberedKeys = false;
   const standIn = (start: number, mark: string): void => {
     rest += text.slice(copied, start) + JSON.stringify(mark);
     copied = QUOTE_OR_NUMBER.lastIndex;
@@ -74,9 +96,13 @@ function takeApart(text: string): { rest: string; tokens: string[] } {
       const end = endOfString(text, index);
       QUOTE_OR_NUMBER.lastIndex = COLON.lastIndex = end;
       if (end - index > LONG && !COLON.test(text)) standIn(index, LIFTED + (tokens.push(text.slice(index, end)) - 1));
+      else if (end - index <= 12 && /^"\d+"$/.test(text.slice(index, end)) && COLON.test(text)) {
+        standIn(index, NUMBERED + text.slice(index + 1, end - 1));
+        hasNumberedKeys = true;
+      }
     } else if (String(Number(token)) !== token) standIn(index, EXACT + token);
   }
-  return { rest: rest + text.slice(copied), tokens };
+  return { rest: rest + text.slice(copied), tokens, hasNumberedKeys };
 }
 
 function endOfString(text: string, opening: number): number {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { packagePath } from "../support/index.ts";
-import { agent, frames, normalised, outline, stepsOf } from "./support/frames.ts";
+import { agent, frames, host, normalised, outline, stepsOf } from "./support/frames.ts";
 
 const f = frames();
 const commands = f.update("available_commands_update", { availableCommands: [] });
@@ -165,4 +165,39 @@ test.each([
     expect(lines.join("\n")).not.toBe(stored);
     expect(stepsOf(normalised(lines.join("\n")))).toEqual(stepsOf(stored));
   }
+});
+
+test("a mode stays before the host's reply, and usage may cross it", () => {
+  const question = [agent({ id: 1, method: "session/request_permission" }), host({ id: 1, result: {} })];
+  expect(order(f.prompt(2), mode("plan"), usage(1), ...question, f.end(2))).toEqual([
+    "session/prompt",
+    "current_mode_update",
+    "session/request_permission",
+    "result",
+    "usage_update",
+    "result",
+  ]);
+});
+
+test("updates stay as they came, repeats too, once the host sends a request in the turn", () => {
+  const set = f.ask(3, "session/set_mode", { modeId: "plan" });
+  const lines = [f.prompt(2), usage(1), usage(1), f.say("a"), commands, set, done(3), f.end(2)];
+  expect(order(...lines)).toEqual([
+    "session/prompt",
+    "usage_update",
+    "usage_update",
+    "agent_message_chunk",
+    "available_commands_update",
+    "session/set_mode",
+    "result",
+    "result",
+  ]);
+});
+
+test("a reopened session's usage has one place, for an agent that reports it unasked", () => {
+  const opening = [...frames({ name: "codex-acp" }).opening, f.ask(2, "session/resume", { cwd: "/work/app" }), done(2)];
+  const rest = [f.say("a"), usage(2), f.end(3)];
+  expect(normalised([...opening, f.prompt(3), usage(1), ...rest])).toBe(
+    normalised([...opening, usage(1), f.prompt(3), ...rest]),
+  );
 });

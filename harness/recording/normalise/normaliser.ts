@@ -262,6 +262,7 @@ export class Normaliser {
       agents.find((agent) => agent.agentNames.includes(name)) ?? agents.find((agent) => agent.name === header?.vendor);
     this.#placement.row = row;
     this.#masker.fields = row?.volatileFields;
+    this.#values.titlesFromRoot = row?.titlesFromRoot === true;
     this.#values.patterns = row?.volatile.map(compilePattern) ?? [];
     this.#writeHeader();
   }

@@ -34,6 +34,7 @@ export class TextValues {
   readonly #masks: CompiledPattern[];
   /** The patterns of the agent's catalogue row. */
   patterns: CompiledPattern[] = [];
+  titlesFromRoot = false;
 
   constructor(knowledge: Knowledge, masks: CompiledPattern[]) {
     this.#masks = masks;
@@ -89,12 +90,18 @@ export class TextValues {
     let missed: TextValue | undefined;
     for (let length = longest.length; length > 0; length--) {
       const spelling = this.#knowledge.folders.spellings.get(longest.slice(0, length));
-      if (!spelling || !mayStandIn(key, start, spelling)) continue;
+      if (!spelling || !this.#mayStandIn(key, start, spelling)) continue;
       const found = folderAt(text, start, start + length, spelling);
       if (found.kind) return missed ? { ...found, context: missed.context } : found;
       missed ??= found;
     }
     return missed;
+  }
+
+  #mayStandIn(key: string, start: number, { form, isShort }: Spelling): boolean {
+    // Without its slash a folder reads like any relative path.
+    if (form === "bare") return this.titlesFromRoot && key === "title" && start === 0;
+    return !isShort || holdsPath(key);
   }
 
   #idAt(text: string, start: number, zone: Zone, key: string): TextValue | undefined {
@@ -138,12 +145,6 @@ export class TextValues {
   #isOwnTime(text: string, at: number, moment: number): boolean {
     return this.#knowledge.isOwnTime(moment) && !LOOKS_AHEAD.test(text.slice(Math.max(0, at - 40), at));
   }
-}
-
-function mayStandIn(key: string, start: number, { form, isShort }: Spelling): boolean {
-  // Without its slash a folder reads like any relative path. Agents title a tool call so, relative to the root.
-  if (form === "bare") return key === "title" && start === 0;
-  return !isShort || holdsPath(key);
 }
 
 function folderAt(text: string, start: number, end: number, { name, form, isWindows }: Spelling): TextValue {
