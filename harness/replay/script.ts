@@ -1,6 +1,8 @@
 import { captureEntries } from "../recording/capture.ts";
 import { readHeader } from "../recording/conversation.ts";
 import type { Recording } from "../recording/format.ts";
+import { holdsPath } from "../recording/normalise/fields.ts";
+import { LEAD, startsPath } from "../recording/normalise/path-start.ts";
 import { escapeText, FORMS } from "../recording/placeholders.ts";
 import { contentLines, type Source, type SourceLine, textSource } from "../recording/source.ts";
 import { formatRecording, stepOf } from "../recording/steps.ts";
@@ -44,7 +46,15 @@ function folderMask(folder: string, name: string): (text: string) => string {
     JSON.stringify(text)
       .slice(1, -1)
       .replace(/[^\w/]/g, "\\$&");
-  const either = `(file://${literal(FORMS.url(folder))})|(?<![\\w.-](?<!\\\\[nrt]))${literal(folder)}`;
-  const pattern = new RegExp(`(?:${either})(?![\\w-]|\\.\\w)`, "g");
-  return (text) => text.replace(pattern, (_match, url) => (url ? `file://{{${name}|url}}` : `{{${name}}}`));
+  const pattern = new RegExp(`(?:(file://${literal(FORMS.url(folder))})|${literal(folder)})(?![\\w-]|\\.\\w)`, "g");
+  const isShort = folder.lastIndexOf("/") === 0;
+  return (text) =>
+    text.replace(pattern, (match: string, url: string | undefined, at: number) => {
+      const before = text.slice(Math.max(0, at - 2 * LEAD), at);
+      if (isShort && !holdsPath(/"(\w+)":\[?"$/.exec(before)?.[1] ?? "")) return match;
+      if (url) return `file://{{${name}|url}}`;
+      return startsPath(before, text.slice(at + match.length, at + match.length + 200), undefined)
+        ? `{{${name}}}`
+        : match;
+    });
 }

@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { textSource } from "../../harness/recording/source.ts";
 import { Player } from "../../harness/replay/player.ts";
-import { agent, frames, normalised, pieces, stepsOf } from "./support/frames.ts";
+import { agent, captureText, frames, normalised, pieces, stepsOf } from "./support/frames.ts";
 
 const UUID = "3f2b8c1e-9d4a-4b6f-8a2e-7c5d1e0f9b3a";
 const AT = "2027-01-02T17:30:00.000Z";
@@ -143,4 +143,11 @@ test("in errors and servers, a UUID and a loopback port are known by their looks
   const recording = record(f, [agent({ id: 2, error: { code: 1, message: `localhost:5000 lost ${UUID}` } })]);
   expect(recording).toContain("http://127.0.0.1:{{port.1}}/mcp");
   expect(recording).toContain("localhost:{{port.2}} lost {{uuid.1}}");
+});
+
+test.each(["/app", "/srv/demo"])("a capture from %s moves to the host's folder only where a path starts", (cwd) => {
+  const f = frames({ cwd, sessionId: "5e551040-0000-4000-8000-000000000001" });
+  const call = f.update("tool_call", { title: `@${cwd}/page <${cwd.slice(0, 4)}>`, locations: [{ path: `${cwd}/a` }] });
+  const [, , line] = replayed(captureText([...f.opening, f.prompt(2), call]));
+  expect(line).toBe(call.line.replace(`"${cwd}/a"`, '"/builds/ci/a"'));
 });

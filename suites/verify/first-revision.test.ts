@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ownLine, project, scripted } from "./support.ts";
 
@@ -23,8 +24,9 @@ test("a live agent is not held to what revision 1 of the normaliser did not keep
       .update(mode)
       .endTurn(),
   ).replace(/^.*/, '{"acpReplay":1,"source":"recorded","normaliser":1}');
-  const { run } = project({ "a.acp.jsonl": old, same: agent("Found"), other: agent("Lost") });
-  const verify = (name) => run("verify", "a.acp.jsonl", "--agent", ownLine("agent", name));
-  expect(await verify("same")).toMatchObject({ exitCode: 0 });
+  const { run, cwd } = project({ "a.acp.jsonl": old, same: agent("Found"), other: agent("Lost") });
+  const verify = (name) => run("verify", "a.acp.jsonl", "--agent", ownLine("agent", join(cwd, name)));
+  const { exitCode, stdout } = await verify("same");
+  expect(exitCode, stdout).toBe(0);
   expect((await verify("other")).stdout).toContain("1 difference from the recording");
 });
