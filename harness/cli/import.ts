@@ -3,6 +3,7 @@ import { fileSource } from "../files/read.ts";
 import { writePieces } from "../files/write.ts";
 import { readLog } from "../recording/import.ts";
 import { writeNormalised } from "../recording/normalise.ts";
+import { refuseCutShort } from "../recording/source.ts";
 import { printable } from "../report/printable.ts";
 import { AGENTS } from "../vendors/agents.ts";
 import { InputError } from "../wire/input-error.ts";
@@ -22,7 +23,9 @@ export default command({
   run({ options: { from, output: target, force, mask, json }, operands: [file, ...more], output }) {
     if (!file || more.length > 0 || !from || !target)
       throw new UsageError("give one FILE, its format with --from, and -o FILE.");
-    const { entries, header } = readLog(fileSource(file), from);
+    const source = fileSource(file);
+    refuseCutShort(source);
+    const { entries, header } = readLog(source, from);
     const options = {
       agents: AGENTS,
       home: homedir(),

@@ -60,6 +60,13 @@ test("a part opens, but fails verify, and --append does not hide its gap", async
   expect(stderr).toContain("could not write the rest");
 });
 
+test("a part of a capture is not imported as a whole", async () => {
+  const cwd = scratch();
+  await (await overflow(cwd, ["--raw"])).close();
+  const { exitCode, stderr } = await cli(["import", "a.acp.jsonl", "--from", "capture", "-o", "b.acp.jsonl"], { cwd });
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining("could not write the rest")]);
+});
+
 test.each([
   ["says nothing", "process.exit(1)", 1],
   ["prints its usage", 'console.log("Usage: agent --acp")', 0],

@@ -1,12 +1,16 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { processInfo, processTable } from "../../harness/processes/table.ts";
 import { Backlog } from "../../harness/proxy/backlog.ts";
 import { Output } from "../../harness/proxy/output.ts";
 import { Recorder } from "../../harness/proxy/recorder.ts";
+import { Normaliser } from "../../harness/recording/normalise/normaliser.ts";
 import { Redactor } from "../../harness/recording/redact/redactor.ts";
-import { agent, frames, host, normalised } from "../recording/support/frames.ts";
+import { AGENTS } from "../../harness/vendors/agents.ts";
+import { agent, captureText, entriesOf, frames, host, normalised } from "../recording/support/frames.ts";
+import { pairs, converse as reactingRun } from "../recording/support/reacting.ts";
 import { scratch } from "../support/index.ts";
 import { converse, node, OUT, read, recordingHost, SECRET, soon } from "./support.ts";
 
@@ -79,6 +83,27 @@ test("the file is canonical at each turn's end, while frames move back and old t
     const file = feed(turn);
     if (id < 5 || id > 10) expect(file === normalised(lines)).toBe(true);
   }
+});
+
+test("a file that is saved by its changes alone is the one that a whole preview gives", () => {
+  fc.assert(
+    fc.property(pairs, (pair) => {
+      const options = { agents: AGENTS };
+      let settled = "";
+      const whole = new Normaliser(options, (text) => (settled += text));
+      const output = Output.create(join(scratch(), "a.jsonl"));
+      const stepwise = new Normaliser(options, (text) => output.add(text));
+      for (const entry of entriesOf(captureText(reactingRun(pair)))) {
+        whole.push(entry);
+        stepwise.push(entry);
+        const { kept, text } = stepwise.previewChanges();
+        output.save(text, kept);
+        const preview = whole.preview();
+        expect(readFileSync(output.path, "utf8")).toBe(settled + preview);
+      }
+    }),
+    { numRuns: 100 },
+  );
 });
 
 test.each([["--force"], ["--append"]])("a kill with %s leaves each turn, no litter and no secret", async (flag) => {

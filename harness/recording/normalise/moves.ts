@@ -96,10 +96,10 @@ export class Moves {
     for (const move of this.#moves) {
       const { racer } = move;
       const isState = isSetting(racer.kind) || racer.kind === "usage";
-      if (interrupts) racer.keeps = "order";
+      if (interrupts) keep(move, "order");
       if (interrupts || move.slot?.placed === false) this.#sendHome(move, index);
       if (interrupts || !mayReact || this.#isGreeting(move)) continue;
-      if (isState || !move.slot) racer.keeps ??= "count";
+      if (isState || !move.slot) keep(move, racer.keeps ?? "count");
       // A host may cancel at a later frame, because of the state that it knows by then.
       if (cancels && isState) this.#sendHome(move, index);
       else if (this.#wentBack(move, cancels)) {
@@ -166,4 +166,10 @@ export class Moves {
     to.add(move.racer);
     move.slot = to;
   }
+}
+
+function keep({ racer, slot }: Move, keeps: NonNullable<Racer["keeps"]>): void {
+  if (racer.keeps === keeps) return;
+  racer.keeps = keeps;
+  slot?.onChange?.();
 }

@@ -30,7 +30,7 @@ export class Slot {
   closed = false;
   /** Options that the response after it lists, so that an update with the same ones adds nothing. */
   listedOptions: Json | undefined;
-  /** Called when it gains or loses frames. */
+  /** Must be called whenever its lines may have changed. */
   onChange: (() => void) | undefined;
 
   /** It has its place among the other steps. */
@@ -58,6 +58,7 @@ export class Slot {
     if (at < 0) return false;
     this.#racers.splice(at, 1);
     this.#size -= sizeOf(racer.entry.message);
+    this.onChange?.();
     return true;
   }
 
