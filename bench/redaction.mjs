@@ -47,7 +47,7 @@ function show(file, text, redacted) {
 }
 
 function milliseconds(text) {
-  const times = Array.from({ length: 7 }, () => {
+  const times = Array.from({ length: 3 }, () => {
     const start = performance.now();
     redactText(text, ["made-up/Zk3q9Xw2Lm7Pv4Rt8Yb1"]);
     return performance.now() - start;

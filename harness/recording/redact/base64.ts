@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import type { Span } from "../spans.ts";
+import { lowBytes } from "./low-bytes.ts";
 
 /** Less than this holds no name with its value, and no token. */
-const SHORTEST = 20;
-const isDigit = new Uint8Array(128).map((_, code) => Number(/[\w+/-]/.test(String.fromCharCode(code))));
+const SHORTEST = 18;
+const isDigit = new Uint8Array(256).map((_, code) => Number(/[\w+/-]/.test(String.fromCharCode(code))));
 const VALUES = new Uint8Array(128).map((_, code) => Buffer.from(`AAA${String.fromCharCode(code)}`, "base64")[2] ?? 0);
 const RUN = /[\w+/-]+/y;
 const NEXT_LINE = /\r?\n[ \t]{0,40}([\w+/-]+)(?=={0,2}(?:[\r\n"']|$))/y;
@@ -11,19 +12,10 @@ const NEXT_LINE = /\r?\n[ \t]{0,40}([\w+/-]+)(?=={0,2}(?:[\r\n"']|$))/y;
 /** The stretches of `text` that are other text in base64, with what they say. */
 export function base64Texts(text: string): (Span & { text: string })[] {
   const found = [];
-  const half = SHORTEST / 2;
-  for (let at = half - 1; at + half < text.length; at += half) {
-    // A long enough run covers two of these positions in a row, and all that lies between.
-    let end = at + half;
-    while (end >= at && isDigit[text.charCodeAt(end)]) end--;
-    if (end >= at) {
-      if (end === at + half) at += half;
-      continue;
-    }
-    let start = at;
-    while (isDigit[text.charCodeAt(start - 1)]) start--;
-    end = endOf(RUN, text, at);
-    if (end - start >= SHORTEST - 2 && startsAsText(text, start)) {
+  const view = lowBytes(text);
+  for (let start = nextRun(view, 0, text.length); start >= 0; ) {
+    let end = Math.max(start + 1, endOf(RUN, text, start));
+    if (end - start >= SHORTEST && startsAsText(text, start)) {
       for (let width = end - start; width >= 60 && width % 4 === 0; ) {
         NEXT_LINE.lastIndex = end;
         width = NEXT_LINE.exec(text)?.[1]?.length ?? 0;
@@ -33,15 +25,25 @@ export function base64Texts(text: string): (Span & { text: string })[] {
       end = endOf(/={0,2}/y, text, end);
       if (isUtf8(bytes)) found.push({ start, end, text: bytes.toString() });
     }
-    at = end - 1;
+    start = nextRun(view, end, text.length);
   }
   return found;
 }
 
+/** Reads each stretch from its end, so that one space rules out all that comes before it. */
+function nextRun(bytes: DataView, from: number, length: number): number {
+  for (let start = from; start + SHORTEST <= length; ) {
+    let at = start + SHORTEST;
+    while (at > start && isDigit[bytes.getUint8(at)]) at--;
+    if (at === start) return start;
+    start = at;
+  }
+  return -1;
+}
+
 function endOf(pattern: RegExp, text: string, at: number): number {
   pattern.lastIndex = at;
-  pattern.test(text);
-  return pattern.lastIndex;
+  return pattern.test(text) ? pattern.lastIndex : at;
 }
 
 /** Long names in code are such runs too. They hardly ever start with the digits of nine ASCII characters. */

@@ -1,4 +1,5 @@
-import type { Reader } from "./reader.ts";
+import type { Span } from "../spans.ts";
+import type { Reader, Value } from "./reader.ts";
 import { isSecretValue } from "./values.ts";
 
 /** A place where a password stands with no name of its own. */
@@ -9,24 +10,28 @@ export interface Position {
 }
 
 const raw = String.raw;
-/** The arguments of one command, which may go on over several lines. */
-const ARGUMENTS = raw`(?:[^\n|;&]|\\\r?\n){0,300}?`;
 const STRING = raw`(?:"[^"\n]{0,200}"|'[^'\n]{0,200}')`;
 
 function position(cues: string, lead: string): Position {
   return { cues: cues.split(","), lead: new RegExp(lead, "yd") };
 }
 
+/** The arguments of one command, perhaps on several lines. They end where the next search for it would start. */
+function argumentsOf(programs: string): string {
+  return raw`(?:(?!(?<![A-Za-z\d])(?:${programs.replaceAll(",", "|")}))[^\n|;]|\\\r?\n|\n(?= +-)){0,400}?`;
+}
+
 /** `programs` take a password after `flag`. */
 function option(programs: string, flag: string): Position {
-  return position(programs, raw`(?<![A-Za-z\d])\w+${ARGUMENTS}\s${flag}`);
+  return position(programs, raw`(?<![A-Za-z\d])\w+${argumentsOf(programs)}\s${flag}`);
 }
 
 export const positions = (): Position[] => [
   option("mysql,mariadb,7z ,7za ,unrar ", "-p(?=\\S)"),
-  option("sshpass,mongo,cqlsh,rabbitmqadmin", "-p ?(?!\\s)"),
+  option("sshpass,mongo,cqlsh,twine ,rabbitmqadmin", "-p ?(?!\\s)"),
   option("redis-cli,valkey-cli", "-a "),
-  option("sqlcmd,bcp ,mosquitto_,zip ,ipmitool", "-P ?"),
+  option("sqlcmd,bcp ,mosquitto_,ipmitool", "-P ?"),
+  position("zip ", raw`zip (?:-\w+ )*-P `),
   option("ldapsearch,ldapadd,ldapmodify,ldapwhoami,ldappasswd,add-generic-password", "-w "),
   option("smbclient,rpcclient", raw`-U ?["']?[^\s%]{1,100}%`),
   option("openssl ", raw`(?:-k |-pass(?:in|out|word)? ["']?pass:)`),
@@ -37,15 +42,24 @@ export const positions = (): Position[] => [
   ),
   position(
     " login ",
-    raw`(?<=\b(?:docker|podman|buildah|skopeo|registry|oras|az|oc|cf|nerdctl|crane)) login${ARGUMENTS}\s-p[ =]?`,
+    raw`(?<=\b(?:docker|podman|buildah|skopeo|registry|oras|az|oc|cf|nerdctl|crane)) login${argumentsOf(" login ")}\s-p[ =]?`,
   ),
   position("vault login,vault operator unseal", raw`vault (?:login|operator unseal) (?!-)`),
+  position("cargo login ", "cargo login (?!-)"),
+  position("snmp-server ", "snmp-server community "),
+  position("SETUSER ", raw`SETUSER [^\n>]{1,100}>`),
+  position("secret set ", raw`secret set${argumentsOf("secret set ")}\s(?:--value|--body|-b)[ =]`),
+  position("SET PASSWORD ", raw`SET PASSWORD (?:FOR \S+ )?= ?(?:PASSWORD\()?`),
+  position(
+    "jwt.sign(,jwt.verify(,jwt.encode(,jwt.decode(,createHmac(",
+    raw`[\w.]+\((?:${STRING}|[\w.]{1,40}|\{[^{}]{0,200}\}), ?(?=["'])`,
+  ),
   position("htpasswd ", raw`htpasswd (?=[^\n]{0,20}-\w*b)(?:-\w+ )*(?:(?=\S*[./])\S+ )?\S+ `),
   position("rabbitmqctl ", raw`rabbitmqctl (?:add_user|change_password) \S+ `),
   position("net user ", raw`net user \S+ (?!/)`),
   position("sqlplus ,oracle:thin:", raw`(?:sqlplus (?:-\w+ )*|oracle:thin:)\w+/(?<secret>[^\s@]{1,200})`),
   position("ConvertTo-SecureString", raw`ConvertTo-SecureString (?:-\w+ )*(?=["'])`),
-  position("IDENTIFIED ,identified ", raw`\w+ (?:(?:WITH|with) \S+ )?(?:BY|AS|by(?= ["'])) (?:PASSWORD )?`),
+  position("IDENTIFIED ,identified ", raw`\w+ (?:(?:WITH|with) \S+ )?(?:BY|AS|by(?= ["']| \S+;)) (?:PASSWORD )?`),
   position(
     "echo ,printf ",
     raw`\w+ (?:-n |["']%s["'] )?(?=\S{1,200} ?\| ?(?:sudo -S|[^\n|]{0,200}(?:--password-stdin|--with-token|passwd --stdin|secret (?:create|set))))`,
@@ -68,13 +82,18 @@ export const positions = (): Position[] => [
   ),
 ];
 
+function withoutSemicolon({ start, end, text, isQuoted }: Value): Span {
+  return { start, end: !isQuoted && text.endsWith(";") ? end - 1 : end };
+}
+
 export function readPosition(reader: Reader, { lead }: Position, at: number): void {
   const found = reader.match(lead, at);
-  const from = at - reader.before(at).length;
   if (!found) return;
+  const from = at - reader.before(at).length;
   const after = at + found[0].length;
   const [start, end] = found.indices?.groups?.secret ?? [];
-  const value = start === undefined || end === undefined ? reader.value(after, after) : { start, end };
+  const value =
+    start === undefined || end === undefined ? withoutSemicolon(reader.value(after, after)) : { start, end };
   if (isSecretValue(reader.text.slice(value.start, value.end), "", "password", "setting")) {
     // A pipe further on may be what gave it away.
     reader.take("password in a command", value, from, Math.min(reader.lineEnd(value.end), value.end + 220));

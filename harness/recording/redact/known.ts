@@ -1,4 +1,5 @@
 import { REDACTED } from "../format.ts";
+import { lowBytes } from "./low-bytes.ts";
 import { EVERY_ESCAPE, Plain } from "./plain.ts";
 import type { Secret } from "./reader.ts";
 import { isWords } from "./words.ts";
@@ -17,9 +18,6 @@ export type Ending = "final" | "growing" | "unfinished";
 const SAMPLE = 4;
 const LONGEST_STRIDE = 8;
 const slotOf = (sample: number): number => Math.imul(sample, 0x9e3779b1) >>> 16;
-
-let scratch = Buffer.alloc(0);
-let view = new DataView(scratch.buffer);
 
 /** Secrets whose values are known, from the environment or from the fields that carried them. */
 export class KnownSecrets {
@@ -55,7 +53,7 @@ export class KnownSecrets {
     if (this.#values.size === 0) return [];
     const { source } = plain;
     const secrets = this.#findIn(source, ending);
-    const decoded = this.#hasSigns ? new Plain(source, EVERY_ESCAPE) : plain;
+    const decoded = this.#hasSigns && source.length > SAMPLE ? new Plain(source, EVERY_ESCAPE) : plain;
     if (decoded.text.length === source.length) return secrets;
     return secrets.concat(
       this.#findIn(decoded.text, ending).map(({ start, end }) => secret(decoded.start(start), decoded.end(end))),
@@ -98,13 +96,10 @@ export class KnownSecrets {
         secrets.push(secret(at, at + value.length));
     }
     if (!this.#offsets) return secrets;
-    if (scratch.length < text.length) {
-      scratch = Buffer.allocUnsafeSlow(2 * text.length);
-      view = new DataView(scratch.buffer);
-    }
-    const last = scratch.write(text, "latin1") - SAMPLE;
-    for (let at = this.#next(0, last); at >= 0; at = this.#next(at + this.#stride, last)) {
-      const offsets = this.#offsets[slotOf(view.getInt32(at, true))] as number;
+    const view = lowBytes(text);
+    const last = text.length - SAMPLE;
+    for (let at = this.#next(view, 0, last); at >= 0; at = this.#next(view, at + this.#stride, last)) {
+      const offsets = this.#offsets[slotOf(view.getInt32(at + 1, true))] as number;
       for (let offset = Math.min(at, this.#stride - 1); offset >= 0; offset--) {
         if (offsets & (1 << offset)) this.#read(text, at - offset, ending, secrets);
       }
@@ -115,9 +110,9 @@ export class KnownSecrets {
     return secrets;
   }
 
-  #next(from: number, last: number): number {
-    const [bytes, offsets, stride] = [view, this.#offsets as Uint8Array, this.#stride];
-    for (let at = from; at <= last; at += stride) if (offsets[slotOf(bytes.getInt32(at, true))] !== 0) return at;
+  #next(bytes: DataView, from: number, last: number): number {
+    const [offsets, stride] = [this.#offsets as Uint8Array, this.#stride];
+    for (let at = from; at <= last; at += stride) if (offsets[slotOf(bytes.getInt32(at + 1, true))] !== 0) return at;
     return -1;
   }
 

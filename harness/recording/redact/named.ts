@@ -2,9 +2,9 @@ import type { Span } from "../spans.ts";
 import { readBlock, readList } from "./blocks.ts";
 import { type Naming, namingOf } from "./names.ts";
 import { GUTTER, type Reader, type Value } from "./reader.ts";
-import { readColumn } from "./tables.ts";
+import { readColumn, readInsert } from "./tables.ts";
 import { isPlaceholder, isSecretValue, looksGenerated, type Place } from "./values.ts";
-import { hasCommonWord, isSentence, isWords } from "./words.ts";
+import { hasCommonWord, isSentence, isWords, KEYWORDS } from "./words.ts";
 
 /** A secret's name in a text. */
 export interface Name extends Span {
@@ -33,11 +33,11 @@ interface Separator {
 const raw = String.raw;
 const sticky = (source: string, flags = ""): RegExp => new RegExp(source, `y${flags}`);
 const S = raw`[ \t]{0,80}`;
-const TYPE = raw`(?:\??: ?[&?]?(?:'static )?[A-Za-z][\w.<>[\]?|, ]{0,40}?| (?:As )?(?:[Ss]tring|\[\]byte|N?VARCHAR2?\(\d+\)|text)|\[\w{0,20}\])`;
+const TYPE = raw`(?:\??: ?[&?]?(?:'static )?[A-Za-z][\w.<>[\]?|, ]{0,40}?| (?:As )?(?:[Ss]tring|\[\]byte|N?VARCHAR2?\(\d+\)|text)|\[\w{0,20}\]| \{ get;[\w; ]{0,20}\})`;
 const VALUE_LABEL = raw`(?:\b(?:[A-Za-z]{0,12}Value|value|default|SecretString|body|content)["']?${S}(?:=>|[:=])${S}|<(?:value|string)>|\s--?(?:[Vv]alue|body|b|secret-string|data)[ =])`;
-const NAME_LABEL = /(?:(?:name|key|id)["']?\s*(?:=>|[:=> ])|\b(?:variable|output|set|param))\s*["']?[\w./:-]*$/i;
+const NAME_LABEL = /(?:(?:name|key|id|type)["']?\s*(?:=>|[:=> ])|\b(?:variable|output|set|param))\s*["']?[\w./:-]*$/i;
 const isQuotedArgument = ({ before }: Name): boolean =>
-  /(?:\(|, ?)(?:["'][\w.:-]*|:)$/.test(before) && /\([^[\]()]*$/.test(before);
+  /(?:\(|, ?)(?:["'][#\w.:-]*|:)$/.test(before) && /\([^[\]()]*$/.test(before);
 const isFlag = ({ before, text }: Name): boolean =>
   /(?:^|[\s"'`[(=])--?(?:[\w-]+\.)*$/.test(before + (/^-+/.exec(text)?.[0] ?? ""));
 const FIRST_ON_LINE = new RegExp(
@@ -49,7 +49,7 @@ const SEPARATORS: Separator[] = [
   {
     link: "assigns",
     pattern: sticky(
-      raw`(?:(?!\b(?:[Nn]ame|[Kk]ey)["']?${S}[:=]|<(?:key|name)>|\n\s*- |\n\n|valueFrom)[^}]){0,160}?(?<!/)${VALUE_LABEL}`,
+      raw`(?<=(?:[Nn]ame|[Kk]ey|NAME|KEY|[Ii]d|type|variable|output|set|param)\W{1,8}[\w./:-]{1,120}\W{0,3})(?:(?!\b(?:[Nn]ame|[Kk]ey)["']?${S}[:=]|<(?:key|name)>|\n\s*- |\n\n|valueFrom)[^}]){0,160}?(?<!/)${VALUE_LABEL}`,
     ),
     fits: ({ before }) => NAME_LABEL.test(before),
   },
@@ -66,7 +66,7 @@ const SEPARATORS: Separator[] = [
   {
     link: "assigns",
     pattern: sticky(
-      raw`(?: \([\w ,.-]{1,40}\)| for [\w@.'/:-]{1,60}(?=: ))?(?:\.{3,40})?${S}(?:=>|:=|\?=|<-|->(?= )|→|:(?!:|//)|=(?![=~] )|：)(?:\*\*(?= ))?${S}`,
+      raw`(?: \([\w ,.-]{1,40}\)|(?: (?:is|was) \w{1,20})? (?:for|of)(?: [\w@.'"\`/-]{1,60}){1,4}(?=: ))?(?:\.{3,40})?${S}(?:::(?= )|=>(?<![A-Z]=>(?=[^\s"']))|:=|\?=|<-|->(?= )|→|:(?!:|//)|=(?![=~] )|：)(?:\*\*(?= ))?${S}`,
     ),
   },
   {
@@ -103,10 +103,13 @@ const WRAPPER = sticky(
   raw`(?:\(\s{0,80}|(?:new )?(?:[\w.:]{0,30}(?:[Ss]tring|Str|Secret|Some|\.from|::from|::new|\.of|[Ss]ensitive|[Bb]ytes|ncode|ecode|[Hh]ash\w{0,6})|\[\]byte|str|btoa|atob)\(|ConvertTo-SecureString (?:-String )?|[\w.:]{0,30}(?:env|Env|ENV|Property|environ)[\w.]{0,20}\(["'][\w.]{1,60}["'], ?|[\w.$]{1,60}(?:\[["']\w{1,60}["']\])? (?:\|\||\?\?|or) |!!str |&\w{1,40} )`,
 );
 const SCHEME = /^(?:Bearer|Basic|Token|Bot|Api-?Key|SSWS|OAuth|Key|Negotiate|NTLM) +/i;
-const BARE_SCHEME = sticky(SCHEME.source.slice(1), "i");
+const BARE_SCHEME = sticky(`${SCHEME.source.slice(1)}|!!\\w+ |&[\\w-]+ (?=\\S)`, "i");
 /** A name that says little is read only if something long and unbroken comes soon after it. */
 const LONG_VALUE_FOLLOWS = /[^\w\n]{1,40}(?:[Vv]alue\W{1,4}|is )?[\w.~-]{0,40}?[A-Za-z\d+/]{16}/y;
 const ENDS_LINE = /[ \t]*(?:\r?\n|\r|$|\\\r?\n|["'][,}\]]|[|│┃]|&&)|[ \t]+(?:#|;|\/\/)|\t| {2}/y;
+/** The commonest values are no secrets under any name, and need no closer look. */
+const TOO_SHORT = /[\w$]{1,2}[,;]?\r?\n/y;
+const SMALL_WORD = /(?<=(?<!-)\b\w+ )[a-z]{1,7} [a-z]/y;
 const DECLARES =
   /(?:\b(?:const|let|var|val|final|readonly|private|public|static|return|if|case|type|this|self)[ .]|[\w)\]]\?\.|->|[$@#])[\w.]*$/;
 
@@ -116,13 +119,14 @@ const isNameCharacter = new Uint8Array(128).map((_, code) => Number(/[\w-]/.test
 export function readNamed(reader: Reader, at: number): void {
   const name = nameAt(reader, at);
   if (!name) return;
+  const count = reader.secrets.length;
   const closed = reader.skip(NAME_CLOSE, name.end);
-  if (readColumn(reader, name)) return;
+  if (readColumn(reader, name) || readInsert(reader, name) || readEarlierValue(reader, name)) return;
   for (const { link, pattern, fits } of SEPARATORS) {
-    if (fits?.(name) === false) continue;
     const start = reader.skip(pattern, closed);
-    if (start >= 0 && readValue(reader, name, link, start)) return;
+    if (start >= 0 && fits?.(name) !== false && readValue(reader, name, link, start)) break;
   }
+  if (reader.secrets.length === count) readNearby(reader, name);
 }
 
 function nameAt(reader: Reader, at: number): Name | undefined {
@@ -136,6 +140,8 @@ function nameAt(reader: Reader, at: number): Name | undefined {
   if (end - start > 120) return undefined;
   let name = text.slice(start, end);
   let naming = namingOf(name);
+  // In a connection string it is no working directory.
+  if (name === "PWD" && text[start - 1] === ";") naming = "password";
   if (naming === "none") return undefined;
   // `API key` and `api.key` are one name.
   if (name.length < 6 && (text[start - 1] === " " || text[start - 1] === ".")) {
@@ -148,14 +154,59 @@ function nameAt(reader: Reader, at: number): Name | undefined {
   return { start, end, text: name, naming, before: reader.before(start) };
 }
 
+/** Signs, tags, sizes and the words of declarations, which any syntax may put between a name and its value. */
+const MARKUP = sticky(
+  raw`(?=[^\n]{0,24}[:=>"'{/]| {2}| \d )(?:[^\w,;.)<$%/-]|\)(?= )|;(?=s:)|\) \{|,(?=\s*"?default)| / |<\/?\w{1,12}>|<<<|\d{1,3}\b|(?:s|str|string|securestring|text|bash|type|value|default|defaultvalue|field|noecho|true|sensitive|reg_sz|admin|root)\b){1,60}`,
+  "i",
+);
+const WORD = /[\w+/@#!%-][^\s"'`<>,;(){}[\]]{7,4096}/y;
+const SAID_BEFORE = /([^\s"'`]{6,100})["'`]? (?:is|as) (?:the|my|your|our) (?:\w+ ){0,2}$/d;
+
+/** For a syntax that is not known: a value close to the name, with only markup between them, that is plainly no word. */
+function readNearby(reader: Reader, name: Name): void {
+  const start = reader.skip(MARKUP, name.end);
+  const said =
+    start < 0 || reader.skip(WORD, start) < 0 ? SAID_BEFORE.exec(name.before.includes("s ") ? name.before : "") : null;
+  const [from, end] = said?.indices?.[1]?.map((at) => at + name.start - name.before.length) ?? [
+    start,
+    start < 0 ? -1 : reader.skip(WORD, start),
+  ];
+  if (from === undefined || end === undefined || end < 0) return;
+  const text = reader.text.slice(from, end);
+  // After a line break, a name with a value of its own is the next setting.
+  if (/^[\w.-]+(?::|=[^=])|[./]\w+[./]/.test(text) || /^\s?[:=(]|^["']:/.test(reader.text.slice(end, end + 2))) return;
+  const isUnwordy = looksGenerated(text)
+    ? !hasCommonWord(text)
+    : name.naming === "password" && /^[A-Za-z]\w*(?:[@#!]|[a-z]\d\d)/.test(text);
+  if (isUnwordy && isSecretValue(text, name.text, name.naming, "prose")) {
+    reader.take("named secret", { start: from, end }, name.start - name.before.length, Math.max(end, name.end) + 2);
+    reader.reached.set(nameAt, Math.max(end, name.end));
+  }
+}
+
+/** Reads a pair whose value comes before its name, as in `value="…" name="password"`. */
+function readEarlierValue(reader: Reader, name: Name): boolean {
+  if (reader.skip(/["']\s{0,40}(?:\}|\/?>)/y, name.end) < 0) return false;
+  const from = Math.max(0, name.start - 300);
+  const found = /\bvalue["']? ?[:=] ?(?=["'][^{}<>]*\b(?:name|key)["']? ?[:=] ?["'][\w.]*$)/i.exec(
+    reader.text.slice(from, name.start),
+  );
+  const value = found && reader.quoted(from + found.index + found[0].length);
+  if (!value || !isSecretValue(value.text, name.text, name.naming, "quoted")) return false;
+  reader.take("named secret", value, from + found.index, name.end + 44);
+  return true;
+}
+
 /** Whether there is a value of the sort that `link` calls for, be it a secret or not. */
 function readValue(reader: Reader, name: Name, link: Link, at: number): boolean {
   const { text } = reader;
+  if (reader.skip(link === "assigns" ? TOO_SHORT : SMALL_WORD, at) >= 0) return link === "assigns";
   if (link === "assigns" && (readBlock(reader, name, at) || readList(reader, name, at))) return true;
   let value = link === "encloses" ? enclosed(reader, at) : literal(reader, name, link, at);
   if (!value && (link === "passes" || link === "encloses")) return false;
   const schemeEnd = value ? -1 : reader.skip(BARE_SCHEME, at);
   value ??= reader.value(Math.max(at, schemeEnd), name.start);
+  if (link === "beside" && /^\w+=["']/.test(value.text)) return false;
   if (value.start === value.end) return link === "assigns";
   if (/cookie$/i.test(name.text)) return readCookie(reader, name, value);
   let place = placeOf(reader, name, link, at, value);
@@ -192,11 +243,10 @@ function literal(reader: Reader, name: Name, link: Link, at: number): Value | un
     return { start: at, end: at, after: at, text: "", isQuoted: true };
   }
   const direct = reader.quoted(at);
+  // Between backticks, prose lists names.
+  if (direct && link === "passes" && quote === "`" && reader.text[name.end] === "`") return undefined;
   if (direct || link === "beside" || link === "says") return direct;
-  const wrapped = Math.max(
-    reader.skip(WRAPPER, at),
-    reader.skip(/\r?\n[ \t]{1,80}(?=["'][^\n]*["'][,;]?\r?(?:\n|$))(?![^\n]*["']:)/y, at),
-  );
+  const wrapped = Math.max(reader.skip(WRAPPER, at), reader.skip(/\r?\n[ \t]{1,80}(?=(["'])[^\n"']*\1(?! ?:))/y, at));
   return wrapped < 0 ? undefined : reader.quoted(wrapped);
 }
 
@@ -216,7 +266,10 @@ function placeOf(reader: Reader, name: Name, link: Link, at: number, value: Valu
     // Prose quotes words and names too, and the branches of a condition are no name and value.
     if (link === "says" || link === "beside") {
       const isCommand = isFlag(name) || /^[A-Z_]+$/.test(name.text) || (isFirst && /^\s*$/.test(before));
-      return isCommand || (name.naming === "password" && text[at] !== "`") ? "quoted" : "prose";
+      return isCommand ||
+        (name.naming === "password" && !/^pass$/i.test(name.text) && (text[at] !== "`" || link === "says"))
+        ? "quoted"
+        : "prose";
     }
     return /(?:\? |\bcase )["'\w.]*$/.test(before) ? "code" : "quoted";
   }
@@ -246,19 +299,31 @@ function placeOf(reader: Reader, name: Name, link: Link, at: number, value: Valu
   if (isTight && /^[A-Z\d_]+$/.test(name.text) && !isListed) return "setting";
   const isCode = isListed || (!isFirst && /\.$/.test(before));
   if (isCode && !(isFirst && endsLine)) return "code";
-  if (/^[\w$.]+(?:\[\])?[)\]}]*[,;)]$/.test(value.text) && (!isTight || /^\s+$/.test(before))) return "code";
+  if (!isTight && /^[\w$.]+(?:\(.*\)|[}>)\]]+)[,;]$/.test(value.text) && /\s$/.test(before)) return "code";
+  const previous = text.slice(Math.max(0, name.start - before.length - 4), name.start - before.length);
+  const followsCode = /(?:[,{(;]|\):|\*\/)\r?\n$/.test(previous);
+  const stem = /^([\w$.]+)(?:\[\])?[)\]}]*[,;)]$/.exec(value.text)?.[1];
+  if (stem && (!isTight || /^\s+$/.test(before)) && (followsCode || !isFirst || isIdentifier(stem))) return "code";
   if (isTight) return /^\s+$/.test(before) && isVariable(value.text) ? "code" : "setting";
   if (!endsLine && text[value.after]?.match(/\s/)) return "prose";
   if (!isFirst && !/["'`]$|[:>\]] $/.test(before) && !/alue/.test(separator)) return "beside";
-  const previous = text.slice(Math.max(0, name.start - before.length - 4), name.start - before.length);
-  const followsCode = /(?:[,{(;]|\):|\*\/)\r?\n$/.test(previous) || (/=/.test(separator) && /\s$/.test(before));
-  return followsCode && isVariable(value.text) ? "code" : "line";
+  const mayBeCode = followsCode || (/=/.test(separator) && /\s$/.test(before));
+  return mayBeCode && isVariable(value.text) ? "code" : "line";
 }
 
 /** After a flag comes the next flag, or in a program's help the name of the value and what it is for. */
 function flagPlace(separator: string, { text }: Value): Place {
   if (separator.includes("\n")) return "beside";
   return separator.length > 1 || text.length < 8 || text.startsWith("--") || hasCommonWord(text) ? "prose" : "beside";
+}
+
+function isIdentifier(text: string): boolean {
+  return (
+    (text.length < 6 && /^\w+$/.test(text)) ||
+    hasCommonWord(text) ||
+    KEYWORDS.has(text) ||
+    (text.length > 11 && isWords(text))
+  );
 }
 
 function isVariable(text: string): boolean {

@@ -25,7 +25,8 @@ export class Plain {
         this.#sourceAfter.push(end);
         this.#dropped.push(meaning ? 0 : found.length);
       }
-      for (const [index, position] of next.entries()) {
+      for (let index = 0; index < next.length; index++) {
+        const position = next[index] as number;
         if (position >= 0 && position < end) next[index] = source.indexOf(leads[index] as string, end);
       }
     }
@@ -80,9 +81,9 @@ export const QUOTING: Escapes = {
 
 /** Every escape of one character. Undoing these spoils a text's syntax, but a known value needs none. */
 export const EVERY_ESCAPE: Escapes = {
-  leads: ["\\", "\x1b", "%", "&#", "&a", "&q", "&l", "&g", "'\\''", `'"'"'`],
+  leads: ["\\", "\x1b", "%", "&", `"'"'`],
   pattern: new RegExp(
-    String.raw`${BACKSLASH}|\\+(?:x[\dA-Fa-f]{2}|[^\w\r\n\\])?|%(?:25)?[\dA-Fa-f]{2}|&(?:#\d{2,4}|#[xX][\dA-Fa-f]{2,4}|amp|apos|quot|lt|gt);|'\\''|'"'"'`,
+    String.raw`(?<=')\\+''|${BACKSLASH}|\\+(?:x[\dA-Fa-f]{2}|[^\w\r\n\\])?|%(?:25)?[\dA-Fa-f]{2}|&(?:#\d{2,4}|#[xX][\dA-Fa-f]{2,4}|amp|apos|quot|lt|gt);|(?<=')"'"'`,
     "y",
   ),
 };
@@ -91,7 +92,9 @@ const NAMED: Record<string, string> = { n: "\n", r: "\r", t: "\t", amp: "&", apo
 
 function meaningOf(sequence: string): string {
   const lead = sequence.charAt(0);
-  if (sequence.length === 1 || lead === "'") return lead;
+  if (sequence.length === 1) return lead;
+  // A shell writes a quote within quotes as three or five characters, of which the first is that quote.
+  if (lead === '"' || sequence.endsWith("''")) return "";
   if (lead === "%") return characterOf(sequence.slice(-2));
   if (lead === "&") {
     return NAMED[sequence.slice(1, -1)] ?? String.fromCharCode(Number(`0${sequence.slice(2, -1)}`));

@@ -77,7 +77,15 @@ export class Reader {
   *linesAfter(at: number): Generator<Span & { text: string }> {
     for (let start = this.text.indexOf("\n", at) + 1; start > 0 && start < this.text.length; ) {
       const end = this.lineEnd(start);
-      yield { start, end, text: this.text.slice(start, end) };
+      const text = this.text.slice(start, end);
+      // Lines inside a string end with that string.
+      const depth = this.plain.depth(start - 1);
+      for (let quote = depth > 0 ? text.indexOf('"') : -1; quote >= 0; quote = text.indexOf('"', quote + 1)) {
+        if (this.plain.depth(start + quote) >= depth) continue;
+        yield { start, end: start + quote, text: text.slice(0, quote) };
+        return;
+      }
+      yield { start, end, text };
       start = this.text.indexOf("\n", end) + 1;
     }
   }
@@ -141,7 +149,7 @@ export class Reader {
     for (const quote of whole.matchAll(/["'`](?![\w])/g)) if (quotes.includes(quote[0])) cut(quote.index);
     if (/[?&#]$/.test(before) && /[\w/][?&#;]/.test(before)) cut(whole.search(/[&#"'<>)`]/));
     if (/=[^;]*; ?(?:\w+ )?$/.test(before)) cut(whole.indexOf(";"));
-    if (before.includes(">")) cut(whole.indexOf("</"));
+    if (before.includes(">") || this.text[start - 1] === ">") cut(whole.indexOf("</"));
     if (before.endsWith("${")) cut(whole.indexOf("}"));
     for (const next of word.matchAll(/[;&,]([A-Za-z][\w.]*)(?:=|$)/g)) {
       if (hasCommonWord(next[1] as string) || /^[Uu]id$/.test(next[1] as string)) cut(next.index);

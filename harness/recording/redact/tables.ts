@@ -10,11 +10,11 @@ type Cell = Span & { text: string };
 const CELLS: [sign: RegExp, cell: RegExp][] = [
   [/[|│┃]/, /(?<=^|[|│┃])[^|│┃]*/g],
   [/\t/, /(?<=^|\t)[^\t]*/g],
-  [/\S,\S/, /(?<=^|,)(?:"(?:[^"]|"")*"|[^,]*)/g],
+  [/\S, ?\S/, /(?<=^|,)(?:"(?:[^"]|"")*"|[^,]*)/g],
   [/\S;\S/, /(?<=^|;)(?:"(?:[^"]|"")*"|[^;]*)/g],
   [/\S {2,}\S|^ \w+ *$/, /\S+(?: \S+)*/g],
 ];
-const ENDS_CELL = /["`*]{0,2}(?:[ \t]*(?:[|│┃\t\r\n]|$)|[,;]\S| {2})/y;
+const ENDS_CELL = /["`*]{0,2}(?:[ \t]*(?:[|│┃\t\r\n]|$)|[,;] ?\S| {2})/y;
 const HEADING = /^(?:[A-Za-z_#][\w ./()#-]{0,40})?$/;
 const RULE = /^[\s|+:=─━┼├┤╞╪╡═╇┡┩-]*[=─━═-]{2}[\s|+:=─━┼├┤╞╪╡═╇┡┩-]*$/;
 const LINE_NUMBER = new RegExp(`^${GUTTER}`);
@@ -37,6 +37,8 @@ export function readColumn(reader: Reader, name: Name): boolean {
   const pattern = CELLS.find(([sign]) => sign.test(line.slice(gutter)))?.[1];
   if (!pattern) return false;
   const header = cellsOf(line.slice(gutter), 0, pattern);
+  // With spaces after its commas it may be a list in code.
+  const isLoose = /, /.test(line);
   const filled = header.filter(({ text }) => text);
   if (!header.every(({ text }) => HEADING.test(text))) return false;
   // A row of a name and its value is no header.
@@ -51,11 +53,11 @@ export function readColumn(reader: Reader, name: Name): boolean {
   let reached = end;
   for (const row of reader.linesAfter(end)) {
     const skipped = gutter > 0 ? (LINE_NUMBER.exec(row.text)?.[0].length ?? 0) : 0;
-    let text = row.text.slice(skipped);
-    if (opening) text = text.replace(/["'`][,;)}\]]*$/, "");
+    const text = row.text.slice(skipped);
     if (RULE.test(text)) isRuled = true;
     else {
       const cells = cellsOf(text, row.start + skipped, pattern);
+      if (!isRuled && / [|│┃] /.test(line)) break;
       if (cells.length !== header.length || (filled.length === 1 && (!isRuled || !text.startsWith(" ")))) break;
       if (
         !isRuled &&
@@ -69,7 +71,7 @@ export function readColumn(reader: Reader, name: Name): boolean {
         const heading = header[index]?.text ?? "";
         const naming = namingOf(heading);
         if (
-          isSecretValue(cell.text, heading, naming, naming === "password" ? "line" : "beside") &&
+          isSecretValue(cell.text, heading, naming, isLoose ? "code" : naming === "password" ? "line" : "beside") &&
           !/\s/.test(cell.text)
         ) {
           reader.take("secret in a table", cell, start, row.end);
@@ -80,6 +82,33 @@ export function readColumn(reader: Reader, name: Name): boolean {
   }
   reader.reached.set(readColumn, reached);
   return reader.secrets.length > count && isRuled;
+}
+
+const COLUMNS_END = /[\w\s,"`[\]]{0,600}\)\s{0,40}VALUES\s{0,40}(?=\()/iy;
+const SQL_VALUE =
+  /\s*(?:\w+\((?=')[^)]{0,300}\)|N?'(?:[^']|''){0,4096}'|"[^"]{0,4096}"|[^,()']{1,100}(?:\(\))?)\s*[,)]/y;
+
+/** Reads the rows of an SQL `INSERT`, if `name` is one of its columns. */
+export function readInsert(reader: Reader, name: Name): boolean {
+  if (reader.skip(/["`\]]?\s?[,)]/y, name.end) < 0) return false;
+  let at = reader.skip(COLUMNS_END, name.end);
+  if (at < 0 || name.start < (reader.reached.get(name.text) ?? 0)) return false;
+  const earlier = reader.text.slice(Math.max(0, name.start - 600), name.start);
+  const columns = earlier.slice(earlier.lastIndexOf("(") + 1);
+  const column = columns.split(",").length - 1;
+  for (let index = 0; at >= 0; index++) {
+    if (index === 0) at++;
+    const end = reader.skip(SQL_VALUE, at);
+    if (end < 0) break;
+    const value = index === column && reader.quoted(at + reader.text.slice(at, end).search(/['"]|$/));
+    if (value && isSecretValue(value.text, "", name.naming, "quoted")) {
+      reader.take("secret in a table", value, name.start - columns.length - 1, end);
+    }
+    reader.reached.set(name.text, end);
+    at = end;
+    if (reader.text[end - 1] === ")") [at, index] = [reader.skip(/\s*,\s*(?=\()/y, end), -1];
+  }
+  return true;
 }
 
 function cellsOf(row: string, offset: number, pattern: RegExp): Cell[] {

@@ -23,7 +23,7 @@ const TEMPLATE =
 const FILLER =
   /^(?:[\W_]{1,7}|[a-z_-]{0,12}(?:x{4,}|X{4,}|\*{3,}|•{3,}|\.\.\.|…)[xX*•.…_-]*|x+|X+|(.)\1+)$|\*{5}|^\w{1,12}[\w-]{0,4}\.\.\.\w{0,6}$/;
 const INSTRUCTION =
-  /^(?:your|insert|replace|enter|put|add|paste)\b.*\b(?:key|token|secret|password|pass|here|me|this)\b|\byour (?:\w+ )?(?:key|token|secret|password)\b|\b(?:key|token|secret|password|goes) here$|^(?:change ?me|placeholder|example|yourpassword|yourtoken|yourapikey)$/;
+  /^(?:your|insert|replace|enter|put|add|paste)\b.*\b(?:key|token|secret|password|pass|here|me|this)\b|\byour (?:\w+ )?(?:key|token|secret|password)\b|\b(?:key|token|secret|password|goes) here$|\b(?:placeholder|redacted)\b|^(?:change ?me|placeholder|example|yourpassword|yourtoken|yourapikey)$/;
 const REFERENCE =
   /^(?:(?:op|vault|file|ref\+\w+):\/\/|(?:env|vault|file|secret|keyring):[A-Z_a-z/]|arn:aws|ENC[[(]|!(?:Ref|Sub|GetAtt|vault|secret|env)\b|https?:\/\/[^@?]*$)/;
 const PATH = /^(?:~|\.{1,2}|\$\w+|[A-Z]:)?(?:[/\\\t\n\r][\w.@ -]+)+[/\\]?$/;
@@ -46,7 +46,7 @@ export function isPlaceholder(value: string): boolean {
     if (hasCommonWord(value) || /^[~.]*(?:\/[a-z.]{3,}[a-z\d._-]*){2,}$|\.(?:pem|key|txt|json)$/.test(value))
       return true;
   }
-  return /^[A-Za-z_ -]+$/.test(value) && INSTRUCTION.test(wordsOf(value));
+  return /^[A-Za-z_ *-]+$/.test(value) && INSTRUCTION.test(wordsOf(value));
 }
 
 /** Whether a value reads like a generated key, and not like a word, a path or a piece of code. */

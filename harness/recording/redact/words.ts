@@ -27,7 +27,7 @@ const COMMON = setOf(`access account action active admin after agent alias api a
   scope secret secure security self server service session set setting show sign signature source space split start
   state statement static status storage store stored stream string strip style symbol system tag target temp template
   text theme this timeout token trim type update url use user username util uuid validate value var variable vault
-  verify version whitespace window word write`);
+  verify version anchor directive modifier transformer supplier scan lex protocol task metadata resource interpolation whitespace window word write`);
 
 const FUNCTION_WORDS =
   /\b(?:the|an?|to|of|is|are|was|be|for|in|on|or|and|if|it|that|this|with|not|no|your?|must|should|can|will|from|by|when|has|at|as)\b/i;
