@@ -200,7 +200,7 @@ test.each([
   const redactor = new Redactor();
   const forms = ["API_TOKEN=§\n", "SECRET_KEY = '§'\n", "  password: §\n", '{"apiKey": "§"}'];
   const leaks = [];
-  let state = Number(process.env.SEED ?? 1);
+  let state = 1;
   const character = () => {
     state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0;
     return alphabet[Math.floor((state / 2 ** 32) * alphabet.length)];

@@ -35,7 +35,8 @@ const sticky = (source: string, flags = ""): RegExp => new RegExp(source, `y${fl
 const S = raw`[ \t]{0,80}`;
 const TYPE = raw`(?:\??: ?[&?]?(?:'static )?[A-Za-z][\w.<>[\]?|, ]{0,40}?| (?:As )?(?:[Ss]tring|\[\]byte|N?VARCHAR2?\(\d+\)|text)|\[\w{0,20}\]| \{ get;[\w; ]{0,20}\})`;
 const VALUE_LABEL = raw`(?:\b(?:[A-Za-z]{0,12}Value|value|default|SecretString|body|content)["']?${S}(?:=>|[:=])${S}|<(?:value|string)>|\s--?(?:[Vv]alue|body|b|secret-string|data)[ =])`;
-const NAME_LABEL = /(?:(?:name|key|id|type)["']?\s*(?:=>|[:=> ])|\b(?:variable|output|set|param))\s*["']?[\w./:-]*$/i;
+const NAME_LABEL =
+  /(?:(?:name|key|id|type(?==))["']?\s*(?:=>|[:=> ])|\b(?:variable|output|set|param))\s*["']?[\w./:-]*$/i;
 const isQuotedArgument = ({ before }: Name): boolean =>
   /(?:\(|, ?)(?:["'][#\w.:-]*|:)$/.test(before) && /\([^[\]()]*$/.test(before);
 const isFlag = ({ before, text }: Name): boolean =>
@@ -117,7 +118,8 @@ const isNameCharacter = new Uint8Array(128).map((_, code) => Number(/[\w-]/.test
 
 /** Reads the name that holds the cue at `at`, and the value that goes with it. */
 export function readNamed(reader: Reader, at: number): void {
-  const name = nameAt(reader, at);
+  // A cue may start with the space before its name.
+  const name = nameAt(reader, at + 1);
   if (!name) return;
   const count = reader.secrets.length;
   const closed = reader.skip(NAME_CLOSE, name.end);
@@ -156,7 +158,7 @@ function nameAt(reader: Reader, at: number): Name | undefined {
 
 /** Signs, tags, sizes and the words of declarations, which any syntax may put between a name and its value. */
 const MARKUP = sticky(
-  raw`(?=[^\n]{0,24}[:=>"'{/]| {2}| \d )(?:[^\w,;.)<$%/-]|\)(?= )|;(?=s:)|\) \{|,(?=\s*"?default)| / |<\/?\w{1,12}>|<<<|\d{1,3}\b|(?:s|str|string|securestring|text|bash|type|value|default|defaultvalue|field|noecho|true|sensitive|reg_sz|admin|root)\b){1,60}`,
+  raw`(?=[^\n]{0,24}[:=>"'{/]| {2}| \d )(?: / |[^\w,;.)<$%/-]|\)(?= )|;(?=s:)|\) \{|,(?=\s*"?default)|<\/?\w{1,12}>|<<<|\d{1,3}\b|(?:s|str|string|securestring|text|bash|type|value|default|defaultvalue|field|noecho|true|sensitive|reg_sz|admin|root)\b){1,60}`,
   "i",
 );
 const WORD = /[\w+/@#!%-][^\s"'`<>,;(){}[\]]{7,4096}/y;
@@ -175,9 +177,8 @@ function readNearby(reader: Reader, name: Name): void {
   const text = reader.text.slice(from, end);
   // After a line break, a name with a value of its own is the next setting.
   if (/^[\w.-]+(?::|=[^=])|[./]\w+[./]/.test(text) || /^\s?[:=(]|^["']:/.test(reader.text.slice(end, end + 2))) return;
-  const isUnwordy = looksGenerated(text)
-    ? !hasCommonWord(text)
-    : name.naming === "password" && /^[A-Za-z]\w*(?:[@#!]|[a-z]\d\d)/.test(text);
+  const isChosen = name.naming !== "likely" && /^[A-Za-z]\w*(?:[@#!]\w|\d[@#!]|[a-z]\d{2,4}$)/.test(text);
+  const isUnwordy = isChosen || ((looksGenerated(text) || /^[A-Za-z]{14,}$/.test(text)) && !hasCommonWord(text));
   if (isUnwordy && isSecretValue(text, name.text, name.naming, "prose")) {
     reader.take("named secret", { start: from, end }, name.start - name.before.length, Math.max(end, name.end) + 2);
     reader.reached.set(nameAt, Math.max(end, name.end));
@@ -302,13 +303,18 @@ function placeOf(reader: Reader, name: Name, link: Link, at: number, value: Valu
   if (!isTight && /^[\w$.]+(?:\(.*\)|[}>)\]]+)[,;]$/.test(value.text) && /\s$/.test(before)) return "code";
   const previous = text.slice(Math.max(0, name.start - before.length - 4), name.start - before.length);
   const followsCode = /(?:[,{(;]|\):|\*\/)\r?\n$/.test(previous);
+  const isIndentedAssignment = /=/.test(separator) && /\s$/.test(before);
   const stem = /^([\w$.]+)(?:\[\])?[)\]}]*[,;)]$/.exec(value.text)?.[1];
-  if (stem && (!isTight || /^\s+$/.test(before)) && (followsCode || !isFirst || isIdentifier(stem))) return "code";
+  if (
+    stem &&
+    (!isTight || /^\s+$/.test(before)) &&
+    (followsCode || !isFirst || isIndentedAssignment || isIdentifier(stem))
+  )
+    return "code";
   if (isTight) return /^\s+$/.test(before) && isVariable(value.text) ? "code" : "setting";
   if (!endsLine && text[value.after]?.match(/\s/)) return "prose";
   if (!isFirst && !/["'`]$|[:>\]] $/.test(before) && !/alue/.test(separator)) return "beside";
-  const mayBeCode = followsCode || (/=/.test(separator) && /\s$/.test(before));
-  return mayBeCode && isVariable(value.text) ? "code" : "line";
+  return (followsCode || isIndentedAssignment) && isVariable(value.text) ? "code" : "line";
 }
 
 /** After a flag comes the next flag, or in a program's help the name of the value and what it is for. */

@@ -27,7 +27,7 @@ const KEY_KINDS =
 const SECRET = new RegExp(
   String.raw`(?:secret|(?:access|refresh|auth|api|bearer|session|bot|id|private|secret|security) ?token|\b(?:${KEY_KINDS}) ?key(?: data)?|apikey|\bauthorization|\bpsk)s?$`,
 );
-const LIKELY = /(?:token|credentials?|\b(?:creds|cookie|bearer|jwt|pat|pass|pwd|dsn)|^auth|^salt)$/;
+const LIKELY = /(?:token|credentials?|\b(?:creds|cookie|bearer|jwt|pat|pass|pwd|dsn)|^auth)$/;
 const MENTION =
   /(?:token|secret|password|passwd|passphrase|credential|api ?key)s?\b|\b(?:authorization|cookie|bearer|jwt)\b/;
 const VAGUE = /(?:keys?|\b(?:auth|salt|sig))$|\b(?:amz|goog) signature$/;
@@ -50,6 +50,7 @@ export const namingOf: (name: string) => Naming = byKey((name): Naming => {
   if (/^Pass$|[a-z]Pass$/.test(name))
     return /^(?:db|user|admin|smtp|mail|auth|root)/i.test(name) ? "password" : "vague";
   if (LIKELY.test(words)) return isVariable && /token$/.test(words) ? "secret" : "likely";
+  if (name === "SALT") return "likely";
   if (isVariable && (/ (?:key|auth|salt)$/.test(words) || MENTION.test(words))) return "likely";
   return MENTION.test(words) ? "mention" : VAGUE.test(words) ? "vague" : "none";
 });
