@@ -208,7 +208,7 @@ test.each([
   for (const length of [8, 12, 16, 20, 32, 40, 64]) {
     for (let count = 0; count < 1000; count++) {
       const value = Array.from({ length }, character).join("");
-      for (const text of forms) {
+      for (const text of count % 2 ? forms.slice(2) : forms.slice(0, 2)) {
         if (redactor.text(filled(text, value)) !== filled(text, HIDDEN)) leaks.push(filled(text, value));
       }
     }

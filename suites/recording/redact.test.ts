@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { globSync } from "tinyglobby";
 import { describe, expect, test } from "vitest";
 import { CaptureWriter } from "../../harness/recording/capture-writer.ts";
+import { Redactor } from "../../harness/recording/redact/redactor.ts";
 import { findSecrets, redactText, secretsIn } from "../../harness/recording/redact.ts";
 import { packagePath } from "../support/index.ts";
 import { agent, captureText, entriesOf, frames, normalised, pieces, saidIn, stepsOf } from "./support/frames.ts";
@@ -112,7 +113,7 @@ test.each([
   for (const start of [secrets[0].slice(0, 9), `ghp_${BODY.slice(0, 9)}`]) {
     const lines = [...f.opening, f.prompt(2), ...pieces(`It is ${start}`, 4).map(f.say), ...ending];
     let capture = "";
-    const writer = new CaptureWriter(secrets, (text) => {
+    const writer = new CaptureWriter(new Redactor(secrets), (text) => {
       capture += text;
     });
     for (const entry of entriesOf(captureText(lines))) writer.push(entry);

@@ -110,7 +110,8 @@ const LONG_VALUE_FOLLOWS = /[^\w\n]{1,40}(?:[Vv]alue\W{1,4}|is )?[\w.~-]{0,40}?[
 const ENDS_LINE = /[ \t]*(?:\r?\n|\r|$|\\\r?\n|["'][,}\]]|[|│┃]|&&)|[ \t]+(?:#|;|\/\/)|\t| {2}/y;
 /** The commonest values are no secrets under any name, and need no closer look. */
 const TOO_SHORT = /[\w$]{1,2}[,;]?\r?\n/y;
-const SMALL_WORD = /(?<=(?<!-)\b\w+ )[a-z]{1,7} [a-z]/y;
+const IN_A_SENTENCE =
+  /(?<=[a-z] [A-Za-z]+)(?<!login \S+ \w+) (?!(?:for|of|on|to|in|is|was|are|be|as|has|will|now|still|set|reset|changed|currently|string|text|or) )(?:[a-z]{1,7}|passwords?) [a-z]/y;
 const DECLARES =
   /(?:\b(?:const|let|var|val|final|readonly|private|public|static|return|if|case|type|this|self)[ .]|[\w)\]]\?\.|->|[$@#])[\w.]*$/;
 
@@ -144,7 +145,7 @@ function nameAt(reader: Reader, at: number): Name | undefined {
   let naming = namingOf(name);
   // In a connection string it is no working directory.
   if (name === "PWD" && text[start - 1] === ";") naming = "password";
-  if (naming === "none") return undefined;
+  if (naming === "none" || reader.skip(IN_A_SENTENCE, end) >= 0) return undefined;
   // `API key` and `api.key` are one name.
   if (name.length < 6 && (text[start - 1] === " " || text[start - 1] === ".")) {
     let first = start - 1;
@@ -178,7 +179,8 @@ function readNearby(reader: Reader, name: Name): void {
   // After a line break, a name with a value of its own is the next setting.
   if (/^[\w.-]+(?::|=[^=])|[./]\w+[./]/.test(text) || /^\s?[:=(]|^["']:/.test(reader.text.slice(end, end + 2))) return;
   const isChosen = name.naming !== "likely" && /^[A-Za-z]\w*(?:[@#!]\w|\d[@#!]|[a-z]\d{2,4}$)/.test(text);
-  const isUnwordy = isChosen || ((looksGenerated(text) || /^[A-Za-z]{14,}$/.test(text)) && !hasCommonWord(text));
+  const isUnwordy =
+    isChosen || ((looksGenerated(text) || /^(?=.*[a-z][A-Z])[A-Za-z]{14,}$/.test(text)) && !hasCommonWord(text));
   if (isUnwordy && isSecretValue(text, name.text, name.naming, "prose")) {
     reader.take("named secret", { start: from, end }, name.start - name.before.length, Math.max(end, name.end) + 2);
     reader.reached.set(nameAt, Math.max(end, name.end));
@@ -201,7 +203,7 @@ function readEarlierValue(reader: Reader, name: Name): boolean {
 /** Whether there is a value of the sort that `link` calls for, be it a secret or not. */
 function readValue(reader: Reader, name: Name, link: Link, at: number): boolean {
   const { text } = reader;
-  if (reader.skip(link === "assigns" ? TOO_SHORT : SMALL_WORD, at) >= 0) return link === "assigns";
+  if (link === "assigns" && reader.skip(TOO_SHORT, at) >= 0) return true;
   if (link === "assigns" && (readBlock(reader, name, at) || readList(reader, name, at))) return true;
   let value = link === "encloses" ? enclosed(reader, at) : literal(reader, name, link, at);
   if (!value && (link === "passes" || link === "encloses")) return false;

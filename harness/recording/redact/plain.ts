@@ -1,15 +1,22 @@
+const NO_ESCAPE = [0];
+/** In a short text, one look for any escape is quicker than a look for each. */
+const LEAD = /[^ -~\n](?:\[|\(B)|[\\%&]|"'"/;
+
 /** What a text says once its colours and escapes are undone, and where each character of that stood. */
 export class Plain {
   readonly text: string;
   readonly source: string;
   /** After each escape: the position in `text`, and the position in `source`. */
-  readonly #after: number[] = [0];
-  readonly #sourceAfter: number[] = [0];
+  #after: number[] = NO_ESCAPE;
+  #sourceAfter: number[] = NO_ESCAPE;
   /** How many characters of the source each escape took, if it left none. */
-  readonly #dropped: number[] = [0];
+  #dropped: number[] = NO_ESCAPE;
 
   constructor(source: string, { leads, pattern }: Escapes) {
     this.source = source;
+    this.text = source;
+    if (source.length < 200 && !LEAD.test(source)) return;
+    [this.#after, this.#sourceAfter, this.#dropped] = [[0], [0], [0]];
     const next = leads.map((lead) => source.indexOf(lead));
     let text = "";
     let copied = 0;

@@ -47,22 +47,27 @@ function everyCue(): [string, Read][] {
 export function search(text: string, known: KnownSecrets, ending: Ending, scope: Scope): Findings {
   if (text.length < 6 && ending === "final") return { secrets: [], harmless: [] };
   const plain = new Plain(text, QUOTING);
-  const reader = new Reader(plain, ending === "unfinished");
+  // Most texts are a few words with no cue in them.
+  let reader: Reader | undefined;
   cues ??= new Cues(everyCue());
-  cues.each(plain.text, (read, at) => read(reader, at));
-  const found = scope === "all" ? reader.secrets : reader.secrets.filter(({ kind }) => CERTAIN_KINDS.has(kind));
+  cues.each(plain.text, (read, at) => {
+    reader ??= new Reader(plain, ending === "unfinished");
+    read(reader, at);
+  });
+  const found = reader?.secrets.filter(({ kind }) => scope === "all" || CERTAIN_KINDS.has(kind)) ?? [];
   for (const encoded of base64Texts(plain.text)) {
     const kind = search(encoded.text, known, "final", scope).secrets[0]?.kind;
     const { start, end } = encoded;
     if (kind) found.push({ kind, start, end, context: { start, end } });
   }
+  if (!reader && found.length === 0) return { secrets: merged(known.find(plain, ending)), harmless: [] };
   const inSource = ({ start, end }: Span): Span => ({ start: plain.start(start), end: plain.end(end) });
   const secrets = found.map((secret) => ({
     kind: secret.kind,
     ...inSource(secret),
     context: inSource(secret.context),
   }));
-  return { secrets: merged(secrets.concat(known.find(plain, ending))), harmless: reader.harmless.map(inSource) };
+  return { secrets: merged(secrets.concat(known.find(plain, ending))), harmless: reader?.harmless.map(inSource) ?? [] };
 }
 
 function merged(secrets: Secret[]): Secret[] {
