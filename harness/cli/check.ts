@@ -49,7 +49,7 @@ export default command({
 
 A host's command is a template. {agent} is the path of the agent to start and {prompt} what to send it.
 {cwd}, {mode}, {prompt2}, {session} and {permission} open further checks. An argument whose placeholder
-has no value in a run is left out, so write --mode={mode} as one word. The host must print the agent's
+has no value in a run is left out, with its flag, as in --mode {mode}. The host must print the agent's
 text, take SIGINT as a cancel, and exit 0 only for a completed turn.`,
   examples: [
     "check host -- node my-host.js --agent {agent} --mode={mode} {prompt}",

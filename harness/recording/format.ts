@@ -14,7 +14,7 @@ export interface Header {
   protocol?: number;
   /** `recorded` from a real program, `imported` from another tool's log, or a composed `script`. */
   source?: string;
-  /** The revision of the normaliser that wrote the steps. */
+  /** The revision of the normaliser whose form the steps have. */
   normaliser?: number;
   /** In a migrated file: the revision that recorded it, whose placeholders and moves it still has. */
   migratedFrom?: number;

@@ -10,6 +10,7 @@ const PLACEHOLDER = new RegExp(String.raw`\{(${NAMES.join("|")}|prompt[1-9]\d*)\
 /** The flags after which a shell or an interpreter takes a program. */
 const CODE_FLAG = /^(?:-[a-z]*[ce]|--eval|--command|-Command|\/[cC])$/;
 const PLAIN_WORDS = /^[\p{L}\p{N} _.,:!?/-]*$/u;
+const FLAG = /^--?\w[\w-]*$/;
 const OPTION = /(?:^| )--?[A-Za-z]/;
 
 export type HostPlaceholder = (typeof NAMES)[number] | `prompt${number}`;
@@ -17,10 +18,10 @@ export type HostPlaceholder = (typeof NAMES)[number] | `prompt${number}`;
 /** What one run puts in a host command's placeholders. */
 export type HostValues = Partial<Record<HostPlaceholder, string | undefined>>;
 
-/** The command line for one run. An argument whose placeholder has no value is left out. */
+/** The command line for one run. An argument whose placeholder has no value is left out, with its flag. */
 export function hostArgv(template: readonly string[], values: HostValues): string[] {
   return template
-    .filter((word) => hasValues(word, values))
+    .filter((word, index) => hasValues(word, values) && !losesValue(word, template[index + 1], values))
     .map((word) => word.replace(PLACEHOLDER, (_match, name: string) => values[placeholder(name)] as string));
 }
 
@@ -68,7 +69,8 @@ export function commandAdvice(
 function danglingFlags(template: readonly string[], values: HostValues): string[] {
   return template.flatMap((word, index) => {
     const flag = template[index - 1] ?? "";
-    if (hasValues(word, values) || word.startsWith("-") || !/^--?\w[\w-]*$/.test(flag)) return [];
+    if (hasValues(word, values) || word.startsWith("-") || !FLAG.test(flag) || losesValue(flag, word, values))
+      return [];
     return `${word} has no value here, so it was left out and ${flag} was not. Write ${flag}=${word} as one word.`;
   });
 }
@@ -79,6 +81,12 @@ export function checkTemplate(template: readonly string[]): void {
   throw new InputError(
     "the host command has no {agent}. Put it where the agent's path goes, as in: my-host --agent {agent} {prompt}",
   );
+}
+
+/** Only its name shows that a flag takes the next word: `--mode {mode}` does, and `--verbose {prompt2}` does not. */
+function losesValue(flag: string, next: string | undefined, values: HostValues): boolean {
+  if (!FLAG.test(flag) || next === undefined || next.startsWith("-") || hasValues(next, values)) return false;
+  return placeholdersOf([next]).some((name) => flag.toLowerCase().includes(name.replace(/\d+$/, "")));
 }
 
 function hasValues(word: string, values: HostValues): boolean {

@@ -140,11 +140,17 @@ test("every prompt has a placeholder", () => {
   expect(hostArgv(["{prompt1}", "{prompt2}", "-p={prompt3}", "{prompt10}"], values)).toEqual(["a", "b", "-p=c"]);
 });
 
+test("a flag that is named for a placeholder is left out with it", () => {
+  const template = ["h", "--mode", "{mode}", "--session-id", "{session}", "--verbose", "{prompt2}", "{prompt}"];
+  expect(hostArgv(template, { prompt: "Hi" })).toEqual(["h", "--verbose", "Hi"]);
+  expect(hostArgv(template, { prompt: "Hi", mode: "plan" })).toEqual(["h", "--mode", "plan", "--verbose", "Hi"]);
+});
+
 test("a host that never starts the agent is shown as it ran, with the flag that lost its value", async () => {
-  const { verdict } = await runHost(["false", "--permission", "{permission}", "{agent}"], script(start));
+  const { verdict } = await runHost(["false", "--answer", "{permission}", "{agent}"], script(start));
   expect(verdict.message.split("\n")).toEqual([
     expect.stringContaining("the host never started the agent"),
-    expect.stringMatching(/^Check its command, which ran in a scratch folder as: false --permission \S+$/),
-    expect.stringContaining("Write --permission={permission} as one word."),
+    expect.stringMatching(/^Check its command, which ran in a scratch folder as: false --answer \S+$/),
+    expect.stringContaining("Write --answer={permission} as one word."),
   ]);
 });

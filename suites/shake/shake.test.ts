@@ -14,6 +14,7 @@ import { differenceOf } from "../../harness/shake/compare.ts";
 import { draftOf } from "../../harness/shake/draft.ts";
 import { changeLists, varier } from "../../harness/shake/variations.ts";
 import { cli, ownCommand, packagePath, scratch } from "../support/index.ts";
+import { SECRET } from "../verify/support.ts";
 
 const usage = { sessionUpdate: "usage_update", used: 1, size: 9 };
 const start = (s) => s.initialize().newSession().prompt("Hi");
@@ -82,6 +83,17 @@ test.each([
   expect((await cli(["lint", "--strict", result.file], { cwd })).exitCode).toBe(0);
   const again = await cli(split(result.rerun).slice(1), { cwd });
   expect(again.stdout).toContain(`shrunk to 1 change\n  a.acp.jsonl:${result.changes[0].line}: `);
+});
+
+test("a script's secret is in no variation, saved script or report", async () => {
+  const leaks = (s) =>
+    start(s)
+      .say(`Voilà ${SECRET.slice(0, 20)}`, SECRET.slice(20))
+      .endTurn();
+  const { stdout, exitCode, cwd } = await shake(leaks, ["--only=character:7:0"], host("decodes-each-read"));
+  const saved = readFileSync(join(cwd, "shake-1.acp.jsonl"), "utf8");
+  expect([exitCode, saved]).toEqual([1, expect.stringContaining("Voilà __REDACTED__")]);
+  for (const part of [SECRET.slice(4, 20), SECRET.slice(20)]) expect(stdout + saved).not.toContain(part);
 });
 
 test("passes correct hosts, and saves nothing", async () => {

@@ -27,6 +27,14 @@ describe.each(Object.entries(WAYS))("over %s", (_way, play) => {
     await expect(agent.finish()).rejects.toThrow(/^script:6: .*\n.*\n {4}- expected "Hi"\n {4}\+ received "Bye"/);
   });
 
+  test("a failure shows no secret of the test's environment", async ({ onTestFinished }) => {
+    vi.stubEnv("SHOP_TOKEN", "plumHarbour71quillTrellis");
+    onTestFinished(() => vi.unstubAllEnvs());
+    const agent = bareReplay(hello);
+    await play(agent, `${"x".repeat(80)} plumHarbour71quillTrellis`).catch(() => {});
+    await expect(agent.finish()).rejects.toThrow(/received "x+ __REDACTED__"/);
+  });
+
   test("a restarted agent goes on where the script stood", async ({ replay }) => {
     const agent = replay(
       script((s) => start(s).prompt().exit(1).restart().initialize().resumeSession().prompt().say("Back").endTurn()),
