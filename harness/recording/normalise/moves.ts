@@ -1,6 +1,7 @@
 import type { Frame } from "../../protocol/connection.ts";
 import { createsSession } from "../../protocol/versions.ts";
 import { isSetting, setsOption } from "../racing.ts";
+import { byKey } from "../rewrite.ts";
 import { type Racer, Slot } from "./slot.ts";
 
 /** Where a racing frame is meant to go. */
@@ -31,11 +32,11 @@ interface Move {
 
 /** Only so many of the latest moves can be taken back, so that memory stays flat. */
 const MAX_MOVES = 2000;
-const WORK = /^(?:agent_|tool_call|plan|terminal_)/;
+const showsWork = byKey((updateKind) => /^(?:agent_|tool_call|plan|terminal_)/.test(updateKind));
 
 /** Whether a frame shows the agent at work, so that the host may be acting on that. */
 export function isWork({ from, kind, updateKind }: Frame): boolean {
-  return from === "agent" && (kind === "request" || WORK.test(updateKind ?? ""));
+  return from === "agent" && (kind === "request" || showsWork(updateKind ?? ""));
 }
 
 /**

@@ -102,7 +102,8 @@ export class Normaliser {
       hideBegun: (text) => this.#redactor.text(text, true),
       foldsOutput: true,
       emit: ({ entry, method, chunk, anchors, onlyAnchors, index }) => {
-        for (const gap of takeGaps(this.#placement.gaps, index)) this.#window.addSlot(gap);
+        const { gaps } = this.#placement;
+        if (gaps.length > 0) for (const gap of takeGaps(gaps, index)) this.#window.addSlot(gap);
         if (anchors?.before) this.#window.addSlot(anchors.before);
         if (!onlyAnchors) this.#window.addLine(this.#steps.line(entry, method, chunk));
         if (anchors?.after) this.#window.addSlot(anchors.after);
