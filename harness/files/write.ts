@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { closeSync, mkdirSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { InputError } from "../wire/input-error.ts";
@@ -53,7 +52,8 @@ function fill(file: string, open: () => number, produce: (write: (text: string) 
 }
 
 function digest(file: string): string {
-  const hash = createHash("sha256");
+  // Loaded only here, because every command imports this file, and `record` and `agent` must start quickly.
+  const hash = process.getBuiltinModule("node:crypto").createHash("sha256");
   for (const chunk of readChunks(file)) hash.update(chunk);
   return hash.digest("hex");
 }
