@@ -23,6 +23,7 @@ export class Backlog {
   #early: [Channel, Buffer, number][] = [];
   #timer: NodeJS.Timeout | undefined;
   #stopped = false;
+  #agentHasSpoken = false;
 
   constructor(options: Options) {
     this.#options = options;
@@ -36,7 +37,9 @@ export class Backlog {
     }
     this.#work((recorder) => {
       if (recorder.take(channel, chunk, time) || this.#options.sync) return recorder.save();
-      queueMicrotask(() => this.#work(() => recorder.digest()));
+      // The first entry takes long, while the redactor is cold, and the agent's first answer must not wait behind it.
+      this.#agentHasSpoken ||= channel === "agent";
+      if (this.#agentHasSpoken) queueMicrotask(() => this.#work(() => recorder.digest()));
       this.#timer ??= setTimeout(() => this.#saveOnTime(), SAVE_AFTER_MS);
     });
   }
