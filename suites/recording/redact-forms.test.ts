@@ -1,5 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { LiveText } from "../../harness/recording/redact/live-text.ts";
 import { Redactor } from "../../harness/recording/redact/redactor.ts";
 import { findSecrets, redactText, secretsIn } from "../../harness/recording/redact.ts";
 import { Bindings } from "../../harness/replay/bindings.ts";
@@ -131,6 +132,8 @@ const FORMS = [
   "User(name=bob, password=§)",
   "\x1b[32mpassword\x1b[0m: \x1b[1m§\x1b[0m",
 ];
+/** Live text cannot wait for what a later line may say about this one. */
+const VALUE_FIRST = /§.*kind: Secret/s;
 const VALUES = ["Wq7rTz2Kp9Xv4Ln8", "b81f0c7e5a9d43e2a6c4", "Tr0ub4dor!x", "vKqZtRwXnHbLpYdS"];
 
 describe.each(FORMS)("%j", (form) => {
@@ -151,6 +154,9 @@ describe.each(FORMS)("%j", (form) => {
       const recording = normalised([...f.opening, f.prompt(2), ...said, f.end(2)]);
       expect(saidIn(recording).join("")).toBe(filled(form, HIDDEN));
       expect(findSecrets(entriesOf(recording))).toEqual([]);
+      const live = new LiveText(new Redactor());
+      const shown = pieces(filled(form, VALUES[0]), size).map((piece) => live.push(piece));
+      if (!VALUE_FIRST.test(form)) expect(shown.join("") + live.end()).toBe(filled(form, HIDDEN));
     }
   });
 });
@@ -220,6 +226,12 @@ test.each(["<td>Password</td><td>§</td>", "API key:\n```\n§\n```", 'std::strin
   "a generated value goes from beside its name in any markup: %j",
   (form) => expect(redactText(filled(form, VALUES[0]))).toBe(filled(form, HIDDEN)),
 );
+
+test("a long table loses every value, however it is streamed", () => {
+  const table = `id,password\n${Array.from({ length: 900 }, (_, row) => `${row},§\n`).join("")}`;
+  const recording = normalised([...f.opening, f.prompt(2), ...pieces(filled(table, VALUES[0]), 30).map(f.say), f.end(2)]);
+  expect(saidIn(recording).join("")).toBe(filled(table, HIDDEN));
+});
 
 test("a second redaction changes nothing", () => {
   const part = fc.constantFrom(...FORMS, ...CODE, "\n", " ", '"', "\\", "=", ": ", "password", "§");

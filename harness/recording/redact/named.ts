@@ -112,6 +112,7 @@ const ENDS_LINE = /[ \t]*(?:\r?\n|\r|$|\\\r?\n|["'][,}\]]|[|│┃]|&&)|[ \t]+(?
 const TOO_SHORT = /[\w$]{1,2}[,;]?\r?\n/y;
 const IN_A_SENTENCE =
   /(?<=[a-z] [A-Za-z]+)(?<!login \S+ \w+) (?!(?:for|of|on|to|in|is|was|are|be|as|has|will|now|still|set|reset|changed|currently|string|text|or) )(?:[a-z]{1,7}|passwords?) [a-z]/y;
+const IN_AN_EXPRESSION = /[)\]](?! ?[:=] ?["'])[^:]|[.(]|, ?\w{1,12}[),]| (?:in|of) \w+[).]/y;
 const DECLARES =
   /(?:\b(?:const|let|var|val|final|readonly|private|public|static|return|if|case|type|this|self)[ .]|[\w)\]]\?\.|->|[$@#])[\w.]*$/;
 
@@ -142,6 +143,8 @@ function nameAt(reader: Reader, at: number): Name | undefined {
   reader.reached.set(nameAt, end);
   if (end - start > 120) return undefined;
   let name = text.slice(start, end);
+  // The commonest cue by far is a variable called `key`, in an expression.
+  if ((name === "key" || name === "keys") && reader.skip(IN_AN_EXPRESSION, end) >= 0) return undefined;
   let naming = namingOf(name);
   // In a connection string it is no working directory.
   if (name === "PWD" && text[start - 1] === ";") naming = "password";
