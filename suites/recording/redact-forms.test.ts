@@ -229,7 +229,12 @@ test.each(["<td>Password</td><td>§</td>", "API key:\n```\n§\n```", 'std::strin
 
 test("a long table loses every value, however it is streamed", () => {
   const table = `id,password\n${Array.from({ length: 900 }, (_, row) => `${row},§\n`).join("")}`;
-  const recording = normalised([...f.opening, f.prompt(2), ...pieces(filled(table, VALUES[0]), 30).map(f.say), f.end(2)]);
+  const recording = normalised([
+    ...f.opening,
+    f.prompt(2),
+    ...pieces(filled(table, VALUES[0]), 30).map(f.say),
+    f.end(2),
+  ]);
   expect(saidIn(recording).join("")).toBe(filled(table, HIDDEN));
 });
 

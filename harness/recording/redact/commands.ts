@@ -7,6 +7,8 @@ export interface Position {
   cues: string[];
   /** Tried at a cue. It ends where the password starts, or holds it as the group `secret`. */
   lead: RegExp;
+  /** It counts only while more text may follow. */
+  isBegun?: boolean;
 }
 
 const raw = String.raw;
@@ -65,6 +67,7 @@ export const positions = (): Position[] => [
     raw`\w+ (?:-n |["']%s["'] )?(?=\S{1,200} ?\| ?(?:sudo -S|[^\n|]{0,200}(?:--password-stdin|--with-token|passwd --stdin|secret (?:create|set))))`,
   ),
   position("echo ", raw`echo ["']?[\w.-]{1,40}:(?=\S{1,200} ?\| ?(?:sudo )?(?:chpasswd|base64))`),
+  { ...position("echo ", raw`echo (?:-n )?(?=(?=\S{0,200}\d)\S{8,200} ?(?:\|[^\n]{0,200})?$)`), isBegun: true },
   position("@tcp(,@unix(", raw`(?<=\w:(?<secret>[^\s:"']{1,200}))@`),
   // A line of .pgpass.
   position(
@@ -86,9 +89,9 @@ function withoutSemicolon({ start, end, text, isQuoted }: Value): Span {
   return { start, end: !isQuoted && text.endsWith(";") ? end - 1 : end };
 }
 
-export function readPosition(reader: Reader, { lead }: Position, at: number): void {
+export function readPosition(reader: Reader, { lead, isBegun }: Position, at: number): void {
   const found = reader.match(lead, at);
-  if (!found) return;
+  if (!found || (isBegun && !reader.unfinished)) return;
   const from = at - reader.before(at).length;
   const after = at + found[0].length;
   const [start, end] = found.indices?.groups?.secret ?? [];

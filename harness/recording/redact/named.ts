@@ -257,7 +257,7 @@ function literal(reader: Reader, name: Name, link: Link, at: number): Value | un
 }
 
 function enclosed(reader: Reader, start: number): Value | undefined {
-  const text = reader.match(/[^\r\n]{1,4096}?(?=\]\]>|\s{0,80}<\/)|[^\s<]+$/y, start)?.[0];
+  const text = reader.match(/(?!<\w+>)[^\r\n]{1,4096}?(?=\]\]>|\s{0,80}<\/)|[^\s<]+$/y, start)?.[0];
   if (!text || (/^<\/|<\w+[ >].*|^\{.*\}$/.test(text) && hasCommonWord(text))) return undefined;
   return { start, end: start + text.length, after: start + text.length, text, isQuoted: true };
 }

@@ -58,7 +58,9 @@ export function readColumn(reader: Reader, name: Name): boolean {
     else {
       const cells = cellsOf(text, row.start + skipped, pattern);
       if (!isRuled && / [|│┃] /.test(line)) break;
-      if (cells.length !== header.length || (filled.length === 1 && (!isRuled || !text.startsWith(" ")))) break;
+      const isBegun = reader.unfinished && row.end === reader.text.length && cells.length < header.length;
+      if ((cells.length !== header.length && !isBegun) || (filled.length === 1 && (!isRuled || !text.startsWith(" "))))
+        break;
       if (
         !isRuled &&
         header.length === 2 &&
