@@ -1,4 +1,4 @@
-import { createCipheriv, createECDH, createHash, type ECDH } from "node:crypto";
+import type { ECDH } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { readChunks } from "../files/read.ts";
 import { MAX_FILE_LINE_BYTES } from "../wire/limits.ts";
@@ -18,7 +18,7 @@ export interface LogReader {
 }
 
 export function logReader(): LogReader {
-  const own = createECDH(CURVE);
+  const own = crypto().createECDH(CURVE);
   return {
     publicKey: own.generateKeys(),
     *lines(file) {
@@ -36,7 +36,7 @@ export function logReader(): LogReader {
 
 /** Starts a log in an empty file, and returns the function that adds to it. */
 export function logWriter(descriptor: number, readerKey: Buffer): (bytes: Buffer) => void {
-  const own = createECDH(CURVE);
+  const own = crypto().createECDH(CURVE);
   writeFileSync(descriptor, own.generateKeys());
   const seal = cipherFor(own, readerKey);
   return (bytes) => writeFileSync(descriptor, seal(bytes));
@@ -46,7 +46,12 @@ type Cipher = (bytes: Buffer) => Buffer;
 
 /** Counter mode works alike in both directions, and on a log that is still growing. Each log has a key of its own. */
 function cipherFor(own: ECDH, otherKey: Buffer): Cipher {
-  const key = createHash("sha256").update(own.computeSecret(otherKey)).digest();
-  const cipher = createCipheriv("aes-256-ctr", key, Buffer.alloc(16));
+  const key = crypto().createHash("sha256").update(own.computeSecret(otherKey)).digest();
+  const cipher = crypto().createCipheriv("aes-256-ctr", key, Buffer.alloc(16));
   return (bytes) => cipher.update(bytes);
+}
+
+/** Loaded on use, because an agent that nobody watches keeps no log and must start quickly. */
+function crypto(): typeof import("node:crypto") {
+  return process.getBuiltinModule("node:crypto");
 }
