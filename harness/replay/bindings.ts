@@ -77,7 +77,10 @@ export class Bindings {
     if (typeof only === "object" && more.length === 0 && only.kind === "cwd" && typeof received === "string")
       received = received.replace(/(?<=[^\\/:])[\\/]$/, "");
     const trial = this.trial();
-    if (typeof received !== "string" || !trial.#fitsText(pieces, received)) return false;
+    if (typeof received !== "string") return false;
+    // Hosts often put a folder after `file://` as it is, spaces and all.
+    const plain = expected.replace(/(\{\{[a-z][\w.]*)\|url\}\}/g, "$1}}");
+    if (!trial.#fitsText(pieces, received)) return plain !== expected && this.fits(plain, received);
     trial.keep();
     return true;
   }

@@ -151,3 +151,14 @@ test.each(["/app", "/srv/demo"])("a capture from %s moves to the host's folder o
   const [, , line] = replayed(captureText([...f.opening, f.prompt(2), call]));
   expect(line).toBe(call.line.replace(`"${cwd}/a"`, '"/builds/ci/a"'));
 });
+
+test("a host that does not escape its folder in a URL passes its own recording", () => {
+  const f = frames({ cwd: "/my work/app", sessionId: "5e551040-0000-4000-8000-000000000001" });
+  const prompt = f.prompt(2, "file:///my work/app/a");
+  const player = new Player(textSource(normalised([...f.opening, prompt])), { side: "agent", folder: "/" });
+  for (const { line } of [f.opening[0], f.opening[2], prompt]) {
+    player.receive(line);
+    while (player.next());
+  }
+  expect(player.verdict.status).toBe("consumed");
+});
