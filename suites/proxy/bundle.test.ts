@@ -13,6 +13,6 @@ const LIBRARIES = /ZodError|ExecaError|RE2JS|\[MSW\]|fast-check/;
 test("record and agent start with no heavy library, and record starts its agent before it loads the normaliser", () => {
   expect(loadedAtStart("run.js")).toMatch(LIBRARIES);
   expect(loadedAtStart("agent.js") + loadedAtStart("record.js")).not.toMatch(LIBRARIES);
-  expect(loadedAtStart("import.js")).toContain("rawOutput");
-  expect(loadedAtStart("record.js")).not.toContain("rawOutput");
+  expect(loadedAtStart("import.js")).toContain("toolResponse");
+  expect(loadedAtStart("record.js")).not.toContain("toolResponse");
 });
