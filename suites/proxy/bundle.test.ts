@@ -10,9 +10,9 @@ function loadedAtStart(name) {
 
 const LIBRARIES = /ZodError|ExecaError|RE2JS|\[MSW\]|fast-check/;
 
-test("record and agent start with no heavy library, and record starts its agent before it loads the normaliser", () => {
+test("record and agent start with no heavy library, and record starts its agent before it loads the redactor", () => {
   expect(loadedAtStart("run.js")).toMatch(LIBRARIES);
   expect(loadedAtStart("agent.js") + loadedAtStart("record.js")).not.toMatch(LIBRARIES);
-  expect(loadedAtStart("import.js")).toContain("toolResponse");
-  expect(loadedAtStart("record.js")).not.toContain("toolResponse");
+  expect(loadedAtStart("import.js")).toContain("__REDACTED__");
+  expect(loadedAtStart("record.js")).not.toContain("__REDACTED__");
 });
