@@ -177,6 +177,7 @@ const CODE = [
   "  --password PASSWORD   the password to use\n  --token <token>\nmysql -u root -p app\ntool --token --verbose",
   "| Option | Type |\n|---|---|\n| password | string |\n| token | The token to send |",
   "max_tokens: 40960000, nextPageToken: 'CiAKGjBpNDd2Nmp2', tokenType: 'Bearer', Unexpected token: identifier",
+  "#define TOKEN_PRESENT 0x00000001UL\nenum {\n\tUSE_SECRET = 1<<3,\n};\n    secret = pair[:32]\n    a.password = password_ptr",
   "PWD=/home/ann\npasswd: files systemd\nPasswordAuthentication no\npassword: !vault |",
 ];
 
@@ -226,6 +227,10 @@ test.each(["<td>Password</td><td>§</td>", "API key:\n```\n§\n```", 'std::strin
   "a generated value goes from beside its name in any markup: %j",
   (form) => expect(redactText(filled(form, VALUES[0]))).toBe(filled(form, HIDDEN)),
 );
+
+test("a line number does not make a setting look like indented code", () => {
+  expect(redactText("     3\tpassword = my_secret_word\n")).toBe(`     3\tpassword = ${HIDDEN}\n`);
+});
 
 test("a long table loses every value, however it is streamed", () => {
   const table = `id,password\n${Array.from({ length: 900 }, (_, row) => `${row},§\n`).join("")}`;

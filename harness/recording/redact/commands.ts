@@ -61,7 +61,10 @@ export const positions = (): Position[] => [
   position("net user ", raw`net user \S+ (?!/)`),
   position("sqlplus ,oracle:thin:", raw`(?:sqlplus (?:-\w+ )*|oracle:thin:)\w+/(?<secret>[^\s@]{1,200})`),
   position("ConvertTo-SecureString", raw`ConvertTo-SecureString (?:-\w+ )*(?=["'])`),
-  position("IDENTIFIED ,identified ", raw`\w+ (?:(?:WITH|with) \S+ )?(?:BY|AS|by(?= ["']| \S+;)) (?:PASSWORD )?`),
+  position(
+    "IDENTIFIED ,identified ",
+    raw`\w+ (?:(?:WITH|with) \S+ )?(?:BY|AS|(?<=\b(?:user|grant|role) [^\n]{1,200})by(?= ["']| \S+;)) (?:PASSWORD )?`,
+  ),
   position(
     "echo ,printf ",
     raw`\w+ (?:-n |["']%s["'] )?(?=\S{1,200} ?\| ?(?:sudo -S|[^\n|]{0,200}(?:--password-stdin|--with-token|passwd --stdin|secret (?:create|set))))`,

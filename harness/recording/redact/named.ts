@@ -1,7 +1,7 @@
 import type { Span } from "../spans.ts";
 import { readBlock, readList } from "./blocks.ts";
 import { type Naming, namingOf } from "./names.ts";
-import { GUTTER, type Reader, type Value } from "./reader.ts";
+import { GUTTER, LINE_NUMBER, type Reader, type Value } from "./reader.ts";
 import { readColumn, readInsert } from "./tables.ts";
 import { isPlaceholder, isSecretValue, looksGenerated, type Place } from "./values.ts";
 import { hasCommonWord, isSentence, isWords, KEYWORDS } from "./words.ts";
@@ -170,6 +170,7 @@ const SAID_BEFORE = /([^\s"'`]{6,100})["'`]? (?:is|as) (?:the|my|your|our) (?:\w
 
 /** For a syntax that is not known: a value close to the name, with only markup between them, that is plainly no word. */
 function readNearby(reader: Reader, name: Name): void {
+  if (/^\W*define\b/.test(name.before)) return;
   const start = reader.skip(MARKUP, name.end);
   const said =
     start < 0 || reader.skip(WORD, start) < 0 ? SAID_BEFORE.exec(name.before.includes("s ") ? name.before : "") : null;
@@ -213,6 +214,19 @@ function readValue(reader: Reader, name: Name, link: Link, at: number): boolean 
   const schemeEnd = value ? -1 : reader.skip(BARE_SCHEME, at);
   value ??= reader.value(Math.max(at, schemeEnd), name.start);
   if (link === "beside" && /^\w+=["']/.test(value.text)) return false;
+  // To pass something is a verb, and a macro's secret is a string.
+  if (
+    link !== "assigns" &&
+    !value.isQuoted &&
+    (/^\W*(?:define|typedef)\b/.test(name.before) || value.text.includes('"""'))
+  )
+    return false;
+  if (
+    (link === "beside" || link === "says") &&
+    /^[Pp]ass$/.test(name.text) &&
+    /\S/.test(name.before.replace(/.*[|│]/, ""))
+  )
+    return false;
   if (value.start === value.end) return link === "assigns";
   if (/cookie$/i.test(name.text)) return readCookie(reader, name, value);
   let place = placeOf(reader, name, link, at, value);
@@ -308,7 +322,12 @@ function placeOf(reader: Reader, name: Name, link: Link, at: number, value: Valu
   if (!isTight && /^[\w$.]+(?:\(.*\)|[}>)\]]+)[,;]$/.test(value.text) && /\s$/.test(before)) return "code";
   const previous = text.slice(Math.max(0, name.start - before.length - 4), name.start - before.length);
   const followsCode = /(?:[,{(;]|\):|\*\/)\r?\n$/.test(previous);
-  const isIndentedAssignment = /=/.test(separator) && /\s$/.test(before);
+  const isIndentedAssignment = /=/.test(separator) && /^(?:\t| {2})/.test(before.replace(LINE_NUMBER, ""));
+  if (
+    isIndentedAssignment &&
+    /^[a-z_]+[A-Za-z_]*(?:\.[A-Za-z_]+$|(?:\([\w.,:]*\)|\[[\w.:-]*\])+[,;]?$)/.test(value.text)
+  )
+    return "code";
   const stem = /^([\w$.]+)(?:\[\])?[)\]}]*[,;)]$/.exec(value.text)?.[1];
   if (
     stem &&

@@ -18,6 +18,8 @@ export interface Value extends Span {
 /** What a viewer, `grep` or a diff puts before a line. */
 export const GUTTER: string = String.raw`(?: {0,8}\d{1,7}(?:\t|→|: ?|\| ?)|[\w./-]{1,100}[:-]\d{1,7}[:-]|[+>])?`;
 
+export const LINE_NUMBER: RegExp = new RegExp(`^${GUTTER}`);
+
 const LOOK_BACK = 160;
 const LONGEST_QUOTED = 16_384;
 const OPENING = /(?:[bBrRuUfLNE@$]|u8|br|rb)?("""|'''|["'`“‘])/y;

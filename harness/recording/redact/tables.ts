@@ -1,7 +1,7 @@
 import type { Span } from "../spans.ts";
 import type { Name } from "./named.ts";
 import { namingOf } from "./names.ts";
-import { GUTTER, type Reader } from "./reader.ts";
+import { LINE_NUMBER, type Reader } from "./reader.ts";
 import { isSecretValue } from "./values.ts";
 
 type Cell = Span & { text: string };
@@ -17,7 +17,6 @@ const CELLS: [sign: RegExp, cell: RegExp][] = [
 const ENDS_CELL = /["`*]{0,2}(?:[ \t]*(?:[|│┃\t\r\n]|$)|[,;] ?\S| {2})/y;
 const HEADING = /^(?:[A-Za-z_#][\w ./()#-]{0,40})?$/;
 const RULE = /^[\s|+:=─━┼├┤╞╪╡═╇┡┩-]*[=─━═-]{2}[\s|+:=─━┼├┤╞╪╡═╇┡┩-]*$/;
-const LINE_NUMBER = new RegExp(`^${GUTTER}`);
 const LONGEST_HEADER = 1000;
 
 /** Reads the columns under the secrets' names, if `name` stands in the header of a table. */

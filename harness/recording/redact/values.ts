@@ -87,6 +87,7 @@ function isLabel(value: string, name: string): boolean {
   const words = wordsOf(value).split(" ");
   const named = wordsOf(name).split(" ");
   if (words.join("") === named.join("")) return true;
+  if (/^_?[A-Z]\w*Key$/.test(value) && words.join("").endsWith(named.join(""))) return true;
   if (words.length === 1) return /^[A-Z]/.test(value) && named.includes(words[0] as string);
   if (/^[A-Z_]+_(?:KEY|TOKEN|SECRET|PASSWORD)$/.test(value)) return true;
   return hasCommonWord(value) && words.every((word) => word === "x" || named.includes(word) || isCommonWord(word));
@@ -97,6 +98,17 @@ function isPlainWords(value: string): boolean {
   if (/^[A-Za-z._ -]{1,7}$/.test(value)) return true;
   const words = value.replace(/[._-]?v?\d{1,2}$/, "");
   return isWords(words) && (hasCommonWord(words) || (words.length > 15 && /[a-z]{3}[ ._-][a-z]{3}/i.test(words)));
+}
+
+const NUMBER_IN_CODE = /^(?:0x[\dA-Fa-f]{1,16}(?:U?L{1,2}|U)|0x[\dA-Fa-f]{1,8}|\(?\d+[UL]{0,3}<<\d+\)?)[,;]?$/;
+
+/** A name of several words, perhaps called. People end a password in a number or a sign, and a name seldom. */
+function isNameInCode(value: string): boolean {
+  const name = /^[A-Za-z_]\w*(?=$|\*$|[([]\w*[)\]]?$)/.exec(value)?.[0];
+  if (!name || /\d\d$/.test(name)) return false;
+  return hasCommonWord(name)
+    ? /[A-Za-z\d]_[A-Za-z]|[a-z\d][A-Z][a-z]+[A-Z]/.test(name) && !looksGenerated(name.replaceAll(/[A-Z]/g, "-"))
+    : /[a-z]Key$/.test(name);
 }
 
 /** Whether a word among other words, or in code, is neither a word nor a name. */
@@ -128,6 +140,8 @@ export function isSecretValue(value: string, name: string, naming: Naming, place
     return looksRandom(value) && (place === "quoted" || !isExpression(value)) && !isPlaceholder(value);
   }
   if (isPlaceholder(value)) return false;
+  if (place !== "quoted" && NUMBER_IN_CODE.test(value)) return false;
+  if (place !== "quoted" && place !== "setting" && place !== "line" && isNameInCode(value)) return false;
   if (place === "prose" || place === "code") return standsOut(value, place);
   if (/^-?[\d._]+$/.test(value)) return value.length >= (naming === "password" ? 4 : 8);
   if (naming === "likely" && (isPlainWords(value) || /\s/.test(value))) return false;

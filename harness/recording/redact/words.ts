@@ -80,5 +80,7 @@ export function mayBeWords(text: string): boolean {
 /** Whether `text` reads like a sentence or a label, which a passphrase does not. */
 export function isSentence(text: string): boolean {
   if (!/\S\s+\S/.test(text)) return false;
-  return FUNCTION_WORDS.test(text) || /^\W*[A-Z][a-z]*\s[^\d]*$|[.:?…]$|[^\0-\x7f]|\s[=+|&<>-]+\s/.test(text);
+  return (
+    FUNCTION_WORDS.test(text) || /^\W*[A-Z][a-z]*\s[^\d]*$|[.:?…]$|[^\0-\x7f]|\s[=+|&<>-]+\s|%[sd]\b|=$|="/.test(text)
+  );
 }
