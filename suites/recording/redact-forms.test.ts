@@ -232,6 +232,11 @@ test("a line number does not make a setting look like indented code", () => {
   expect(redactText("     3\tpassword = my_secret_word\n")).toBe(`     3\tpassword = ${HIDDEN}\n`);
 });
 
+test.each(["The password is §.", "tool --api-key § -v", "<key>password</key><string>§</string>", "| secret | § |"])(
+  "a passphrase of plain words goes: %j",
+  (form) => expect(redactText(filled(form, "walnut-ferry-lantern-otter"))).toBe(filled(form, HIDDEN)),
+);
+
 test("a long table loses every value, however it is streamed", () => {
   const table = `id,password\n${Array.from({ length: 900 }, (_, row) => `${row},§\n`).join("")}`;
   const recording = normalised([

@@ -1,5 +1,5 @@
 import type { Span } from "../spans.ts";
-import type { Name } from "./named.ts";
+import type { Name } from "./names.ts";
 import { GUTTER, type Reader } from "./reader.ts";
 import { isPlaceholder, isSecretValue } from "./values.ts";
 
@@ -40,7 +40,7 @@ export function readBlock(reader: Reader, name: Name, at: number): boolean {
 }
 
 const ITEM = /\[\s{0,80}(?=["'])|,\s{0,80}(?=["'])|[ \t]*\r?\n[ \t]{0,80}- /y;
-const NEXT_LINE = /\r?\n\s{0,80}(?=[^\s:]{8,4096}[ \t]*(?:\r?\n|$))/y;
+const NEXT_LINE = /\r?\n\s{0,80}(?=[^\s:]{6,4096}[ \t]*(?:\r?\n|$))/y;
 
 /** Reads a list under a name, or a word alone on the next line. Lists hold names too, so an item must stand out. */
 export function readList(reader: Reader, name: Name, at: number): boolean {
@@ -51,7 +51,9 @@ export function readList(reader: Reader, name: Name, at: number): boolean {
   if (at < (reader.reached.get(readList) ?? 0)) return true;
   while (start >= 0) {
     const item = reader.value(start, start);
-    if (isSecretValue(item.text, name.text, name.naming, "code")) {
+    if (
+      isSecretValue(item.text, name.text, name.naming, item.isQuoted || /^[\w.]+$/.test(item.text) ? "code" : "prose")
+    ) {
       reader.take("named secret", item, name.start - name.before.length, item.after);
     }
     reader.reached.set(readList, item.after);

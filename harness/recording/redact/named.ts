@@ -1,121 +1,28 @@
-import type { Span } from "../spans.ts";
+import { REDACTED } from "../format.ts";
 import { readBlock, readList } from "./blocks.ts";
-import { type Naming, namingOf } from "./names.ts";
-import { GUTTER, LINE_NUMBER, type Reader, type Value } from "./reader.ts";
+import { type Name, namingOf } from "./names.ts";
+import { placeOf } from "./place.ts";
+import type { Reader, Value } from "./reader.ts";
+import { FIRST_ON_LINE, type Link, SEPARATORS, sticky } from "./separators.ts";
 import { readColumn, readInsert } from "./tables.ts";
 import { isPlaceholder, isSecretValue, looksGenerated, type Place } from "./values.ts";
-import { hasCommonWord, isSentence, isWords, KEYWORDS } from "./words.ts";
-
-/** A secret's name in a text. */
-export interface Name extends Span {
-  text: string;
-  naming: Naming;
-  /** What stands before it on its line. */
-  before: string;
-}
-
-/** How a name is joined to its value, which says what the value may be. */
-type Link =
-  | "assigns"
-  /** A call's argument or a default: only a literal counts. */
-  | "passes"
-  | "encloses"
-  | "beside"
-  | "says";
-
-interface Separator {
-  link: Link;
-  /** Tried after the name and its closing quote. */
-  pattern: RegExp;
-  fits?(name: Name): boolean;
-}
+import { hasCommonWord, isSentence, isWords } from "./words.ts";
 
 const raw = String.raw;
-const sticky = (source: string, flags = ""): RegExp => new RegExp(source, `y${flags}`);
-const S = raw`[ \t]{0,80}`;
-const TYPE = raw`(?:\??: ?[&?]?(?:'static )?[A-Za-z][\w.<>[\]?|, ]{0,40}?| (?:As )?(?:[Ss]tring|\[\]byte|N?VARCHAR2?\(\d+\)|text)|\[\w{0,20}\]| \{ get;[\w; ]{0,20}\})`;
-const VALUE_LABEL = raw`(?:\b(?:[A-Za-z]{0,12}Value|value|default|SecretString|body|content)["']?${S}(?:=>|[:=])${S}|<(?:value|string)>|\s--?(?:[Vv]alue|body|b|secret-string|data)[ =])`;
-const NAME_LABEL =
-  /(?:(?:name|key|id|type(?==))["']?\s*(?:=>|[:=> ])|\b(?:variable|output|set|param))\s*["']?[\w./:-]*$/i;
-const isQuotedArgument = ({ before }: Name): boolean =>
-  /(?:\(|, ?)(?:["'][#\w.:-]*|:)$/.test(before) && /\([^[\]()]*$/.test(before);
-const isFlag = ({ before, text }: Name): boolean =>
-  /(?:^|[\s"'`[(=])--?(?:[\w-]+\.)*$/.test(before + (/^-+/.exec(text)?.[0] ?? ""));
-const FIRST_ON_LINE = new RegExp(
-  raw`^${GUTTER}[\s#;/*•-]*(?:(?:export|set|setenv|ENV|ARG|env|declare -x) +)?["'\`*]*(?:[\w./:@-]*[.:])?(?:[A-Za-z]+ ){0,2}$`,
-);
-
-const SEPARATORS: Separator[] = [
-  // The name is itself a value, and a field beside it holds the secret.
-  {
-    link: "assigns",
-    pattern: sticky(
-      raw`(?<=(?:[Nn]ame|[Kk]ey|NAME|KEY|[Ii]d|type|variable|output|set|param)\W{1,8}[\w./:-]{1,120}\W{0,3})(?:(?!\b(?:[Nn]ame|[Kk]ey)["']?${S}[:=]|<(?:key|name)>|\n\s*- |\n\n|valueFrom)[^}]){0,160}?(?<!/)${VALUE_LABEL}`,
-    ),
-    fits: ({ before }) => NAME_LABEL.test(before),
-  },
-  { link: "assigns", pattern: sticky(raw`${S}[:=]\s{0,80}\{?\s{0,80}["']?(?:value|default)["']?${S}[:=]${S}`) },
-  {
-    link: "encloses",
-    pattern: sticky(raw`(?: [\w:-]{1,40}="[^"<>]{0,100}"){0,6}>\s{0,80}(?:<!\[CDATA\[)?`),
-    fits: ({ before }) => /<(?:[\w.:-]*|\w[^<>]*(?:name|key)=["'][\w.-]*)$/.test(before),
-  },
-  { link: "passes", pattern: sticky(raw`${TYPE}${S}:?=(?![=>])\s{0,80}`) },
-  { link: "passes", pattern: sticky(raw`\)?${S}(?:\|\|=?|\?\?=?|\?:|or |\.unwrap_or\(|\.orElse\()\s{0,80}`) },
-  { link: "passes", pattern: sticky(raw`${S}(?:[!=]==?|\.equals\()${S}`), fits: ({ naming }) => naming !== "likely" },
-  { link: "assigns", pattern: sticky(":[-=]?"), fits: ({ before }) => /\$\{[\w.]*$/.test(before) },
-  {
-    link: "assigns",
-    pattern: sticky(
-      raw`(?: \([\w ,.-]{1,40}\)|(?: (?:is|was) \w{1,20})? (?:for|of)(?: [\w@.'"\`/-]{1,60}){1,4}(?=: ))?(?:\.{3,40})?${S}(?:::(?= )|=>(?<![A-Z]=>(?=[^\s"']))|:=|\?=|<-|->(?= )|→|:(?!:|//)|=(?![=~] )|：)(?:\*\*(?= ))?${S}`,
-    ),
-  },
-  {
-    link: "passes",
-    pattern: sticky(raw`\(\s{0,80}`),
-    fits: ({ text, naming }) =>
-      /^(?:set|with|use)/i.test(text) ||
-      (naming !== "likely" && /^(?:api|access|auth|client|secret|pass|bearer)/i.test(text)),
-  },
-  {
-    link: "passes",
-    pattern: sticky(raw`${S},\s{0,80}(?:default ?[=:] ?)?`),
-    fits: (name) => isQuotedArgument(name) || isFlag(name),
-  },
-  { link: "passes", pattern: sticky(raw`\)\.(?:fill|type|send_keys|sendKeys)\(`) },
-  { link: "beside", pattern: sticky(raw`\r?\n[ \t]{0,40}- `), fits: isFlag },
-  {
-    link: "beside",
-    pattern: sticky(raw`${S}[|│┃]${S}|[,;](?=[^\s,;]+\r?(?:\n|$))`),
-    fits: ({ before }) => /^[\s"]*$|[|│┃][\s`*]*(?:\w+ ){0,2}$/.test(before),
-  },
-  {
-    link: "says",
-    pattern: sticky(
-      raw`(?: (?:for|of|on|to|in)(?: [\w@.'\`-]{1,40}){1,4}?)?(?: (?:is|was|are|to|be|as|has been|will|now|still|set|reset|changed|currently)){1,4}(?::\s{1,4}| )`,
-    ),
-  },
-  { link: "beside", pattern: sticky(raw`[ \t]{1,80}(?:[-–—] )?`) },
-];
-
 const NAME_CLOSE = /(?:["'`]|\*\*){0,2}\]?/y;
 /** What a literal may be wrapped in: a conversion, or a look-up that it is the default of. */
 const WRAPPER = sticky(
-  raw`(?:\(\s{0,80}|(?:new )?(?:[\w.:]{0,30}(?:[Ss]tring|Str|Secret|Some|\.from|::from|::new|\.of|[Ss]ensitive|[Bb]ytes|ncode|ecode|[Hh]ash\w{0,6})|\[\]byte|str|btoa|atob)\(|ConvertTo-SecureString (?:-String )?|[\w.:]{0,30}(?:env|Env|ENV|Property|environ)[\w.]{0,20}\(["'][\w.]{1,60}["'], ?|[\w.$]{1,60}(?:\[["']\w{1,60}["']\])? (?:\|\||\?\?|or) |!!str |&\w{1,40} )`,
+  raw`(?:\(\s{0,80}|(?:new )?(?:[\w.:]{0,30}(?:[Ss]tring|Str|Secret|Some|\.from|::from|::new|\.of|[Ss]ensitive|[Bb]ytes|64[_.]?(?:[Ee]n|[Dd]e)code|[Hh]ash\w{0,6})|\[\]byte|str|btoa|atob)\(|ConvertTo-SecureString (?:-String )?|[\w.:]{0,30}(?:env|Env|ENV|Property|environ)[\w.]{0,20}\(["'][\w.]{1,60}["'], ?|[\w.$]{1,60}(?:\[["']\w{1,60}["']\])? (?:\|\||\?\?|or) |!!str |&\w{1,40} )`,
 );
 const SCHEME = /^(?:Bearer|Basic|Token|Bot|Api-?Key|SSWS|OAuth|Key|Negotiate|NTLM) +/i;
 const BARE_SCHEME = sticky(`${SCHEME.source.slice(1)}|!!\\w+ |&[\\w-]+ (?=\\S)`, "i");
 /** A name that says little is read only if something long and unbroken comes soon after it. */
 const LONG_VALUE_FOLLOWS = /[^\w\n]{1,40}(?:[Vv]alue\W{1,4}|is )?[\w.~-]{0,40}?[A-Za-z\d+/]{16}/y;
-const ENDS_LINE = /[ \t]*(?:\r?\n|\r|$|\\\r?\n|["'][,}\]]|[|│┃]|&&)|[ \t]+(?:#|;|\/\/)|\t| {2}/y;
 /** The commonest values are no secrets under any name, and need no closer look. */
 const TOO_SHORT = /[\w$]{1,2}[,;]?\r?\n/y;
 const IN_A_SENTENCE =
   /(?<=[a-z] [A-Za-z]+)(?<!login \S+ \w+) (?!(?:for|of|on|to|in|is|was|are|be|as|has|will|now|still|set|reset|changed|currently|string|text|or) )(?:[a-z]{1,7}|passwords?) [a-z]/y;
 const IN_AN_EXPRESSION = /[)\]](?! ?[:=] ?["'])[^:]|[.(]|, ?\w{1,12}[),]| (?:in|of) \w+[).]/y;
-const DECLARES =
-  /(?:\b(?:const|let|var|val|final|readonly|private|public|static|return|if|case|type|this|self)[ .]|[\w)\]]\?\.|->|[$@#])[\w.]*$/;
-
 const isNameCharacter = new Uint8Array(128).map((_, code) => Number(/[\w-]/.test(String.fromCharCode(code))));
 
 /** Reads the name that holds the cue at `at`, and the value that goes with it. */
@@ -211,7 +118,7 @@ function readValue(reader: Reader, name: Name, link: Link, at: number): boolean 
   if (link === "assigns" && (readBlock(reader, name, at) || readList(reader, name, at))) return true;
   let value = link === "encloses" ? enclosed(reader, at) : literal(reader, name, link, at);
   if (!value && (link === "passes" || link === "encloses")) return false;
-  const schemeEnd = value ? -1 : reader.skip(BARE_SCHEME, at);
+  const schemeEnd = value || reader.skip(/key /y, at) >= 0 ? -1 : reader.skip(BARE_SCHEME, at);
   value ??= reader.value(Math.max(at, schemeEnd), name.start);
   if (link === "beside" && /^\w+=["']/.test(value.text)) return false;
   // To pass something is a verb, and a macro's secret is a string.
@@ -276,90 +183,6 @@ function enclosed(reader: Reader, start: number): Value | undefined {
   return { start, end: start + text.length, after: start + text.length, text, isQuoted: true };
 }
 
-function placeOf(reader: Reader, name: Name, link: Link, at: number, value: Value): Place {
-  const { text } = reader;
-  const { before } = name;
-  const separator = text.slice(name.end, at);
-  const isFirst = FIRST_ON_LINE.test(before);
-  const endsLine = reader.skip(ENDS_LINE, value.after) >= 0;
-  if (value.isQuoted) {
-    // Prose quotes words and names too, and the branches of a condition are no name and value.
-    if (link === "says" || link === "beside") {
-      const isCommand = isFlag(name) || /^[A-Z_]+$/.test(name.text) || (isFirst && /^\s*$/.test(before));
-      return isCommand ||
-        (name.naming === "password" && !/^pass$/i.test(name.text) && (text[at] !== "`" || link === "says"))
-        ? "quoted"
-        : "prose";
-    }
-    return /(?:\? |\bcase )["'\w.]*$/.test(before) ? "code" : "quoted";
-  }
-  if (link === "says") return "prose";
-  if (link === "beside") {
-    if (isFlag(name))
-      return /^-{1,2}[A-Za-z][a-z-]*$|^[A-Z_]{1,7}$/.test(value.text) || separator.length > 1
-        ? flagPlace(separator, value)
-        : "beside";
-    if (
-      /\b(?:ENV|setenv|setx|set(?: -\w+)*|login \S+) +[\w./:@-]*$/.test(before) &&
-      (endsLine || / --/.test(text.slice(value.after, value.after + 3)) || /login/.test(before))
-    )
-      return "line";
-    const isRow = /[|│┃]/.test(separator) || (isFirst && !/[a-z] $|[#*/]\s*$/i.test(before));
-    return isRow && endsLine && !/[,;.:]$/.test(value.text) ? "beside" : "prose";
-  }
-  const isTight = /^=$|[Vv]alue=$|^:[-=]$/.test(separator);
-  if (isTight && (isFlag(name) || /(?:\$env:|\$\{|\w[?&]|\/[?&:]|=[^;(){}]*; ?(?:\w+ )?)$/i.test(before))) {
-    return /[{(]|\b(?:var|let|const|this)\b/.test(before.replace(/\$\{$|\(["']/, "")) && /;$/.test(before)
-      ? "code"
-      : "setting";
-  }
-  if (DECLARES.test(before) && !/^#[\w.]*$/.test(before)) return "code";
-  const isListed =
-    /[({[,;|&!?<][ \t]*["']?[\w.]*$/.test(before) && !/["']$/.test(before.slice(-1) === separator[0] ? "" : before);
-  if (isTight && /^[A-Z\d_]+$/.test(name.text) && !isListed) return "setting";
-  const isCode = isListed || (!isFirst && /\.$/.test(before));
-  if (isCode && !(isFirst && endsLine)) return "code";
-  if (!isTight && /^[\w$.]+(?:\(.*\)|[}>)\]]+)[,;]$/.test(value.text) && /\s$/.test(before)) return "code";
-  const previous = text.slice(Math.max(0, name.start - before.length - 4), name.start - before.length);
-  const followsCode = /(?:[,{(;]|\):|\*\/)\r?\n$/.test(previous);
-  const isIndentedAssignment = /=/.test(separator) && /^(?:\t| {2})/.test(before.replace(LINE_NUMBER, ""));
-  if (
-    isIndentedAssignment &&
-    /^[a-z_]+[A-Za-z_]*(?:\.[A-Za-z_]+$|(?:\([\w.,:]*\)|\[[\w.:-]*\])+[,;]?$)/.test(value.text)
-  )
-    return "code";
-  const stem = /^([\w$.]+)(?:\[\])?[)\]}]*[,;)]$/.exec(value.text)?.[1];
-  if (
-    stem &&
-    (!isTight || /^\s+$/.test(before)) &&
-    (followsCode || !isFirst || isIndentedAssignment || isIdentifier(stem))
-  )
-    return "code";
-  if (isTight) return /^\s+$/.test(before) && isVariable(value.text) ? "code" : "setting";
-  if (!endsLine && text[value.after]?.match(/\s/)) return "prose";
-  if (!isFirst && !/["'`]$|[:>\]] $/.test(before) && !/alue/.test(separator)) return "beside";
-  return (followsCode || isIndentedAssignment) && isVariable(value.text) ? "code" : "line";
-}
-
-/** After a flag comes the next flag, or in a program's help the name of the value and what it is for. */
-function flagPlace(separator: string, { text }: Value): Place {
-  if (separator.includes("\n")) return "beside";
-  return separator.length > 1 || text.length < 8 || text.startsWith("--") || hasCommonWord(text) ? "prose" : "beside";
-}
-
-function isIdentifier(text: string): boolean {
-  return (
-    (text.length < 6 && /^\w+$/.test(text)) ||
-    hasCommonWord(text) ||
-    KEYWORDS.has(text) ||
-    (text.length > 11 && isWords(text))
-  );
-}
-
-function isVariable(text: string): boolean {
-  return /^[A-Za-z_$][\w$.]*$/.test(text) && (text.length < 8 || hasCommonWord(text));
-}
-
 /** A passphrase without quotes: the rest of the line, unless that explains the name. */
 function phrase(reader: Reader, name: Name, { start }: Value): [Value, Place] | undefined {
   if (name.naming !== "password" || !FIRST_ON_LINE.test(name.before) || /[#*/]/.test(name.before)) return undefined;
@@ -387,7 +210,7 @@ function readCookie(reader: Reader, name: Name, { start }: Value): boolean {
   const isSecret = (part: string): boolean =>
     looksGenerated(part.replace(/^[\w.-]*=(?=[^=])/, "").replace(/[%:|]/g, "")) ||
     isSecretValue(/^[\w.-]*(?:sess|sid|auth|token)[\w.-]*=(\S+)$/i.exec(part)?.[1] ?? "", "", "likely", "beside");
-  if (/^[\w.-]+(?:=|$)/.test(text) && !text.includes("__REDACTED__") && text.split(/; ?/).some(isSecret)) {
+  if (/^[\w.-]+(?:=|$)/.test(text) && !text.includes(REDACTED) && text.split(/; ?/).some(isSecret)) {
     reader.take("cookie", { start, end: start + text.length }, name.start);
     reader.reached.set(nameAt, start + text.length);
   }

@@ -1,4 +1,5 @@
 import { byKey, wordsOf } from "../rewrite.ts";
+import type { Span } from "../spans.ts";
 import { isWorthHunting } from "./values.ts";
 
 /** How strongly a name says that its value is a secret. */
@@ -13,6 +14,14 @@ export type Naming =
   /** `key`, `auth`, `salt`: only a long, random value goes. */
   | "vague"
   | "none";
+
+/** A secret's name in a text. */
+export interface Name extends Span {
+  text: string;
+  naming: Naming;
+  /** What stands before it on its line. */
+  before: string;
+}
 
 /** Every name that is not "none" holds one of these. */
 export const NAME_CUES: string[] = ["pass", "pwd", "token", "secret", "key", "cred", "auth", "cookie", "jwt", "bearer"]
@@ -49,6 +58,8 @@ export const namingOf: (name: string) => Naming = byKey((name): Naming => {
   if (/\btokens$/.test(words)) return "vague";
   if (/^Pass$|[a-z]Pass$/.test(name))
     return /^(?:db|user|admin|smtp|mail|auth|root)/i.test(name) ? "password" : "vague";
+  // In code this is short for a pattern.
+  if (name.endsWith("_pat")) return "vague";
   if (LIKELY.test(words)) return isVariable && /token$/.test(words) ? "secret" : "likely";
   if (name === "SALT") return "likely";
   if (isVariable && (/ (?:key|auth|salt)$/.test(words) || MENTION.test(words))) return "likely";

@@ -80,7 +80,7 @@ export const shapes = (): Shape[] => [
   {
     kind: "password in a URL",
     cues: ["://"],
-    whole: sticky(raw`://[^\s/:@"'<>]{0,200}:(?<secret>[^\s/"<>]{1,500})@(?=[\w[])`),
+    whole: sticky(raw`://[^\s/:@"'<>]{0,200}:(?<secret>[^\s/"<>]{1,500}|(?!\d*/)[A-Za-z\d+/=]{12,200})@(?=[\w[])`),
     begun: sticky(raw`://[^\s/:@"'<>]{0,200}:(?!\d+$)(?<secret>[^\s/"<>]{1,500})$`),
     holds: isLiteral,
   },

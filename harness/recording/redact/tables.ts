@@ -1,6 +1,5 @@
 import type { Span } from "../spans.ts";
-import type { Name } from "./named.ts";
-import { namingOf } from "./names.ts";
+import { type Name, namingOf } from "./names.ts";
 import { LINE_NUMBER, type Reader } from "./reader.ts";
 import { isSecretValue } from "./values.ts";
 

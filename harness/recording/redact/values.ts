@@ -19,7 +19,7 @@ export type Place =
   | "code";
 
 const TEMPLATE =
-  /\{\{\s?[\w.$][\w.$:| "'()-]*\s?\}\}|[$#]\{\s?[A-Za-z_][\w.]{2,}(?:\}|[:([ ].*\}|[:([ ][\w .:?$=/"'()[\]-]*$)|^\$\{\w+\}$|^(?:\$?\{\{|\$\{|\$\(|<%=?|\{%|<\?(?:php|=))(?:\s|$)|^\$\([a-z]{2,}(?:\s|$)|^%(?:[A-Z_]+%|\(\w+\)s|[sdvq])$|^\$(?:env:)?(?:[A-Z_]+\d?|\w{1,5})$|^\{\d?\}$/;
+  /\{\{\s?[\w.$][\w.$:| "'()-]*\s?\}\}|[$#]\{\s?(?:[A-Za-z_][\w.]{2,}\}|(?:[A-Z_][A-Z\d_]{2,}|[A-Za-z_.]{4,})[:([ ].*\})|^[$#]\{[A-Za-z_.]{4,}[:([][\w .:?$=/"'()[\]-]*$|^\$\{\w+\}$|^(?:\$?\{\{|\$\{|\$\(|<%=?|\{%|<\?(?:php|=))(?:\s|$)|^\$\([a-z]{2,}(?:\s|$)|^%(?:[A-Z_]+%|\(\w+\)s|[sdvq])$|^\$(?:env:)?(?:[A-Z_]+\d?|\w{1,5})$|^\{\d?\}$/;
 const FILLER =
   /^(?:[\W_]{1,7}|[a-z_-]{0,12}(?:x{4,}|X{4,}|\*{3,}|•{3,}|\.\.\.|…)[xX*•.…_-]*|x+|X+|(.)\1+)$|\*{5}|^\w{1,12}[\w-]{0,4}\.\.\.\w{0,6}$/;
 const INSTRUCTION =
@@ -38,8 +38,12 @@ export function isPlaceholder(value: string): boolean {
     .exec(value)
     ?.slice(1)
     .join("");
-  if (inside && /^[\w .:|/>,-]+$/.test(inside)) {
-    if (hasCommonWord(inside) || KEYWORDS.has(inside.toLowerCase()) || /^[<{][a-z _-]+[>}]$|\w \w/.test(value))
+  if (inside && /^[\w .:|/>,!-]+$/.test(inside)) {
+    if (
+      hasCommonWord(inside) ||
+      KEYWORDS.has(inside.toLowerCase()) ||
+      /^[<{](?:[a-z _-]+|[A-Z _]+)[>}]$|\w \w/.test(value)
+    )
       return true;
   }
   if (PATH.test(value) && !looksGenerated(value.slice(1))) {
@@ -93,10 +97,20 @@ function isLabel(value: string, name: string): boolean {
   return hasCommonWord(value) && words.every((word) => word === "x" || named.includes(word) || isCommonWord(word));
 }
 
+/** Several words in a row that belong to no trade and form no phrase. */
+function isPassphrase(value: string): boolean {
+  return (
+    /^[a-z]{3,}(?:-[a-z]{3,}){2,}$/i.test(value) &&
+    value.length > 18 &&
+    !hasCommonWord(value) &&
+    !isSentence(value.replaceAll("-", " ").toLowerCase())
+  );
+}
+
 /** Words for certain: a random value is too rarely like this to be taken for it. */
 function isPlainWords(value: string): boolean {
   if (/^[A-Za-z._ -]{1,7}$/.test(value)) return true;
-  const words = value.replace(/[._-]?v?\d{1,2}$/, "");
+  const words = value.replace(/[._-]?v?\d$/, "");
   return isWords(words) && (hasCommonWord(words) || (words.length > 15 && /[a-z]{3}[ ._-][a-z]{3}/i.test(words)));
 }
 
@@ -114,7 +128,8 @@ function isNameInCode(value: string): boolean {
 /** Whether a word among other words, or in code, is neither a word nor a name. */
 function standsOut(value: string, place: Place): boolean {
   if (value.length < 6 || /^(?:v?\d+(?:[.,:/-]\d+)+|\d{1,7}[a-z]{0,3}|0x[\dA-Fa-f]{1,8})$/.test(value)) return false;
-  if (/^[A-Za-z]+$/.test(value)) return value.length >= 8 && !isWords(value) && !hasCommonWord(value);
+  if (/^[A-Za-z]+$/.test(value))
+    return value.length >= 8 && !(value.length < 10 ? mayBeWords(value) : isWords(value)) && !hasCommonWord(value);
   if (place === "prose") {
     if (/^[^\w@#$%!]|[^\0-\x7f]|[([<]\W*$|\]\(|^[A-Z]{2,}-?\d+$|:\/\//.test(value) && !looksGenerated(value.slice(1)))
       return false;
@@ -142,13 +157,18 @@ export function isSecretValue(value: string, name: string, naming: Naming, place
   if (isPlaceholder(value)) return false;
   if (place !== "quoted" && NUMBER_IN_CODE.test(value)) return false;
   if (place !== "quoted" && place !== "setting" && place !== "line" && isNameInCode(value)) return false;
-  if (place === "prose" || place === "code") return standsOut(value, place);
+  if (place === "prose" || place === "code")
+    return standsOut(value, place) || (naming !== "likely" && isPassphrase(value));
+  if (naming === "likely" && /^#[\dA-Fa-f]{6}$|\(\?:|\[\^?(?:0-9|a-z|A-Z|\\)/.test(value)) return false;
   if (/^-?[\d._]+$/.test(value)) return value.length >= (naming === "password" ? 4 : 8);
-  if (naming === "likely" && (isPlainWords(value) || /\s/.test(value))) return false;
+  if (naming === "likely" && ((isPlainWords(value) && !isPassphrase(value)) || /\s/.test(value))) return false;
   if (place === "setting") return !isExpression(value) && !isSentence(value);
   if (isLabel(value, name) || isSentence(value)) return false;
   if (place === "quoted") return /[A-Za-z\d]/.test(value) || value.length >= 8;
-  return !isExpression(value) && !(place === "beside" && isPlainWords(value));
+  return (
+    !isExpression(value) &&
+    !(place === "beside" && isPlainWords(value) && !isPassphrase(value) && !/\D\d\d$/.test(value))
+  );
 }
 
 /** Whether a value that is called a secret cannot be an ordinary word or a folder's name, so that any text may lose it. */
