@@ -1,4 +1,4 @@
-import { lowBytes } from "./low-bytes.ts";
+import { lowBytes, slotOf } from "./low-bytes.ts";
 
 /** Characters from the commonest in code and prose to the rarest. One that is not listed is rarer still. */
 const BY_FREQUENCY = " etrnosiaxlcdup.,()hm=f:g\"'y;b/vw0k1-_";
@@ -11,6 +11,8 @@ export class Cues<Meaning> {
   readonly #byPair = new Map<number, { cue: string; offset: number; meaning: Meaning }[]>();
   /** For each pair, a bit for each character that a cue has before it (the low half), or else after it (the high half). */
   readonly #neighbours = new Int32Array(2 ** 16);
+  /** A mark at the hash of each pair together with the neighbours that its cue has, which rules out most other hits. */
+  readonly #stretches = new Uint8Array(2 ** 16);
   readonly #stride: number;
 
   /** Each cue has two characters or more. */
@@ -28,6 +30,7 @@ export class Cues<Meaning> {
           : after === undefined
             ? -1
             : bitOf(after) << 16;
+        this.#stretches[slotOf((before ?? 0) | (pair << 8) | ((after ?? 0) << 24))] = 1;
         this.#byPair.set(pair, [...(this.#byPair.get(pair) ?? []), { cue, offset, meaning }]);
       }
     }
@@ -44,12 +47,23 @@ export class Cues<Meaning> {
     }
   }
 
+  #isMarked(four: number): boolean {
+    const marks = this.#stretches;
+    return Boolean(
+      marks[slotOf(four)] ||
+        marks[slotOf(four & 0xffffff)] ||
+        marks[slotOf(four & ~0xff)] ||
+        marks[slotOf(four & 0xffff00)],
+    );
+  }
+
   #next(bytes: DataView, from: number, length: number): number {
     const table = this.#neighbours;
     const stride = this.#stride;
     for (let at = from; at < length - 1; at += stride) {
       const four = bytes.getInt32(at, true);
-      if ((table[(four >> 8) & 0xffff] as number) & (bitOf(four) | (bitOf(four >> 24) << 16))) return at;
+      if ((table[(four >> 8) & 0xffff] as number) & (bitOf(four) | (bitOf(four >> 24) << 16)) && this.#isMarked(four))
+        return at;
     }
     return -1;
   }

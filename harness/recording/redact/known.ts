@@ -1,5 +1,5 @@
 import { REDACTED } from "../format.ts";
-import { lowBytes } from "./low-bytes.ts";
+import { lowBytes, slotOf } from "./low-bytes.ts";
 import { EVERY_ESCAPE, Plain } from "./plain.ts";
 import type { Secret } from "./reader.ts";
 import { isWords } from "./words.ts";
@@ -17,7 +17,6 @@ export type Ending = "final" | "growing" | "unfinished";
 /** The text is sampled in stretches of this length, some way apart. */
 const SAMPLE = 4;
 const LONGEST_STRIDE = 8;
-const slotOf = (sample: number): number => Math.imul(sample, 0x9e3779b1) >>> 16;
 
 /** Secrets whose values are known, from the environment or from the fields that carried them. */
 export class KnownSecrets {

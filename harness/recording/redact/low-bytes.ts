@@ -17,3 +17,8 @@ export function lowBytes(text: string): DataView {
   else for (let at = 0; at < text.length; at++) scratch[at + 1] = text.charCodeAt(at);
   return view;
 }
+
+/** Four bytes, hashed to sixteen bits. */
+export function slotOf(four: number): number {
+  return Math.imul(four, 0x9e3779b1) >>> 16;
+}
