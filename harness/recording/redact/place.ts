@@ -53,7 +53,7 @@ export function placeOf(reader: Reader, name: Name, link: Link, at: number, valu
   if (isTight && /^[A-Z\d_]+$/.test(name.text) && !isListed) return "setting";
   const isCode = isListed || (!isFirst && /\.$/.test(before));
   if (isCode && !(isFirst && endsLine)) return "code";
-  if (!isTight && /^[\w$.]+(?:\(.*\)|[}>)\]]+)[,;]$/.test(value.text) && /\s$/.test(before)) return "code";
+  if (!isTight && /^[A-Za-z_$.]+\d*(?:\(.*\)|[}>)\]]+)[,;]$/.test(value.text) && /\s$/.test(before)) return "code";
   const previous = text.slice(Math.max(0, name.start - before.length - 4), name.start - before.length);
   const followsCode = /(?:[,{(;]|\):|\*\/)\r?\n$/.test(previous);
   const isIndentedAssignment = /=/.test(separator) && /^(?:\t| {2})/.test(before.replace(LINE_NUMBER, ""));
