@@ -3,6 +3,7 @@ import { fileSource } from "../files/read.ts";
 import { writePieces } from "../files/write.ts";
 import { readLog } from "../recording/import.ts";
 import { writeNormalised } from "../recording/normalise.ts";
+import { informedBy } from "../recording/redact.ts";
 import { refuseCutShort } from "../recording/source.ts";
 import { printable } from "../report/printable.ts";
 import { AGENTS } from "../vendors/agents.ts";
@@ -29,7 +30,7 @@ export default command({
     const options = {
       agents: AGENTS,
       home: homedir(),
-      redactor: output.redactor,
+      redactor: informedBy(readLog(source, from).entries, output.redactor),
       header: { ...header, ...(mask && { masks: mask }) },
     };
     let steps = -1;

@@ -1,14 +1,17 @@
 import { fstatSync, ftruncateSync, mkdirSync, openSync, readSync, statSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { COPY, CUT_SHORT, MOVED, UNFINISHED } from "../recording/unfinished.ts";
+import { MAX_FILE_LINE_BYTES } from "../wire/limits.ts";
+import { type Line, LineSplitter } from "../wire/lines.ts";
 import { attempt } from "./attempt.ts";
 import { withFreeName } from "./free-name.ts";
 
 /** A kill can cut a write short, but only where one page ends. */
 const PAGE = 4096;
+const READ_AT_ONCE = 2 ** 18;
 
 /**
- * A file that holds the last save, or the one under way, whenever the writer is killed. Settled text is only ever added;
+ * A file that holds the last save, or the one under way, whenever the writer is killed. Settled text is added to;
  * after it stands a tail, which the next save replaces.
  */
 export class Output {
@@ -81,6 +84,22 @@ export class Output {
     else this.#append(content.subarray(same));
     this.#settled = settled;
     this.#size = start + content.length;
+  }
+
+  /** The lines that this run has saved. */
+  *lines(): Generator<Line> {
+    const splitter = new LineSplitter(MAX_FILE_LINE_BYTES);
+    for (let at = this.inherited; at < this.#size; at += READ_AT_ONCE)
+      yield* splitter.push(this.#read(at, Math.min(at + READ_AT_ONCE, this.#size)));
+  }
+
+  /** Replaces the settled text of this run with what `change` makes of it. Call it straight after a save. */
+  rewrite(change: (text: string) => string): void {
+    const old = this.#read(this.inherited, this.#settled).toString();
+    const tail = this.#read(this.#settled, this.#size).toString();
+    this.add(change(old));
+    this.#settled = this.inherited;
+    this.save(tail);
   }
 
   /** Ends the file with the line that says so. Where there is no room for it, it takes the place of the last lines. */

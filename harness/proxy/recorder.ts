@@ -11,6 +11,7 @@ import { type Line, LineSplitter, OVERSIZE } from "../wire/lines.ts";
 import type { Message, Side } from "../wire/message.ts";
 import type { Continuation } from "./append.ts";
 import type { Channel } from "./forward.ts";
+import { Hindsight } from "./hindsight.ts";
 import type { Output } from "./output.ts";
 
 export interface RecorderOptions extends Pick<NormaliseOptions, "agents" | "header" | "masks"> {
@@ -38,6 +39,7 @@ export class Recorder {
   readonly #output: Output;
   readonly #options: RecorderOptions;
   readonly #writer: Normaliser | CaptureWriter;
+  readonly #hindsight: Hindsight;
   readonly #splitters = { host: new LineSplitter(), agent: new LineSplitter(), stderr: new LineSplitter() };
   readonly #restarts = restartDetector();
   /** Entries that are parsed and no more, each with its line. */
@@ -53,9 +55,11 @@ export class Recorder {
     this.#options = options;
     const earlier = options.continuation?.earlier;
     const write = (text: string): void => this.#settle(text);
+    const redactor = options.redactor.branch();
+    this.#hindsight = new Hindsight(output, redactor, earlier !== undefined);
     this.#writer = options.raw
-      ? new CaptureWriter(options.redactor, write)
-      : new Normaliser({ ...options, home: homedir(), realPath, earlier }, write);
+      ? new CaptureWriter(redactor, write)
+      : new Normaliser({ ...options, redactor, home: homedir(), realPath, earlier }, write);
     if (earlier) this.#writer.push({ kind: "restart", line: 0 });
   }
 
@@ -75,7 +79,16 @@ export class Recorder {
 
   /** Brings the file up to date with every whole line so far. */
   save(): void {
+    const isEnding = this.#hasEnding;
     this.#pushTaken();
+    this.#saveWithPreview();
+    if (!isEnding || !this.#hindsight.findsSecret(false)) return;
+    if (this.#writer instanceof Normaliser) this.#writer.settle();
+    this.#saveWithPreview();
+    this.#hindsight.mend();
+  }
+
+  #saveWithPreview(): void {
     const writer = this.#writer;
     const { kept, text } = writer instanceof Normaliser ? writer.previewChanges() : { kept: 0, text: writer.preview() };
     this.#update(text, kept);
@@ -91,6 +104,7 @@ export class Recorder {
     if (exitCode !== undefined) this.#writer.push({ kind: "exit", code: exitCode, line: ++this.#count, at });
     this.#writer.end();
     this.#update("", 0);
+    if (this.#hindsight.findsSecret(true)) this.#hindsight.mend();
   }
 
   #takeLine(channel: Channel, content: Line, at: string | undefined, unterminated: boolean): void {

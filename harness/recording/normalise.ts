@@ -3,19 +3,31 @@ import { parseExact } from "../wire/exact-json.ts";
 import type { Header, Recording, Step } from "./format.ts";
 import { compileMasks } from "./masks.ts";
 import { type NormaliseOptions, Normaliser } from "./normalise/normaliser.ts";
+import { Redactor } from "./redact/redactor.ts";
 
 export { NORMALISER_REVISION, type NormaliseOptions } from "./normalise/normaliser.ts";
 
 /** Redacts and normalises a conversation. Runs that hold the same frames give the same recording. */
 export function normalise(entries: Iterable<Entry>, options: NormaliseOptions = {}): Recording {
-  const lines: unknown[] = [];
-  writeNormalised(entries, options, (text) => {
-    for (const line of text.split("\n")) if (line) lines.push(parseExact(line));
-  });
+  const all = [...entries];
+  const linesBy = (redactor: Redactor): unknown[] => {
+    const lines: unknown[] = [];
+    writeNormalised(all, { ...options, redactor }, (text) => {
+      for (const line of text.split("\n")) if (line) lines.push(parseExact(line));
+    });
+    return lines;
+  };
+  const own = options.redactor?.branch() ?? new Redactor();
+  const first = linesBy(own);
+  // A secret may be shown before the field that gives it away.
+  const lines = own.learned > 0 ? linesBy(own.withHindsight()) : first;
   return { header: lines[0] as Header, steps: lines.slice(1) as Step[] };
 }
 
-/** The same as text, handed to `write` in whole lines as it settles, so that memory stays flat. */
+/**
+ * The same as text, handed to `write` in whole lines as it settles, so that memory stays flat. It reads once, so for
+ * entries that may hold secrets, pass a redactor that is `informedBy` them.
+ */
 export function writeNormalised(
   entries: Iterable<Entry>,
   options: NormaliseOptions,

@@ -58,17 +58,25 @@ function* scrubbed(entries: Iterable<Entry>, redactor: Redactor): Generator<Entr
   yield* ready;
 }
 
-/** Where a conversation still holds secrets, and of what sort. The values are not returned. */
+/** A redactor that knows from the start each secret that `entries` give away, however late they do. */
+export function informedBy(entries: Iterable<Entry>, given: Redactor): Redactor {
+  const reader = given.branch();
+  readThrough(entries, reader);
+  return reader.withHindsight();
+}
+
+/** Where a conversation still holds secrets, and of what sort. `entries` must bear more than one pass. */
 export function findSecrets(entries: Iterable<Entry>, given = new Redactor()): { line: number; kind: string }[] {
   const kinds = new Map<number, string>();
-  const redactor = given.branch((kind, line) => kinds.set(line, kinds.get(line) ?? kind));
-  const scrubber = new Scrubber(redactor, () => {});
-  for (const entry of entries) scrubber.push(entry);
-  scrubber.end();
+  const note = (kind: string, line: number): void => void kinds.set(line, kinds.get(line) ?? kind);
+  const redactor = given.branch(note);
+  readThrough(entries, redactor);
+  if (redactor.learned > 0) readThrough(entries, redactor);
   return [...kinds].map(([line, kind]) => ({ line, kind })).sort((a, b) => a.line - b.line);
 }
 
-/** `text` without the secrets that can be known by their shape, and without those given. */
-export function redactText(text: string, secrets?: readonly string[]): string {
-  return new Redactor(secrets).text(text);
+function readThrough(entries: Iterable<Entry>, redactor: Redactor): void {
+  const scrubber = new Scrubber(redactor, () => {});
+  for (const entry of entries) scrubber.push(entry);
+  scrubber.end();
 }

@@ -2,9 +2,9 @@ import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { LiveText } from "../../harness/recording/redact/live-text.ts";
 import { Redactor } from "../../harness/recording/redact/redactor.ts";
-import { findSecrets, redactText, secretsIn } from "../../harness/recording/redact.ts";
+import { findSecrets, secretsIn } from "../../harness/recording/redact.ts";
 import { Bindings } from "../../harness/replay/bindings.ts";
-import { entriesOf, frames, normalised, pieces, saidIn, stepsOf } from "./support/frames.ts";
+import { entriesOf, frames, normalised, pieces, redactText, saidIn, stepsOf } from "./support/frames.ts";
 
 const HIDDEN = "__REDACTED__";
 const f = frames();

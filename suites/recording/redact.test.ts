@@ -4,9 +4,19 @@ import { globSync } from "tinyglobby";
 import { describe, expect, test } from "vitest";
 import { CaptureWriter } from "../../harness/recording/capture-writer.ts";
 import { Redactor } from "../../harness/recording/redact/redactor.ts";
-import { findSecrets, redactText, secretsIn } from "../../harness/recording/redact.ts";
+import { findSecrets, secretsIn } from "../../harness/recording/redact.ts";
 import { packagePath } from "../support/index.ts";
-import { agent, captureText, entriesOf, frames, normalised, pieces, saidIn, stepsOf } from "./support/frames.ts";
+import {
+  agent,
+  captureText,
+  entriesOf,
+  frames,
+  normalised,
+  pieces,
+  redactText,
+  saidIn,
+  stepsOf,
+} from "./support/frames.ts";
 
 // Every secret here is made up, and built from parts so that no scanner takes it for a real one.
 const BODY = "Zk3q9Xw2Lm7Pv4Rt8Yb1Nc6Hd5Jf0Gs2Ue9Ai";

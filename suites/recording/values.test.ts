@@ -55,11 +55,21 @@ describe("in text", () => {
     expect(said("/private/real/app/a /work/app/b", {}, { realPath })).toEqual(["{{cwd}}/a {{cwd}}/b"]);
   });
 
-  test("Windows paths get forward slashes", () => {
+  test("Windows paths keep their backslashes in content", () => {
     const cwd = "C:\\Users\\Ann Lee\\app";
     expect(
       said(`See ${cwd}\\src\\a.ts and file:///C:/Users/Ann%20Lee/app/b.ts, c:\\Users\\Ann Lee\\.rc`, { cwd }),
-    ).toEqual(["See {{cwd}}/src/a.ts and file://{{cwd|url}}/b.ts, {{home}}/.rc"]);
+    ).toEqual(["See {{cwd}}\\src\\a.ts and file://{{cwd|url}}/b.ts, {{home}}\\.rc"]);
+  });
+
+  test("Windows paths get forward slashes in a field that holds a path", () => {
+    const cwd = "C:\\work\\app";
+    const f = frames({ cwd });
+    const path = `${cwd}\\src\\a.ts`;
+    const call = { sessionUpdate: "tool_call", toolCallId: "c", title: "Edit", rawInput: { path, text: path } };
+    expect(normalised([...f.opening, f.prompt(2), f.update(call), f.end(2)])).toContain(
+      JSON.stringify({ path: "{{cwd}}/src/a.ts", text: "{{cwd}}\\src\\a.ts" }),
+    );
   });
 
   test("chunks are joined only from a value that they cut, so its length does not show", () => {

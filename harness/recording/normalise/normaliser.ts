@@ -30,9 +30,7 @@ export interface NormaliseOptions {
   home?: string | undefined;
   /** Resolves symbolic links, where the run is on this machine. */
   realPath?: (path: string) => string;
-  /** Values to redact wherever they stand. */
-  secrets?: readonly string[];
-  /** The run's redactor, in place of `secrets`. It is told what this conversation gives away. */
+  /** The run's redactor. It is told what this conversation gives away. */
   redactor?: Redactor | undefined;
   /** Fields for the header, beyond those that the conversation gives. */
   header?: Partial<Header>;
@@ -85,7 +83,7 @@ export class Normaliser {
     this.#write = write;
     this.#unheaded = options.earlier ? undefined : "";
     this.numbering = new Numbering(options.earlier);
-    this.#redactor = options.redactor?.branch() ?? new Redactor(options.secrets);
+    this.#redactor = options.redactor?.branch() ?? new Redactor();
     this.#knowledge = new Knowledge(new Folders(options.home, options.realPath));
     this.#values = new TextValues(this.#knowledge, options.masks ?? []);
     this.#masker = new Masker(this.#knowledge, this.#values, this.numbering);
@@ -129,6 +127,13 @@ export class Normaliser {
     this.#writeHeader();
   }
 
+  /** Settles all but the text that is still streaming. Racing frames that come later move back no further than here. */
+  settle(): void {
+    this.#placeRacers();
+    this.#window.close();
+    this.#window.forgetPreview();
+  }
+
   /** The text that would follow what is settled if nothing more came, but with any start of a secret hidden. */
   preview(): string {
     this.#window.forgetPreview();
@@ -137,8 +142,17 @@ export class Normaliser {
 
   /** The same, without the start that it shares with the last preview. */
   previewChanges(): Preview {
+    let isProvisional = false;
+    const lineOf = (racer: Racer): string => {
+      if (racer.previewed) return racer.previewed;
+      const uses = this.numbering.tentativeUses;
+      const line = this.#steps.line(racer.entry, undefined);
+      // A number that is taken back may be another value's by the next preview.
+      if (this.numbering.tentativeUses > uses) isProvisional = true;
+      else racer.previewed = line;
+      return line;
+    };
     const { kept, text } = this.numbering.tentatively(() => {
-      const lineOf = (racer: Racer): string => (racer.previewed ??= this.#steps.line(racer.entry, undefined));
       const slotText = (slot: Slot | undefined): string => slot?.render(lineOf) ?? "";
       const snapshot = this.#snapshot && {
         ...this.#snapshot.item,
@@ -156,6 +170,7 @@ export class Normaliser {
       return { kept, text: text + held.join("") + [...gaps, ...this.#placement.unplaced].map(slotText).join("") };
     });
     this.#steps.forget();
+    if (isProvisional) this.#window.forgetPreview();
     if (this.#unheaded === undefined) return { kept, text };
     // The header may yet change, and all that follows would move.
     this.#window.forgetPreview();
@@ -232,10 +247,14 @@ export class Normaliser {
     }
   }
 
-  #settleAll(): void {
-    this.#breakOff();
+  #placeRacers(): void {
     for (const slot of this.#placement.unplaced) this.#sendSlot(slot);
     this.#sendSlot();
+  }
+
+  #settleAll(): void {
+    this.#breakOff();
+    this.#placeRacers();
     this.#joiner.close();
     this.#window.close();
     this.#placement = new Placement();

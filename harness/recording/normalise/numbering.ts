@@ -17,7 +17,9 @@ export class Numbering {
   readonly names: Map<string, string> = new Map();
   #counts: Map<Kind, number>;
   readonly #earlier: Earlier | undefined;
-  #tentative: string[] | undefined;
+  #tentative: Set<string> | undefined;
+  /** How often a name that is to be taken back has been handed out. */
+  tentativeUses = 0;
 
   constructor(earlier?: Earlier) {
     this.#earlier = earlier;
@@ -30,18 +32,19 @@ export class Numbering {
       name = this.#earlierName(value) ?? this.#next(kind);
       this.keep(value, name);
     }
+    if (this.#tentative?.has(value)) this.tentativeUses++;
     return name;
   }
 
   keep(value: string, name: string): void {
     this.names.set(value, name);
-    this.#tentative?.push(value);
+    this.#tentative?.add(value);
   }
 
   /** Runs `work`, and takes back the names that it gave. */
   tentatively<Result>(work: () => Result): Result {
     const counts = new Map(this.#counts);
-    this.#tentative = [];
+    this.#tentative = new Set();
     const result = work();
     for (const value of this.#tentative) this.names.delete(value);
     this.#tentative = undefined;

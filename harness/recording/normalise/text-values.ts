@@ -53,7 +53,7 @@ export class TextValues {
     cues.lastIndex = 0;
     for (let cue = cues.exec(text); cue; cue = cues.exec(text)) {
       const value = this.#knowledge.folders.spellings.has(cue[0])
-        ? this.#folderAt(text, cue.index, cue[0], key)
+        ? this.#folderAt(text, cue.index, cue[0], zone, key)
         : (this.#idAt(text, cue.index, zone, key) ?? this.#shapeAt(text, cue.index, cue[0], zone));
       if (value) values.push(value);
       cues.lastIndex = value?.kind ? value.end : cue.index + 1;
@@ -86,12 +86,12 @@ export class TextValues {
   }
 
   /** Where `longest` is only the start of a longer name, a folder that it lies in may still stand there. */
-  #folderAt(text: string, start: number, longest: string, key: string): TextValue | undefined {
+  #folderAt(text: string, start: number, longest: string, zone: Zone, key: string): TextValue | undefined {
     let missed: TextValue | undefined;
     for (let length = longest.length; length > 0; length--) {
       const spelling = this.#knowledge.folders.spellings.get(longest.slice(0, length));
       if (!spelling || !this.#mayStandIn(key, start, spelling)) continue;
-      const found = folderAt(text, start, start + length, spelling);
+      const found = folderAt(text, start, start + length, spelling, isContent(zone) && !holdsPath(key));
       if (found.kind) return missed ? { ...found, context: missed.context } : found;
       missed ??= found;
     }
@@ -147,7 +147,14 @@ export class TextValues {
   }
 }
 
-function folderAt(text: string, start: number, end: number, { name, form, isWindows }: Spelling): TextValue {
+/** With `keepsRest`, the rest of a Windows path stays as it is written, backslashes and all. */
+function folderAt(
+  text: string,
+  start: number,
+  end: number,
+  { name, form, isWindows }: Spelling,
+  keepsRest: boolean,
+): TextValue {
   const before = leadOf(text, start);
   const after = text.slice(end, end + 200);
   const isUrl = (isWindows ? /file:\/\/\/?$/ : /file:\/\/$/).test(before);
@@ -167,7 +174,7 @@ function folderAt(text: string, start: number, end: number, { name, form, isWind
   // What shows that a path starts here must stay in one chunk with it, unless a chunk's start shows as much.
   const context = { start: /(?:^|[\s"'`(])$/.test(before) ? start : start - LEAD, end };
   if (before.endsWith("**")) context.end += after.indexOf("**") + 2;
-  if (!isWindows || form) return { kind, start, end, context, name, form };
+  if (!isWindows || form || keepsRest) return { kind, start, end, context, name, form };
   // Spaces belong to the path only where the whole text is one.
   const rest =
     matchAt(

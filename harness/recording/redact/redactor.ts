@@ -48,7 +48,7 @@ export class Redactor {
   readonly #onSecret: (kind: string, line: number) => void;
   readonly #given: string[] = [];
   #parent: Redactor | undefined;
-  #learned = 0;
+  readonly #learned: string[] = [];
   #line = 0;
   #unfinished = false;
   #isChunk = false;
@@ -75,6 +75,18 @@ export class Redactor {
   branch(onSecret?: (kind: string, line: number) => void): Redactor {
     const branch = new Redactor(this.#given, onSecret);
     branch.#parent = this;
+    return branch;
+  }
+
+  /** How many values its conversations have given away. */
+  get learned(): number {
+    return this.#learned.length;
+  }
+
+  /** A branch for reading a conversation again: it knows from the start all that this one has learned. */
+  withHindsight(): Redactor {
+    const branch = this.branch();
+    branch.know(this.#learned);
     return branch;
   }
 
@@ -115,9 +127,9 @@ export class Redactor {
   /** A value that is about to be written as JSON, without the secrets in its fields and in its text. */
   json<Value>(value: Value): Value {
     this.#unfinished = this.#isChunk = false;
-    const learned = this.#learned;
+    const { learned } = this;
     const changed = this.#value(value as Json, "", "protocol");
-    return (this.#learned > learned ? this.#value(changed, "", "protocol") : changed) as Value;
+    return (this.learned > learned ? this.#value(changed, "", "protocol") : changed) as Value;
   }
 
   /** `entry` without its secrets, or itself if it holds none. `method` is that of the request for a response. */
@@ -135,10 +147,10 @@ export class Redactor {
     if (entry.kind !== "message") return entry;
     const zone = isAboutAccount(method ?? "") ? "account" : "protocol";
     this.#isChunk = String(valueAt(entry.message, ["params", "update", "sessionUpdate"])).endsWith("_chunk");
-    const learned = this.#learned;
+    const { learned } = this;
     let message = this.#object(entry.message, zone);
     // A secret may also stand in the message before the field that gave it away.
-    if (this.#learned > learned) message = this.#object(message, zone);
+    if (this.learned > learned) message = this.#object(message, zone);
     return message === entry.message ? entry : { ...entry, message };
   }
 
@@ -247,7 +259,7 @@ export class Redactor {
 
   #learn(value: string): void {
     if (value.length < 6 || this.#folders.has(value) || !this.#known.add(value)) return;
-    this.#learned++;
+    this.#learned.push(value);
     if (this.#parent) this.#parent.#learn(value);
   }
 }

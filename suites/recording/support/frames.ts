@@ -1,5 +1,6 @@
 import { readConversation } from "../../../harness/recording/conversation.ts";
 import { writeNormalised } from "../../../harness/recording/normalise.ts";
+import { Redactor } from "../../../harness/recording/redact/redactor.ts";
 import { textSource } from "../../../harness/recording/source.ts";
 import { AGENTS } from "../../../harness/vendors/agents.ts";
 
@@ -39,10 +40,12 @@ export const captureText = (lines) => lines.map((value) => `${JSON.stringify(val
 export const entriesOf = (text) => readConversation(textSource(text), { exact: true }).entries;
 
 /** The text of the recording for capture lines, or for the text of a file. */
-export function normalised(input, options = {}) {
+export const redactText = (text, secrets?) => new Redactor(secrets).text(text);
+
+export function normalised(input, { secrets, ...options } = {}) {
   let text = "";
   const entries = entriesOf(typeof input === "string" ? input : captureText(input));
-  writeNormalised(entries, { agents: AGENTS, ...options }, (more) => {
+  writeNormalised(entries, { agents: AGENTS, redactor: new Redactor(secrets), ...options }, (more) => {
     text += more;
   });
   return text;
