@@ -82,6 +82,34 @@ test("a pause shows all but a secret that has begun", () => {
   expect(live.push(`${TOKEN.slice(9)} now`) + live.end()).toBe("__REDACTED__ now");
 });
 
+const SIGNED = "Zq8vN3xL/p0Rt&7Yw+k2";
+
+test.each([
+  [SIGNED, 0],
+  [encodeURIComponent(SIGNED), 0],
+  [SIGNED.replace("&", "&amp;"), 0],
+  // Three characters of base64 are too few to tell from a word.
+  [Buffer.from(SIGNED).toString("base64"), 3],
+])("wherever a pause or the end cuts the known value %s, at most %i characters show", (spelling, most) => {
+  for (let at = 1; at < spelling.length; at++) {
+    const begin = () => {
+      const live = new LiveText(new Redactor([SIGNED]), "answer");
+      return { live, shown: live.push(`Use ${spelling.slice(0, at)}`) + live.pause() };
+    };
+    const { live, shown } = begin();
+    expect(shown).toBe(`Use ${at > most ? "" : spelling.slice(0, at)}`);
+    expect(live.push(`${spelling.slice(at)} now`) + live.end()).toBe("__REDACTED__ now");
+    if (at > 3) expect(begin().live.end(true)).toBe("__REDACTED__");
+  }
+});
+
+test("a word that only starts like a known value comes out whole", () => {
+  const live = new LiveText(new Redactor([SIGNED]), "answer");
+  expect(live.push("Plan Z") + live.pause() + live.push("ero, or Z") + live.pause() + live.end(true)).toBe(
+    "Plan Zero, or Z",
+  );
+});
+
 test.each(["word ", "x", `${TOKEN} `])("twice as much of %j is searched about twice as long", (unit) => {
   const searched = (length) => {
     const redactor = new Redactor();

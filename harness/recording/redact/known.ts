@@ -47,6 +47,11 @@ export class KnownSecrets {
     return true;
   }
 
+  /** Whether a known value starts with `text`, which is not empty. */
+  hasStart(text: string): boolean {
+    return text !== "" && [...this.#values].some((value) => value.startsWith(text));
+  }
+
   /** Each whole secret in a text, however it is escaped, and the start of one that was cut short. */
   find(plain: Plain, ending: Ending): Secret[] {
     if (this.#values.size === 0) return [];

@@ -11,6 +11,8 @@ const LONGEST_WORD = 16_384;
 const LONGEST_VALUE = 200;
 const VALUE_MARK = /["'`=:<|\t]/;
 const OPEN_VALUE = /[=:] ?["']?\S{1,200}$/;
+const OPEN_ESCAPE = /(?:%[\da-f]?|\\(?:[ux][\da-f]{0,3})?|&#?\w{0,6})$/i;
+const SHORT_WORDS = [/(?<![A-Za-z\d])\S\S$/, /(?<![A-Za-z\d])\S$/];
 const KEY_HEADING = /-----BEGIN[A-Z\d ]*-{0,5}$/;
 
 /** Redacts a text that arrives in pieces. However it is cut, what comes out adds up to the redaction of the whole. */
@@ -39,21 +41,37 @@ export class LiveText {
     return shown;
   }
 
-  /**
-   * For a break in the text: returns all that is held, but for a secret that has begun. If one does go on from here,
-   * its first few characters, too few to tell it by, will have been shown.
-   */
+  /** For a break in the text: returns all that is held, but for a secret that may have begun. */
   pause(): string {
     this.#due = 0;
     const value = this.#scope === "all" ? OPEN_VALUE.exec(this.#text.slice(-LONGEST_VALUE)) : null;
-    return this.#showUpTo(this.#text.length - (value?.[0].length ?? 0), 1);
+    // The search takes no start this short for a secret, because it would cut out ordinary words.
+    const stub = SHORT_WORDS.map((word) => word.exec(this.#text.slice(-3))?.[0] ?? "").find((word) =>
+      this.#redactor.startsKnown(word),
+    );
+    const held = Math.max(value?.[0].length ?? 0, stub?.length ?? 0, this.#encodedStart());
+    return this.#showUpTo(this.#text.length - held, 1);
   }
 
   /** Returns the rest. If the text was `cutShort`, a start of a secret goes too. What is pushed next is a new text. */
   end(cutShort = false): string {
-    const rest = this.#show(this.#text.length, this.#redactor.find(this.#text, cutShort, this.#scope));
+    const cut = this.#text.length - (cutShort ? this.#encodedStart() : 0);
+    const shown = this.#show(cut, this.#redactor.find(this.#text, cutShort, this.#scope));
+    const rest = cut < this.#text.length && !shown.endsWith(REDACTED) ? shown + REDACTED : shown;
     [this.#text, this.#shown, this.#due] = ["", 0, 0];
     return rest;
+  }
+
+  /** How much of the text's end is the start of a secret that stops inside an escape or inside base64. */
+  #encodedStart(): number {
+    const tail = this.#text.slice(-LOOK_BACK);
+    const begun = (text: string): Secret | undefined =>
+      this.#redactor.find(text, true, this.#scope).find(({ end }) => end === text.length);
+    const stem = tail.replace(OPEN_ESCAPE, "");
+    const escaped = stem === tail ? undefined : begun(stem);
+    if (escaped) return tail.length - escaped.start;
+    const run = tail.split(/[^\w+/-]/).at(-1) as string;
+    return run.length >= 4 && begun(Buffer.from(run, "base64").toString("latin1")) ? run.length : 0;
   }
 
   /** Where the part begins that more text could turn into a secret: the last word, or a value in the last line. */

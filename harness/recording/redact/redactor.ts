@@ -95,6 +95,10 @@ export class Redactor {
     return search(text, this.#known, unfinished ? "unfinished" : "final", scope).secrets;
   }
 
+  startsKnown(text: string): boolean {
+    return this.#known.hasStart(text);
+  }
+
   /** The stretches of a streamed text that must lie in one chunk, for each chunk to be judged as the whole would be. */
   indivisible(text: string, unfinished: boolean): Span[] {
     const { secrets, harmless } = search(text, this.#known, unfinished ? "unfinished" : "final", "all");
