@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { ownCommand } from "../files/package-path.ts";
-import { fileSource, openConversation, readText } from "../files/read.ts";
+import { openConversation, readText } from "../files/read.ts";
 import { writeText } from "../files/write.ts";
+import { refuseLostRun } from "../proxy/append.ts";
 import type { Recording } from "../recording/format.ts";
 import { normalise } from "../recording/normalise.ts";
-import { refuseCutShort } from "../recording/source.ts";
 import type { AgentFacts } from "../recording/volatile.ts";
 import { InputError } from "../wire/input-error.ts";
 import { drive } from "./drive.ts";
@@ -35,7 +35,7 @@ export async function recordScenario(row: AdapterRow, name: string, settings: Re
       release: () => adapter.model.release(),
       signal: settings.signal,
     });
-    refuseCutShort(fileSource(capture));
+    refuseLostRun(capture);
     if (settings.captures) writeText(join(settings.captures, row.name, `${name}.jsonl`), readText(capture));
     const pin = row.pin && pinName(row.pin);
     const header = { vendor: row.name, pin, description: scenario.about, masks: row.masks };

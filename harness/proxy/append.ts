@@ -13,7 +13,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileSource, openConversation } from "../files/read.ts";
 import { countPlaceholders, type Earlier } from "../recording/normalise/numbering.ts";
@@ -31,12 +31,13 @@ export interface Continuation {
   masks: string[] | undefined;
   /** Notes which number each value got, for the next run. */
   remember(names: ReadonlyMap<string, string>): void;
-  /** Takes back the notes of this run. */
+  /** Takes back the notes of this run, and notes that it was lost. */
   forget(): void;
 }
 
 /** A host may start the next agent a moment before the last one has gone. */
 const WAIT_FOR_TURN_MS = 2000;
+const LOST = "lost";
 
 /**
  * Prepares to add a run to `path`. Returns nothing if another recorder is at work on it, or if it was cut short: a run
@@ -46,7 +47,7 @@ const WAIT_FOR_TURN_MS = 2000;
  * digests are kept in the system's temporary folder.
  */
 export async function continuationOf(path: string, raw: boolean): Promise<Continuation | undefined> {
-  const folder = join(tmpdir(), `acp-replay-append-${digest(userInfo().username + resolve(path))}`);
+  const folder = notesFolder(path);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   if (!(await takeTurn(folder))) return undefined;
   const notes = join(folder, "numbers");
@@ -84,6 +85,21 @@ export async function continuationOf(path: string, raw: boolean): Promise<Contin
   };
 }
 
+/**
+ * Throws if a run that was to be added to the temporary file `path` could not be written whole. After the first run the
+ * file itself does not show that, because it is put back as it was.
+ */
+export function refuseLostRun(path: string): void {
+  const isCutShort = existsSync(path) && cutShortAt(fileSource(path)) !== undefined;
+  if (!isCutShort && !existsSync(join(notesFolder(path), LOST))) return;
+  const cause = "the recorder could not write the whole conversation, so nothing is saved.";
+  throw new InputError(`${cause} Make room in ${tmpdir()}, and record again.`);
+}
+
+function notesFolder(path: string): string {
+  return join(tmpdir(), `acp-replay-append-${digest(userInfo().username + resolve(path))}`);
+}
+
 /** Without its notes a later run only gives other numbers, so a fault in writing them stops nothing. */
 function noteTaker(notes: string): Pick<Continuation, "remember" | "forget"> {
   const before = statSync(notes, { throwIfNoEntry: false })?.size ?? 0;
@@ -100,7 +116,11 @@ function noteTaker(notes: string): Pick<Continuation, "remember" | "forget"> {
       }
       if (text) attempt(() => appendFileSync(notes, text));
     },
-    forget: () => attempt(() => truncateSync(notes, before)),
+    forget() {
+      attempt(() => truncateSync(notes, before));
+      // An empty file takes no space.
+      attempt(() => writeFileSync(join(dirname(notes), LOST), ""));
+    },
   };
 }
 

@@ -2,14 +2,14 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { ownCommand } from "../files/package-path.ts";
-import { fileSource, openConversation } from "../files/read.ts";
+import { openConversation } from "../files/read.ts";
 import { writeText } from "../files/write.ts";
 import { type ProcessTree, spawnTree } from "../processes/tree.ts";
+import { refuseLostRun } from "../proxy/append.ts";
 import { normalise } from "../recording/normalise.ts";
 import { LiveText } from "../recording/redact/live-text.ts";
 import type { Redactor } from "../recording/redact/redactor.ts";
 import { redactorFor } from "../recording/redact.ts";
-import { refuseCutShort } from "../recording/source.ts";
 import { formatRecording } from "../recording/steps.ts";
 import { anchorTemplate } from "../replay/host-process.ts";
 import { type AgentStreams, webStreams } from "../replay/in-process.ts";
@@ -31,7 +31,7 @@ export class Taping implements Replay {
   readonly #trees: Promise<ProcessTree>[] = [];
 
   constructor(file: string, agent: readonly string[]) {
-    // A test's host may kill its agent as soon as it has the last answer, so the file must hold that answer by then.
+    // A test may read the conversation, or kill its agent, in the middle of a turn.
     const recorder = ({ folder }: { folder: string }): [string, ...string[]] =>
       ownCommand("record", "--append", "--sync", "-o", tapeIn(folder), "--", ...anchorTemplate(agent));
     this.#file = file;
@@ -68,6 +68,7 @@ export class Taping implements Replay {
     try {
       await this.#endAgent();
       if (failed) return;
+      refuseLostRun(tapeIn(this.#workspace.folder));
       const entries = this.entries();
       if (!entries.some((entry) => entry.kind === "message" && entry.from === "agent")) {
         throw new InputError(
@@ -75,7 +76,6 @@ export class Taping implements Replay {
           { file: this.#file },
         );
       }
-      refuseCutShort(fileSource(tapeIn(this.#workspace.folder)));
       writeText(this.#file, formatRecording(normalise(entries, { agents: AGENTS, redactor: this.#redactor })));
     } finally {
       this.#workspace.remove();
