@@ -73,3 +73,13 @@ test.each([
   await run(file);
   expect(got(file)).toEqual([model]);
 });
+
+test("an empty list cannot leave its flag to take the next word", async () => {
+  const task = (...words) =>
+    taskFile([{ provider: "claude", auth_kind: "oauth", legacy_argv: ["echo", ...words], features: { deny: [] } }]);
+  await expect(run(task("--deny", "{features.deny...}", "--safe"))).rejects.toThrow(
+    "--deny would be left with no value",
+  );
+  const { of } = await run(task("--deny={features.deny...}", "--safe"));
+  expect(of("output")).toMatchObject([{ text: "--safe" }]);
+});

@@ -28,10 +28,16 @@ export function legacyCommand(
       if (value === undefined) throw refusal(`${whole} cannot stand in env. Leave out the dots.`);
       return typeof value === "string" ? value : JSON.stringify(value);
     });
-  const expand = (word: string): string[] => {
+  const expand = (word: string, index: number): string[] => {
     const [spread, ...more] = [...word.matchAll(PLACEHOLDER)].filter(([, , isSpread]) => isSpread);
     if (!spread) return [fill(word)];
     const items = valueFor(spread[1] as string);
+    const flag = words[index - 1] ?? "";
+    if (Array.isArray(items) && items.length === 0 && word === spread[0] && /^--?\w[\w-]*$/.test(flag)) {
+      throw refusal(
+        `${flag} would be left with no value, because ${word} is empty. Write ${flag}=${word} as one word.`,
+      );
+    }
     if (Array.isArray(items) && more.length === 0) return items.map((item) => fill(word, item));
     throw refusal(`${spread[0]} must name a list, and be the only one in its word. Leave out the dots.`);
   };
