@@ -10,7 +10,8 @@ export default command({
   usage: ["run [-p TEXT] [--mode ID] [--dialect NAME|FILE] [OPTIONS] -- AGENT…", "run --launch FILE [OPTIONS]"],
   about:
     "Runs prompts through the reference host. The agent's text goes to stdout, and all else to stderr.\n" +
-    "Ctrl-C cancels the turn. It exits 0 only for a completed turn.",
+    "Ctrl-C cancels the turn. It exits 0 only for a completed turn.\n" +
+    "With --launch, an adapter that is not on PATH is installed from npm into acp-replay's cache.",
   examples: [
     'run -p "Say hello" -- acp-replay agent hello',
     'run -p "Fix the build" --permission allow --json -- my-agent --acp',
