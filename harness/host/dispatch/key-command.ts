@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdirSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { text as readAll } from "node:stream/consumers";
 import { join as shellLine } from "shlex";
 import { type ProcessTree, spawnTree, type TreeOptions } from "../../processes/tree.ts";
@@ -20,6 +20,17 @@ export interface PrivateCommand {
 
 /** Programs, flags, paths and pipes. Anything else, such as inline code or a here-document, can carry any text. */
 const PLAIN = /^[\p{L}\p{N} _@%+:,./~$"'|{}=-]*$/u;
+/** Commands that are known to take only the name of a secret, or to trim what another prints. */
+const LOOKS_UP = new RegExp(
+  `^(?:${[
+    "(?:go)?pass (?:show )?",
+    "op (?:read|item get) ",
+    "security find-(?:generic|internet)-password ",
+    "(?:secret-tool lookup|keyring get|r?bw get|vault (?:kv get|read)|doppler secrets get) ",
+    "(?:aws (?:secretsmanager|ssm)|gcloud (?:secrets|auth)|az keyvault) ",
+    "(?:cat|head|tail|cut|tr|jq|printenv) ",
+  ].join("|")})`,
+);
 const PRINTS = /\b(?:echo|printf)\b/;
 const ONLY_PRINTS = /^\s*(?:echo|printf)\s([^|;&>`(]*)$/;
 const FILE_PATH = /^(?:[~.]|\/(?!\/))/;
@@ -37,7 +48,8 @@ const CLIENT =
 export function keepPrivate(text: string, redactor: Redactor): PrivateCommand | undefined {
   const opaque = text.split(/[^\w+/=.~-]+/).filter((word) => !FILE_PATH.test(word) && isOpaque(word));
   const found = redactor.find(text).map(({ start, end }) => text.slice(start, end));
-  if (PLAIN.test(text) && !PRINTS.test(text) && opaque.length + found.length === 0) return undefined;
+  const isPlain = PLAIN.test(text) && !PRINTS.test(text) && text.split("|").every(takesOnlyNames);
+  if (isPlain && opaque.length + found.length === 0) return undefined;
   const printed = (ONLY_PRINTS.exec(text)?.[1] ?? "").split(/[\s"']+|\\n/).filter((word) => !/^[-%$]/.test(word));
   redactor.know([...printed, ...opaque, ...found].flatMap(asSecret));
   const root = Buffer.byteLength(tmpdir()) > LONGEST_FOLDER ? "/tmp" : tmpdir();
@@ -89,6 +101,13 @@ export async function serveKey(
     });
   }
   return stop;
+}
+
+/** A weak password looks like any other word, so an unknown program may be given nothing but files. */
+function takesOnlyNames(command: string): boolean {
+  const [program = "", ...args] = command.trim().split(/ +/);
+  if (program.includes("=")) return false;
+  return LOOKS_UP.test([basename(program), ...args].join(" ")) || args.every((word) => FILE_PATH.test(word));
 }
 
 /** The value, unless it may be an ordinary word, which is not looked for in other text. */
