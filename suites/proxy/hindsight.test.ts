@@ -83,6 +83,15 @@ describe("a secret that is shown before it is named", () => {
     expect(formatRecording(normalise(readConversation(textSource(CAPTURE)).entries))).toBe(ended);
   });
 
+  test.each([
+    ["in pieces", [`DB_PASSWORD=${HALVES[0]}`, `${HALVES[1]}\nLog in with ${HALVES[0]}`, `${HALVES[1]} now.`]],
+    ["in one chunk, at its end", [`Set DB_PASSWORD=${VALUE}`]],
+    ["in an escaped URL", [`Open /go?to=%2Fin%3Fclient_secret%3D${VALUE} now.`]],
+  ])("goes too if streamed text names it %s", (_, texts) => {
+    const lines = [...OPENING, ...shown, ...turn(3, "go on", ...texts.map(say))];
+    for (const raw of [false, true]) expect(recorded(lines, { raw }).killed).not.toMatch(LEAK);
+  });
+
   test("is found on the earlier line too", () => {
     expect(secretsOfSource(textSource(CAPTURE), new Redactor())[0]).toEqual({ line: 5, kind: "known secret" });
   });

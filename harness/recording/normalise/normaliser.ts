@@ -93,9 +93,9 @@ export class Normaliser {
       (text) => this.#settled(text),
     );
     this.#joiner = new Joiner<Item>({
-      find: (text, unfinished) =>
+      find: (text, extent) =>
         this.#redactor
-          .indivisible(text, unfinished)
+          .indivisible(text, extent)
           .concat(this.#values.find(text, "plumbing").map(({ context }) => context)),
       hideBegun: (text) => this.#redactor.text(text, true),
       foldsOutput: true,

@@ -6,6 +6,7 @@ import { OVERSIZE } from "../../wire/lines.ts";
 import { REDACTED } from "../format.ts";
 import { byKey, mapBytes, mapFields, mapItems } from "../rewrite.ts";
 import { replaceSpans, type Span } from "../spans.ts";
+import type { Extent } from "../streams/joiner.ts";
 import { type Ending, KnownSecrets } from "./known.ts";
 import { isSecretName, namingOf } from "./names.ts";
 import type { Secret } from "./reader.ts";
@@ -99,9 +100,15 @@ export class Redactor {
     return this.#known.hasStart(text);
   }
 
-  /** The stretches of a streamed text that must lie in one chunk, for each chunk to be judged as the whole would be. */
-  indivisible(text: string, unfinished: boolean): Span[] {
-    const { secrets, harmless } = search(text, this.#known, unfinished ? "unfinished" : "final", "all");
+  /**
+   * The stretches of a streamed text that must lie in one chunk, for each chunk to be judged as the whole would be.
+   * Values are learned here, since one chunk may hold only a part of one.
+   */
+  indivisible(text: string, extent: Extent): Span[] {
+    const { learned } = this;
+    const { secrets, harmless } = search(text, this.#known, extent === "unfinished" ? extent : "final", "all");
+    if (extent !== "unfinished") this.#learnNamed(text, secrets, extent === "whole");
+    if (this.learned > learned) return this.indivisible(text, extent);
     return secrets.map(({ context }) => context).concat(harmless);
   }
 
@@ -112,12 +119,8 @@ export class Redactor {
   #text(text: string, ending: Ending, learns: boolean): string {
     const { secrets } = search(text, this.#known, ending, "all");
     if (secrets.length === 0) return text;
-    for (const { kind, start, end } of secrets) {
-      this.#onSecret(kind, this.#line);
-      const value =
-        learns && end < text.length + Number(ending === "final") && NAMED_KINDS.has(kind) ? text.slice(start, end) : "";
-      if (/^\S{8,500}$/.test(value) && isWorthHunting(value)) this.#learn(value);
-    }
+    for (const { kind } of secrets) this.#onSecret(kind, this.#line);
+    if (learns) this.#learnNamed(text, secrets, ending === "final");
     const redacted = replaceSpans(text, secrets, () => REDACTED);
     // What is left may read otherwise now, and a second redaction must find nothing.
     return redacted === text ? text : this.#text(redacted, "final", false);
@@ -253,6 +256,14 @@ export class Redactor {
   /** Hosted MCP servers take their key as a part of the URL, under any name or none. */
   #urlPart(part: string): string {
     return looksGenerated(part) ? this.#string(part, "token", "mcp") : part;
+  }
+
+  /** Unless the text `isWhole`, a value at its very end may go on. */
+  #learnNamed(text: string, secrets: Secret[], isWhole: boolean): void {
+    for (const { kind, start, end } of secrets) {
+      const value = NAMED_KINDS.has(kind) && (isWhole || end < text.length) ? text.slice(start, end) : "";
+      if (/^\S{8,500}$/.test(value) && isWorthHunting(value)) this.#learn(value);
+    }
   }
 
   #learnFrom(text: string): void {

@@ -15,7 +15,7 @@ export class Scrubber {
   constructor(redactor: Redactor, emit: (entry: Entry) => void) {
     this.#redactor = redactor;
     this.#joiner = new Joiner({
-      find: (text, unfinished) => redactor.indivisible(text, unfinished),
+      find: (text, extent) => redactor.indivisible(text, extent),
       hideBegun: (text) => redactor.text(text, true),
       foldsOutput: false,
       emit: (item) => emit(this.#finished(item)),

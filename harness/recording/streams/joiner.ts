@@ -9,9 +9,12 @@ export interface Streamed {
   chunk?: Chunk | undefined;
 }
 
+/** How much of a stream a text is: all that is left of it, a part, or a part whose end must be safe to show. */
+export type Extent = "whole" | "part" | "unfinished";
+
 interface Options<Item> {
-  /** The stretches of a text that must not be cut. With `unfinished`, more text may follow. */
-  find(text: string, unfinished: boolean): Span[];
+  /** The stretches of a text that must not be cut. */
+  find(text: string, extent: Extent): Span[];
   /** Hides a secret that has begun at the end of a text. */
   hideBegun(text: string): string;
   /** Whether to join a command's output, however it was cut. */
@@ -101,7 +104,7 @@ export class Joiner<Item extends Streamed> {
   }
 
   #hideBegun(pieces: Piece[]): void {
-    recut(pieces, this.#options.find(joined(pieces), true));
+    recut(pieces, this.#options.find(joined(pieces), "unfinished"));
     const last = pieces.findLast(({ text, gone }) => text && !gone);
     if (last) last.text = this.#options.hideBegun(last.text);
   }
@@ -124,7 +127,7 @@ export class Joiner<Item extends Streamed> {
 
   /** Cuts a stream anew, and lets go of all but its last `keep` characters. */
   #settle(stream: Stream<Item>, keep: number): void {
-    recut(stream.pieces, stream.pieces.length > 1 ? this.#options.find(joined(stream.pieces), false) : []);
+    recut(stream.pieces, this.#options.find(joined(stream.pieces), keep === 0 ? "whole" : "part"));
     const pieces = stream.pieces.filter(({ gone }) => !gone);
     let kept = 0;
     let from = pieces.length;
