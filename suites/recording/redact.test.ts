@@ -241,3 +241,9 @@ test("hides the account's address inside JSON text in _meta", () => {
   const text = normalised([agent({ id: 1, result: { _meta: { account: '{"email":"ann@example.com"}' } } })]);
   expect(stepsOf(text)[0].agent.result._meta.account).toBe('{"email":"__REDACTED__"}');
 });
+
+test("a field named pin is a secret only if it holds digits alone", () => {
+  const redactor = new Redactor();
+  expect(redactor.json({ pin: "agent@1.2.3" })).toEqual({ pin: "agent@1.2.3" });
+  expect(redactor.json({ pin: "482193" })).toEqual({ pin: "__REDACTED__" });
+});

@@ -226,6 +226,8 @@ export class Redactor {
 
   #string(value: string, name: string, zone: Zone): string {
     if (value === "" || STANDS_IN.test(value)) return value;
+    // A PIN is digits. Any other pin holds a version or a place.
+    if (name === "pin" && /\D/.test(value)) return this.text(value);
     const isNamed = isSecretName(name)
       ? zone !== "data" || isSecretData(value, name)
       : zone === "data"
