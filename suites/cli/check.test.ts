@@ -115,6 +115,6 @@ test.for([
 });
 
 test("a host that exits at once is shown as it ran, with the flag that lost its value", async () => {
-  const { stderr, exitCode } = await cli(["check", "host", "--", "false", "--mode", "{mode}", "{agent}"]);
-  expect([stderr, exitCode]).toEqual([expect.stringMatching(/as: false --mode \S+\n.*Write --mode=\{mode\}/), 2]);
+  const { stderr, exitCode } = await cli(["check", "host", "--", "false", "--start", "{mode}", "{agent}"]);
+  expect([stderr, exitCode]).toEqual([expect.stringMatching(/as: false --start \S+\n.*Write --start=\{mode\}/), 2]);
 });
