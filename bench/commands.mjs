@@ -35,8 +35,8 @@ const HOST = command("run", "--prompt={prompt}", "--prompt={prompt2}", "--mode={
 const HOST_FLAGS = ["--permission={permission}", "--terminals", "--heal=0", "--", "{agent}"];
 const once = { weight: 0.1 };
 const suite = (name, ...args) => alone(name, ["check", ...args], { ...once, target: "about 15 s" });
-const PLAIN_HOST = "suites/conformance/host/programs/plain-host.cjs";
-const AGENTS = "suites/conformance/agent/programs";
+const PLAIN_HOST = "suites/conformance/of-host/programs/plain-host.cjs";
+const AGENTS = "suites/conformance/of-agent/programs";
 
 export const COMMANDS = [
   ...smallAndLarge("`lint`", (file) => ["lint", file], { target: "3× or less" }),

@@ -10,7 +10,7 @@ import { textLines } from "./content.mjs";
 const { values } = parseArgs({
   options: { show: { type: "boolean" }, only: { type: "string" }, of: { type: "string" } },
 });
-const entry = fileURLToPath(new URL(values.of ?? "../harness/recording/redact.ts", import.meta.url));
+const entry = fileURLToPath(new URL(values.of ?? "../harness/redact/conversation.ts", import.meta.url));
 const [bundle] = buildSync({
   entryPoints: [entry],
   bundle: true,

@@ -1,6 +1,6 @@
 import type { SessionConfigOption } from "@agentclientprotocol/sdk";
-import type { ScriptBuilder } from "../harness/replay/builder.ts";
-import { SPELLINGS } from "../harness/replay/spellings.ts";
+import type { ScriptBuilder } from "../harness/replay/script/builder.ts";
+import { SPELLINGS } from "../harness/replay/script/spellings.ts";
 import { API_ERROR, replaced, withModes } from "./parts.ts";
 import { inBothVersions } from "./versions.ts";
 

@@ -1,5 +1,5 @@
-import type { ScriptBuilder } from "../harness/replay/builder.ts";
-import type { SessionSetup } from "../harness/replay/spellings.ts";
+import type { ScriptBuilder } from "../harness/replay/script/builder.ts";
+import type { SessionSetup } from "../harness/replay/script/spellings.ts";
 
 export const API_ERROR = { code: -32603, message: "API Error: 500 Internal server error" };
 

@@ -1,4 +1,4 @@
-import type { ScriptBuilder } from "../harness/replay/builder.ts";
+import type { ScriptBuilder } from "../harness/replay/script/builder.ts";
 import { API_ERROR, prompted, replaced, toolRun } from "./parts.ts";
 import { inBothVersions } from "./versions.ts";
 

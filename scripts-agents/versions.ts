@@ -1,4 +1,4 @@
-import { type ScriptBuilder, script } from "../harness/replay/builder.ts";
+import { type ScriptBuilder, script } from "../harness/replay/script/builder.ts";
 import type { BuiltIn } from "./index.ts";
 
 /** A script's description, and its steps. */

@@ -10,7 +10,7 @@ const LEAN_COMMANDS = ["record", "agent"];
 
 const PROGRAMS = [
   { in: "bin/acp-replay.ts", out: "acp-replay" },
-  { in: "harness/conformance/host/relay.ts", out: "check-relay" },
+  { in: "harness/conformance/of-host/relay.ts", out: "check-relay" },
 ];
 
 const common = {

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { MATCH_LEVELS } from "../recording/format.ts";
-import { Inbox } from "../replay/inbox.ts";
-import { ANSWER_RULES } from "../replay/match.ts";
-import { play } from "../replay/play.ts";
-import { Player } from "../replay/player.ts";
-import { effectsIn, joinRun, standings } from "../replay/run-folder.ts";
-import { statusFile } from "../replay/status-file.ts";
-import { unplayable, type Verdict } from "../replay/verdict.ts";
+import { ANSWER_RULES } from "../replay/player/match.ts";
+import { Player } from "../replay/player/player.ts";
+import { unplayable, type Verdict } from "../replay/player/verdict.ts";
+import { Inbox } from "../replay/run/inbox.ts";
+import { play } from "../replay/run/play.ts";
+import { effectsIn, joinRun, standings } from "../replay/run/run-folder.ts";
+import { statusFile } from "../replay/run/status-file.ts";
 import { printable } from "../report/printable.ts";
 import { InputError } from "../wire/input-error.ts";
 import { command, numberFlag, UsageError } from "./support/command.ts";
@@ -37,7 +37,7 @@ export default command({
       throw new UsageError("agent takes one SCRIPT: a file or a built-in's name.");
     if (options.verdict !== undefined) guardOutput(options.verdict, [name]);
     if (name.startsWith("check/") && !existsSync(name)) {
-      const { serveCheck } = await import("../conformance/host/standalone.ts");
+      const { serveCheck } = await import("../conformance/of-host/standalone.ts");
       return serveCheck(name.slice("check/".length), {
         verdict: options.verdict,
         allowEffects: options["allow-effects"],

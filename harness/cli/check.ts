@@ -8,7 +8,7 @@ import { Runner } from "../conformance/runner.ts";
 import { select } from "../conformance/select.ts";
 import { readText } from "../files/read.ts";
 import { writeText } from "../files/write.ts";
-import { redactedArgs } from "../recording/redact.ts";
+import { redactedArgs } from "../redact/conversation.ts";
 import { checkListText, checksText, junitCases } from "../report/checks.ts";
 import { junitXml } from "../report/junit.ts";
 import { AGENTS } from "../vendors/agents.ts";
@@ -58,7 +58,7 @@ text, take SIGINT as a cancel, and exit 0 only for a completed turn.`,
   options: OPTIONS,
   async run({ options, operands, argv, output }) {
     const side = sideOf(operands, options);
-    const known = side === "host" ? (await import("../conformance/host/index.ts")).HOST_CHECKS : await agentChecks();
+    const known = side === "host" ? (await import("../conformance/of-host/index.ts")).HOST_CHECKS : await agentChecks();
     const selected = select<CheckInfo>(known, { ...options, all: options.all || (options.list && !options.shard) });
     const chosen = shardOf(selected, options.shard);
     if (options.list) {
@@ -109,7 +109,7 @@ async function targetOf(side: Side, options: Options, argv: string[], output: Ou
   const timeoutMs = seconds && seconds * 1000;
   if (side === "agent") return agentTarget(options, argv, timeoutMs, output);
   if (argv.length === 0) throw new UsageError("give the host's command after --.");
-  const { hostTarget } = await import("../conformance/host/target.ts");
+  const { hostTarget } = await import("../conformance/of-host/target.ts");
   return hostTarget(argv, {
     timeoutMs,
     redactor: output.redactor,

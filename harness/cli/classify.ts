@@ -1,6 +1,6 @@
-import { classify } from "../dialect/classify.ts";
-import { describeResult } from "../dialect/describe.ts";
-import type { ModelUsage, TurnResult } from "../dialect/result.ts";
+import { classify } from "../classify/classify.ts";
+import { describeResult } from "../classify/describe.ts";
+import type { ModelUsage, TurnResult } from "../classify/result.ts";
 import { readConversation } from "../recording/conversation.ts";
 import { paint } from "../report/paint.ts";
 import { printable } from "../report/printable.ts";

@@ -41,7 +41,7 @@ export default command({
     const diff = redactor.json(diffRecordings(before, after));
 
     if (options.html !== undefined) {
-      const { diffHtml } = await import("../report/html.ts");
+      const { diffHtml } = await import("../viewer/html.ts");
       output.writeReport(options.html, diffHtml(before, after, diff, redactor), files);
     }
     const shown = withTrueLines(diff, ...sides.map(({ stored, source }) => hasSameLines(stored, source)));

@@ -1,4 +1,4 @@
-import { dispatchTask } from "../host/dispatch/dispatch.ts";
+import { dispatchTask } from "../dispatch/dispatch.ts";
 import { command, UsageError } from "./support/command.ts";
 import { HOST_FLAGS, hostOptionsOf, obeySignals } from "./support/host-flags.ts";
 import { launchRows } from "./support/launch-rows.ts";

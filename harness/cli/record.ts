@@ -1,4 +1,4 @@
-import { record } from "../proxy/record.ts";
+import { record } from "../record/record.ts";
 import { printable } from "../report/printable.ts";
 import { AGENTS } from "../vendors/agents.ts";
 import { hurriedCommand, UsageError } from "./support/command.ts";

@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
+import type { LaunchOptions } from "../dispatch/launch.ts";
 import { decodeText } from "../files/read.ts";
 import { Host } from "../host/host.ts";
-import type { LaunchOptions } from "../host/launch.ts";
 import { command, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag, dialectOfAgent } from "./support/dialect-flag.ts";
 import { HOST_FLAGS, hostOptionsOf, obeySignals } from "./support/host-flags.ts";
@@ -52,7 +52,7 @@ export default command({
 
 async function fromLaunch(file: string, options: LaunchOptions): Promise<{ host: Host; prompt: string }> {
   const [{ prepareLaunch }, { launchRows }] = await Promise.all([
-    import("../host/launch.ts"),
+    import("../dispatch/launch.ts"),
     import("./support/launch-rows.ts"),
   ]);
   return prepareLaunch(file, launchRows, options);

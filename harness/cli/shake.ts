@@ -1,8 +1,8 @@
 import { join } from "shlex";
 import { writeText } from "../files/write.ts";
 import { MATCH_LEVELS, RECORDING_SUFFIX } from "../recording/format.ts";
-import { redactedArgs } from "../recording/redact.ts";
 import { formatRecording } from "../recording/steps.ts";
+import { redactedArgs } from "../redact/conversation.ts";
 import { counted } from "../report/clip.ts";
 import { paint } from "../report/paint.ts";
 import { printable } from "../report/printable.ts";

@@ -1,4 +1,4 @@
-import type { Redactor } from "../recording/redact/redactor.ts";
+import type { Redactor } from "../redact/redactor.ts";
 import { clip } from "../report/clip.ts";
 
 // A check cannot know yet what is secret, and half a secret is no longer found. So a message carries its values whole,

@@ -1,6 +1,6 @@
 import type { Finding } from "../protocol/finding.ts";
-import type { Redactor } from "../recording/redact/redactor.ts";
-import { redactedEntries } from "../recording/redact.ts";
+import { redactedEntries } from "../redact/conversation.ts";
+import type { Redactor } from "../redact/redactor.ts";
 import { clip } from "../report/clip.ts";
 import { redactedFindings } from "../report/redacted.ts";
 import type { Entry } from "../wire/entry.ts";

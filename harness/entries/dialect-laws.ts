@@ -1,6 +1,6 @@
-import type { AcpDialect } from "../dialect/dialect.ts";
-import { type DialectLaw, type LawOptions, lawsOf } from "../dialect/laws/laws.ts";
-import { parseDialect } from "../dialect/schema.ts";
+import type { AcpDialect } from "../classify/dialect.ts";
+import { type DialectLaw, type LawOptions, lawsOf } from "../classify/laws/laws.ts";
+import { parseDialect } from "../classify/schema.ts";
 import { type CensusOptions, type Sighting, takeCensus } from "../files/census.ts";
 import { resolveDialect } from "../vendors/dialects.ts";
 import { VENDOR_NAMES } from "../vendors/names.ts";

@@ -1,14 +1,14 @@
-import * as core from "../dialect/classify.ts";
-import type { ClockOptions } from "../dialect/clock.ts";
-import type { AcpDialect } from "../dialect/dialect.ts";
-import type { TurnResult } from "../dialect/result.ts";
-import { createWatcher, type TurnWatcher } from "../dialect/watcher.ts";
+import * as core from "../classify/classify.ts";
+import type { ClockOptions } from "../classify/clock.ts";
+import type { AcpDialect } from "../classify/dialect.ts";
+import type { TurnResult } from "../classify/result.ts";
+import { createWatcher, type TurnWatcher } from "../classify/watcher.ts";
 import { resolveDialect } from "../vendors/dialects.ts";
 import type { Entry } from "../wire/entry.ts";
 
-export type { AcpDialect } from "../dialect/dialect.ts";
-export type { Cause, Evidence, ModelUsage, Outcome, TurnResult } from "../dialect/result.ts";
-export type { TurnWatcher } from "../dialect/watcher.ts";
+export type { AcpDialect } from "../classify/dialect.ts";
+export type { Cause, Evidence, ModelUsage, Outcome, TurnResult } from "../classify/result.ts";
+export type { TurnWatcher } from "../classify/watcher.ts";
 export { DIALECT_NAMES, dialectFor } from "../vendors/dialects.ts";
 
 /** What the classifier knows of the agent. */

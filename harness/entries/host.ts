@@ -1,8 +1,8 @@
 import { launchRows } from "../cli/support/launch-rows.ts";
-import { type DispatchOptions, dispatchTask } from "../host/dispatch/dispatch.ts";
+import { type DispatchOptions, dispatchTask } from "../dispatch/dispatch.ts";
+import { type LaunchOptions, prepareLaunch } from "../dispatch/launch.ts";
 import type { OutcomeEvent } from "../host/events.ts";
 import type { Host } from "../host/host.ts";
-import { type LaunchOptions, prepareLaunch } from "../host/launch.ts";
 
 export type { Clock } from "../host/clock.ts";
 export type { Deed, DispatchEvent, HostEvent, OutcomeEvent } from "../host/events.ts";

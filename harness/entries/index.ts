@@ -1,13 +1,13 @@
 import { openConversation } from "../files/read.ts";
 import type { Finding } from "../protocol/finding.ts";
 import { type LintOptions, lint as lintEntries } from "../protocol/lint.ts";
-import { redactorFor } from "../recording/redact.ts";
+import { redactorFor } from "../redact/conversation.ts";
 import { redactedFindings } from "../report/redacted.ts";
 import type { Entry } from "../wire/entry.ts";
 
 export type { Header, MatchLevel, Recording, Step } from "../recording/format.ts";
 export { formatRecording } from "../recording/steps.ts";
-export { type ScriptBuilder, type ScriptOptions, script } from "../replay/builder.ts";
+export { type ScriptBuilder, type ScriptOptions, script } from "../replay/script/builder.ts";
 export { type Replay, type ReplayOptions, replay } from "../vitest/replay.ts";
 export type { Entry, Finding, LintOptions };
 

@@ -1,17 +1,17 @@
-import type { ModelScenario } from "../model/scenario.ts";
-import { type ModelScenarioName, modelScenarioFor } from "../model/scenarios.ts";
-import { type RunningModel, startModel } from "../model/start.ts";
-import type { ToolSpelling } from "../model/tools.ts";
+import type { ModelScenario } from "../model-api/scenario.ts";
+import { type ModelScenarioName, modelScenarioFor } from "../model-api/scenarios.ts";
+import { type RunningModel, startModel } from "../model-api/start.ts";
+import type { ToolSpelling } from "../model-api/tools.ts";
 import { ADAPTERS } from "../vendors/adapters.ts";
 import { MODEL_APIS } from "../vendors/apis/index.ts";
 
-export type { AdapterRow } from "../adapters/row.ts";
-export { type SealedAdapter, sealAdapter } from "../adapters/sealed-adapter.ts";
-export type { Fault, ModelScenario, ModelStep, ToolUse } from "../model/scenario.ts";
-export { MODEL_SCENARIOS, type ModelScenarioName } from "../model/scenarios.ts";
-export type { Received } from "../model/scripted-model.ts";
-export type { RunningModel } from "../model/start.ts";
-export type { ToolSpelling } from "../model/tools.ts";
+export type { Fault, ModelScenario, ModelStep, ToolUse } from "../model-api/scenario.ts";
+export { MODEL_SCENARIOS, type ModelScenarioName } from "../model-api/scenarios.ts";
+export type { Received } from "../model-api/scripted-model.ts";
+export type { RunningModel } from "../model-api/start.ts";
+export type { ToolSpelling } from "../model-api/tools.ts";
+export type { AdapterRow } from "../vendor-run/row.ts";
+export { type SealedAdapter, sealAdapter } from "../vendor-run/sealed-adapter.ts";
 export { adapterFor } from "../vendors/adapters.ts";
 export { baseUrlVariables } from "../vendors/apis/index.ts";
 

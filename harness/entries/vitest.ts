@@ -1,5 +1,5 @@
-export type { HostTestOptions } from "../conformance/host/register.ts";
-export { script } from "../replay/builder.ts";
+export type { HostTestOptions } from "../conformance/of-host/register.ts";
+export { script } from "../replay/script/builder.ts";
 export { describeHost, test } from "../vitest/fixture.ts";
 export type { ConformOptions, OutcomeOptions } from "../vitest/matchers.ts";
 export type { Replay, ReplayOptions } from "../vitest/replay.ts";

@@ -1,7 +1,7 @@
 import { RequestError } from "@agentclientprotocol/sdk";
-import { Classifier } from "../dialect/classifier.ts";
-import type { TurnResult } from "../dialect/result.ts";
-import type { Exit, ProcessTree } from "../processes/tree.ts";
+import { Classifier } from "../classify/classifier.ts";
+import type { TurnResult } from "../classify/result.ts";
+import type { Exit, ProcessTree } from "../live/process-tree.ts";
 import { Connection, type Frame } from "../protocol/connection.ts";
 import { EventReader } from "../protocol/events.ts";
 import type { Session } from "../protocol/session.ts";

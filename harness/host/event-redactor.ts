@@ -1,8 +1,8 @@
 import type { Question } from "../protocol/events.ts";
-import { REDACTED } from "../recording/format.ts";
-import { LiveText } from "../recording/redact/live-text.ts";
-import type { Redactor } from "../recording/redact/redactor.ts";
-import { replaceSpans } from "../recording/spans.ts";
+import { LiveText } from "../redact/live-text.ts";
+import { REDACTED } from "../redact/mark.ts";
+import type { Redactor } from "../redact/redactor.ts";
+import { replaceSpans } from "../wire/spans.ts";
 import type { DispatchEvent, HostEvent } from "./events.ts";
 import { FINISHED } from "./work.ts";
 

@@ -1,4 +1,4 @@
-import type { Cause, TurnResult } from "../dialect/result.ts";
+import type { Cause, TurnResult } from "../classify/result.ts";
 import type { SessionEvent, SessionStart } from "../protocol/events.ts";
 
 /** What the environments of the agent and its descendants showed. `keys` holds names, never values. */

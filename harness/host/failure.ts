@@ -1,4 +1,4 @@
-import type { Cause, TurnResult } from "../dialect/result.ts";
+import type { Cause, TurnResult } from "../classify/result.ts";
 
 /** Something went wrong before a prompt could go out. The host reports it as it does a turn's result. */
 export class Failure extends Error {

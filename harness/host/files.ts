@@ -9,7 +9,7 @@ import {
   type WriteTextFileResponse,
 } from "@agentclientprotocol/sdk";
 import { writeText } from "../files/write.ts";
-import { isInside } from "../replay/effects.ts";
+import { isInside } from "../replay/player/effects.ts";
 
 /** Answers `fs/read_text_file`, for a file inside `roots`. */
 export function readTextFile({ path, line, limit }: ReadTextFileRequest, roots: string[]): ReadTextFileResponse {

@@ -1,4 +1,4 @@
-import type { Cause, TurnResult } from "../dialect/result.ts";
+import type { Cause, TurnResult } from "../classify/result.ts";
 import { aborted, atMost } from "./clock.ts";
 import { EventRedactor, redactEvent, redactQuestion } from "./event-redactor.ts";
 import type { OutcomeEvent } from "./events.ts";

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import type { AnyMessage, ClientApp, ClientConnection } from "@agentclientprotocol/sdk";
-import type { Exit, ProcessTree } from "../processes/tree.ts";
+import type { Exit, ProcessTree } from "../live/process-tree.ts";
 import type { Connection, Frame } from "../protocol/connection.ts";
-import type { Redactor } from "../recording/redact/redactor.ts";
+import type { Redactor } from "../redact/redactor.ts";
 import { parseExact, stringifyExact } from "../wire/exact-json.ts";
 import { type Line, LineSplitter, OVERSIZE } from "../wire/lines.ts";
 import { type Message, parseMessage } from "../wire/message.ts";

@@ -1,14 +1,14 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import type { AcpDialect } from "../dialect/dialect.ts";
+import type { AcpDialect } from "../classify/dialect.ts";
+import { type KeyRules, withoutKeys } from "../dispatch/keys.ts";
 import type { ProtocolVersion } from "../protocol/versions.ts";
-import type { Redactor } from "../recording/redact/redactor.ts";
-import { redactorFor, secretsIn } from "../recording/redact.ts";
+import { redactorFor, secretsIn } from "../redact/conversation.ts";
+import type { Redactor } from "../redact/redactor.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { JsonObject } from "../wire/json.ts";
 import { type Clock, systemClock } from "./clock.ts";
 import type { HostEvent } from "./events.ts";
-import { type KeyRules, withoutKeys } from "./keys.ts";
 import type { Ask } from "./questions.ts";
 
 /** How a host starts its agent and treats it. Only `argv` is required. */

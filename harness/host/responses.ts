@@ -1,4 +1,4 @@
-import type { Cause } from "../dialect/result.ts";
+import type { Cause } from "../classify/result.ts";
 
 /** What the host does about each cause of a break. */
 export const RESPONSES: Readonly<Record<Cause, "replace" | "wait" | "spill_over" | "stop">> = {

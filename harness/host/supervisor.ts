@@ -1,13 +1,13 @@
 import { RequestError } from "@agentclientprotocol/sdk";
-import type { TurnResult } from "../dialect/result.ts";
-import { spawnTree } from "../processes/tree.ts";
+import type { TurnResult } from "../classify/result.ts";
+import { selfCheck } from "../dispatch/keys.ts";
+import { spawnTree } from "../live/process-tree.ts";
 import { modesOf } from "../protocol/events.ts";
 import type { Session } from "../protocol/session.ts";
 import { AgentProcess } from "./agent-process.ts";
 import type { HostEvent } from "./events.ts";
 import { cancelled, Failure, Refusal } from "./failure.ts";
 import { reopenMethod } from "./handshake.ts";
-import { selfCheck } from "./keys.ts";
 import { applyMode } from "./modes.ts";
 import { initialize, newSession, reopenSession } from "./open-session.ts";
 import { type Settings, settingsOf } from "./options.ts";

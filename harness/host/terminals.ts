@@ -4,7 +4,7 @@ import {
   type TerminalExitStatus,
   type TerminalOutputResponse,
 } from "@agentclientprotocol/sdk";
-import { type ProcessTree, spawnTree } from "../processes/tree.ts";
+import { type ProcessTree, spawnTree } from "../live/process-tree.ts";
 import { atMost } from "./clock.ts";
 
 /** The most output that is kept of one command, whatever the agent asks for. */

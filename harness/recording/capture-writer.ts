@@ -1,9 +1,9 @@
+import type { Redactor } from "../redact/redactor.ts";
+import { Scrubber } from "../redact/scrubber.ts";
 import type { Entry } from "../wire/entry.ts";
 import { stringifyExact } from "../wire/exact-json.ts";
 import { OVERSIZE, OVERSIZE_NOTE } from "../wire/lines.ts";
 import type { CaptureLine } from "./format.ts";
-import type { Redactor } from "./redact/redactor.ts";
-import { Scrubber } from "./redact/scrubber.ts";
 
 /** The line that a message stood on. It holds only while the entry's message is still the same object. */
 type Spelled = Entry & { spelled?: { message: unknown; text: string } };

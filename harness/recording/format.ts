@@ -5,9 +5,6 @@ export const FORMAT_VERSION = 1;
 
 export const RECORDING_SUFFIX = ".acp.jsonl";
 
-/** What stands in place of a secret. On replay it matches any text. */
-export const REDACTED = "__REDACTED__";
-
 /** The first line of a recording. */
 export interface Header {
   acpReplay: number;

@@ -1,6 +1,6 @@
 import { RE2JS } from "re2js";
 import { InputError } from "../wire/input-error.ts";
-import type { Found } from "./spans.ts";
+import type { Found } from "../wire/spans.ts";
 import type { CompiledPattern } from "./volatile.ts";
 
 /** Compiles a user's patterns for text that changes between runs. What each finds becomes `{{any}}`. */

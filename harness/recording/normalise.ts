@@ -1,9 +1,9 @@
+import { Redactor } from "../redact/redactor.ts";
 import type { Entry } from "../wire/entry.ts";
 import { parseExact } from "../wire/exact-json.ts";
 import type { Header, Recording, Step } from "./format.ts";
 import { compileMasks } from "./masks.ts";
 import { type NormaliseOptions, Normaliser } from "./normalise/normaliser.ts";
-import { Redactor } from "./redact/redactor.ts";
 
 export { NORMALISER_REVISION, type NormaliseOptions } from "./normalise/normaliser.ts";
 

@@ -1,11 +1,11 @@
+import { findSecrets, redactedEntries } from "../redact/conversation.ts";
+import type { Redactor } from "../redact/redactor.ts";
 import type { Entry } from "../wire/entry.ts";
 import { parseExact, stringifyExact } from "../wire/exact-json.ts";
 import { asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
 import { type Line, OVERSIZE } from "../wire/lines.ts";
 import { readConversation, readHeader } from "./conversation.ts";
 import { escapeText } from "./placeholders.ts";
-import type { Redactor } from "./redact/redactor.ts";
-import { findSecrets, redactedEntries } from "./redact.ts";
 import { contentLines, parseObject, type Source } from "./source.ts";
 import { stepOf } from "./steps.ts";
 

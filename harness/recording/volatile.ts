@@ -1,5 +1,5 @@
+import type { Found } from "../wire/spans.ts";
 import type { Form, Kind } from "./placeholders.ts";
-import type { Found } from "./spans.ts";
 
 /** Text that changes between runs in a way that is particular to one agent. */
 export interface VolatilePattern {

@@ -1,4 +1,4 @@
-import { describeResult } from "../dialect/describe.ts";
+import { describeResult } from "../classify/describe.ts";
 import type { DispatchEvent, SelfCheck } from "../host/events.ts";
 import { printable } from "./printable.ts";
 

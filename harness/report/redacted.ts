@@ -1,7 +1,7 @@
-import type { TurnResult } from "../dialect/result.ts";
+import type { TurnResult } from "../classify/result.ts";
 import type { Finding } from "../protocol/finding.ts";
-import type { Redactor } from "../recording/redact/redactor.ts";
-import { redactedEntries } from "../recording/redact.ts";
+import { redactedEntries } from "../redact/conversation.ts";
+import type { Redactor } from "../redact/redactor.ts";
 import type { Entry } from "../wire/entry.ts";
 
 // A conversation is judged as it was, so that redaction changes no verdict. But a judge cuts what it quotes, and half a

@@ -1,5 +1,5 @@
-import type { SharedDifference } from "../adapters/differences.ts";
 import { type Diff, RANKS, type Rank } from "../recording/diff.ts";
+import type { SharedDifference } from "../vendor-run/differences.ts";
 import type { ScenarioResult } from "../verify/vendor.ts";
 import { counted } from "./clip.ts";
 import { diffText } from "./diff.ts";

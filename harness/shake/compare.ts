@@ -1,9 +1,9 @@
-import { unescaped } from "../conformance/host/printed.ts";
+import { unescaped } from "../conformance/of-host/printed.ts";
 import { Connection } from "../protocol/connection.ts";
 import { speakerOf, textOf } from "../protocol/versions.ts";
 import { racingKindOf } from "../recording/racing.ts";
-import type { Redactor } from "../recording/redact/redactor.ts";
-import type { HostRun } from "../replay/run-host.ts";
+import type { Redactor } from "../redact/redactor.ts";
+import type { HostRun } from "../replay/run/run-host.ts";
 import { clip } from "../report/clip.ts";
 
 /** Ways to read a text, from the strictest. Hosts wrap, indent and decorate what they print. */

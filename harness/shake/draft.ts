@@ -5,7 +5,7 @@ import { FORMAT_VERSION, type Header, type Modifiers, type Step } from "../recor
 import { splitText } from "../recording/placeholders.ts";
 import { parseObject, type Source } from "../recording/source.ts";
 import { toStep } from "../recording/steps.ts";
-import { stepLines } from "../replay/script.ts";
+import { stepLines } from "../replay/script/script.ts";
 import { parseExact } from "../wire/exact-json.ts";
 import { asObject, asString } from "../wire/json.ts";
 

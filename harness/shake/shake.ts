@@ -1,12 +1,12 @@
 import * as fc from "fast-check";
 import type { MatchLevel, Recording } from "../recording/format.ts";
-import type { Redactor } from "../recording/redact/redactor.ts";
 import { redactedSource, secretsOfSource } from "../recording/redact-source.ts";
 import type { Source } from "../recording/source.ts";
-import { Refusal } from "../replay/effects.ts";
-import { lastWords, learnFrom } from "../replay/last-words.ts";
-import { type HostRun, runHost } from "../replay/run-host.ts";
-import type { Script } from "../replay/script.ts";
+import type { Redactor } from "../redact/redactor.ts";
+import { Refusal } from "../replay/player/effects.ts";
+import { type HostRun, runHost } from "../replay/run/run-host.ts";
+import { lastWords, learnFrom } from "../replay/run/stderr-excerpt.ts";
+import type { Script } from "../replay/script/script.ts";
 import { InputError } from "../wire/input-error.ts";
 import { KINDS } from "./changes.ts";
 import { differenceOf, printsText } from "./compare.ts";

@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { lint } from "../protocol/lint.ts";
 import { readConversation } from "../recording/conversation.ts";
 import type { Recording } from "../recording/format.ts";
-import { sourceOf } from "../replay/script.ts";
+import { sourceOf } from "../replay/script/script.ts";
 import { KINDS, type KindName, kindNamed } from "./changes.ts";
 import { type Draft, paced, type Slot } from "./draft.ts";
 

@@ -1,4 +1,4 @@
-import type { AdapterRow } from "../adapters/row.ts";
+import type { AdapterRow } from "../vendor-run/row.ts";
 import { InputError } from "../wire/input-error.ts";
 import { claudeAdapter } from "./claude/adapter.ts";
 import { codexAdapter } from "./codex/adapter.ts";

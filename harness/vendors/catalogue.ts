@@ -1,7 +1,7 @@
-import type { AdapterRow } from "../adapters/row.ts";
-import type { AcpDialect } from "../dialect/dialect.ts";
-import type { LaunchFacts } from "../host/launch-facts.ts";
+import type { AcpDialect } from "../classify/dialect.ts";
+import type { LaunchFacts } from "../dispatch/launch-facts.ts";
 import type { AgentFacts } from "../recording/volatile.ts";
+import type { AdapterRow } from "../vendor-run/row.ts";
 import { ADAPTERS } from "./adapters.ts";
 import { AGENTS } from "./agents.ts";
 import { dialectFor } from "./dialects.ts";

@@ -1,4 +1,4 @@
-import type { AcpDialect } from "../dialect/dialect.ts";
+import type { AcpDialect } from "../classify/dialect.ts";
 import { peerOf } from "../protocol/versions.ts";
 import type { Conversation } from "../recording/conversation.ts";
 import { asObject } from "../wire/json.ts";

@@ -1,5 +1,5 @@
-import { type AcpDialect, extend } from "../dialect/dialect.ts";
-import { trustPatterns } from "../dialect/patterns.ts";
+import { type AcpDialect, extend } from "../classify/dialect.ts";
+import { trustPatterns } from "../classify/patterns.ts";
 import { InputError, type Place } from "../wire/input-error.ts";
 import { antigravity } from "./antigravity/dialect.ts";
 import { claude } from "./claude/dialect.ts";

@@ -1,4 +1,4 @@
-import type { KeyRules } from "../host/keys.ts";
+import type { KeyRules } from "../dispatch/keys.ts";
 
 /** A name that ends in `_` stands for every variable that starts so. */
 const FAMILIES = [

@@ -1,4 +1,4 @@
-import type { LaunchFacts } from "../host/launch-facts.ts";
+import type { LaunchFacts } from "../dispatch/launch-facts.ts";
 import { claudeLaunch } from "./claude/launch.ts";
 import { codexLaunch } from "./codex/launch.ts";
 import { deepseekLaunch } from "./deepseek/launch.ts";

@@ -1,5 +1,5 @@
-import { classify } from "../dialect/classify.ts";
-import type { AcpDialect } from "../dialect/dialect.ts";
+import { classify } from "../classify/classify.ts";
+import type { AcpDialect } from "../classify/dialect.ts";
 import { readConversation } from "../recording/conversation.ts";
 import type { Compared } from "../recording/diff.ts";
 import { type NormaliseOptions, normalise } from "../recording/normalise.ts";

@@ -1,11 +1,10 @@
 import { resolve } from "node:path";
-import type { Pin } from "../adapters/install.ts";
 import { packagePath } from "../files/package-path.ts";
 import { writeText } from "../files/write.ts";
 import type { Conversation } from "../recording/conversation.ts";
-
 import { refuseCutShort, type Source, textSource } from "../recording/source.ts";
-import { isInside } from "../replay/effects.ts";
+import { isInside } from "../replay/player/effects.ts";
+import type { Pin } from "../vendor-run/install.ts";
 import { InputError } from "../wire/input-error.ts";
 import { checkCanonical } from "./canonical.ts";
 import { type Ceiling, checkBudget } from "./ceilings.ts";

@@ -5,7 +5,7 @@ import type { Header, Step } from "../recording/format.ts";
 import { kindOfField } from "../recording/normalise/fields.ts";
 import { escapeText, sampleOf } from "../recording/placeholders.ts";
 import { RACING_KINDS, racingKindOf } from "../recording/racing.ts";
-import { Bindings } from "../replay/bindings.ts";
+import { Bindings } from "../replay/player/bindings.ts";
 
 // Revision 1 of the normaliser did not keep where a racing frame came, nor what looked changeable in content. A live
 // agent cannot be held to either.

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { classify } from "../dialect/classify.ts";
-import type { AcpDialect } from "../dialect/dialect.ts";
+import { classify } from "../classify/classify.ts";
+import type { AcpDialect } from "../classify/dialect.ts";
 import { Connection } from "../protocol/connection.ts";
 import { EventReader, type SessionEvent } from "../protocol/events.ts";
 import { Linter } from "../protocol/lint.ts";

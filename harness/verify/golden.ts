@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import manifest from "../../package.json" with { type: "json" };
-import type { AcpDialect } from "../dialect/dialect.ts";
+import type { AcpDialect } from "../classify/dialect.ts";
 import { fileSource } from "../files/read.ts";
 import { RECORDING_SUFFIX } from "../recording/format.ts";
-import type { Redactor } from "../recording/redact/redactor.ts";
 import { contentLines, parseObject, type Source } from "../recording/source.ts";
+import type { Redactor } from "../redact/redactor.ts";
 import { linesDiffText } from "../report/diff.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { JsonObject } from "../wire/json.ts";

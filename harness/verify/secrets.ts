@@ -1,7 +1,7 @@
-import { REDACTED } from "../recording/format.ts";
-import type { Redactor } from "../recording/redact/redactor.ts";
 import { redactedSource, secretsOfSource } from "../recording/redact-source.ts";
 import type { Source } from "../recording/source.ts";
+import { REDACTED } from "../redact/mark.ts";
+import type { Redactor } from "../redact/redactor.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { Mendable } from "./result.ts";
 

@@ -1,7 +1,7 @@
-import type { Pin } from "../adapters/install.ts";
 import { lint } from "../protocol/lint.ts";
 import type { Conversation } from "../recording/conversation.ts";
 import type { Header } from "../recording/format.ts";
+import type { Pin } from "../vendor-run/install.ts";
 import type { Check } from "./result.ts";
 
 // What can be asked of a file without running anything.

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
-import { noteOn } from "../adapters/scenarios.ts";
-import type { Job } from "../adapters/survey.ts";
 import { fileSource, readText } from "../files/read.ts";
 import { writeText } from "../files/write.ts";
 import { readConversation, readHeader } from "../recording/conversation.ts";
 import { type Compared, type Difference, diffRecordings } from "../recording/diff.ts";
 import { type Source, textSource } from "../recording/source.ts";
 import type { AgentFacts } from "../recording/volatile.ts";
+import { noteOn } from "../vendor-run/scenarios.ts";
+import type { Job } from "../vendor-run/survey.ts";
 import { InputError } from "../wire/input-error.ts";
 import { comparable } from "./compare.ts";
 import { goldenPathOf, goldenText, type Reading } from "./golden.ts";

@@ -1,6 +1,6 @@
 import { test as base, describe, expect, type TestAPI } from "vitest";
-import type { HostTestOptions } from "../conformance/host/register.ts";
-import { hostTests } from "../conformance/host/register.ts";
+import type { HostTestOptions } from "../conformance/of-host/register.ts";
+import { hostTests } from "../conformance/of-host/register.ts";
 import { type AcpMatchers, matchers } from "./matchers.ts";
 import { type Replay, replay } from "./replay.ts";
 

@@ -5,11 +5,11 @@ import { fileSource } from "../files/read.ts";
 import type { MatchLevel, Recording } from "../recording/format.ts";
 import { textSource } from "../recording/source.ts";
 import { formatRecording } from "../recording/steps.ts";
-import type { AgentStreams } from "../replay/in-process.ts";
+import type { AgentStreams } from "../replay/run/in-process.ts";
 import type { Entry } from "../wire/entry.ts";
 import { InputError } from "../wire/input-error.ts";
 import { Playback } from "./playback.ts";
-import { Taping } from "./taping.ts";
+import { Taping } from "./recording-agent.ts";
 
 export interface ReplayOptions {
   /** How closely the host's messages must match. The default is `intent`. */

@@ -1,4 +1,4 @@
-import { type ScriptBuilder, script } from "../../harness/replay/builder.ts";
+import { type ScriptBuilder, script } from "../../harness/replay/script/builder.ts";
 import type { BuiltIn } from "../index.ts";
 
 // Antigravity has no npm package, so nothing here was recorded. The modes and the notices are those that its users

@@ -8,19 +8,22 @@ import { packagePath } from "../support/index.ts";
 const LAYERS = [
   ["wire"],
   ["protocol"],
+  ["redact"],
   ["recording"],
-  ["dialect"],
+  ["classify"],
   ["files", "report"],
-  ["processes"],
-  ["replay", "proxy", "model"],
+  ["viewer"],
+  ["live"],
+  ["replay", "record", "model-api"],
   ["host"],
-  ["adapters"],
+  ["dispatch"],
+  ["vendor-run"],
   ["verify", "conformance", "shake"],
   ["vendors"],
   ["vitest"],
   ["cli", "entries"],
 ];
-const CORE = ["wire", "protocol", "recording", "dialect"];
+const CORE = ["wire", "protocol", "redact", "recording", "classify"];
 const INPUT_OUTPUT = /^(?:execa|msw|node:(?:fs|child_process|net|http|os|process|timers|readline|worker_threads))/;
 
 const layerOf = (folder) => LAYERS.findIndex((folders) => folders.includes(folder));

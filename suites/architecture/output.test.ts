@@ -8,14 +8,14 @@ const WRITERS = {
   "cli/support/output.ts": "the way out",
   "cli/support/overview.ts": "fixed text, before any command is loaded",
   "cli/support/launch-rows.ts": "the name of a shipped pin that is being installed, also for the library",
-  "proxy/forward.ts": "the wire of `record`",
+  "record/forward.ts": "the wire of `record`",
   "cli/agent.ts": "the wire of `agent`",
-  "conformance/host/editor-host.ts": "the wire of `agent check/ID`",
-  "conformance/host/relay.ts": "the wire of the agent that `check host` plays",
-  "conformance/agent/checks/mcp.ts": "the source of a stub MCP server",
+  "conformance/of-host/editor-host.ts": "the wire of `agent check/ID`",
+  "conformance/of-host/relay.ts": "the wire of the agent that `check host` plays",
+  "conformance/of-agent/checks/mcp.ts": "the source of a stub MCP server",
   "host/dispatch/key-command.ts": "the source of the command that hands an agent its key",
   "report/paint.ts": "it only asks a stream whether it has colours",
-  "vitest/taping.ts": "a real agent's log in a test, through `LiveText`",
+  "vitest/recording-agent.ts": "a real agent's log in a test, through `LiveText`",
 };
 
 /** A stream may be asked about, listened to and named as a type. Any other use of it may write. */

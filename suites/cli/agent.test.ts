@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, test } from "vitest";
 import { formatRecording } from "../../harness/recording/steps.ts";
-import { script } from "../../harness/replay/builder.ts";
+import { script } from "../../harness/replay/script/builder.ts";
 import { INITIALIZE, NEW_SESSION, prompt, request, start, wireOf } from "../replay/support.ts";
 import { cli, scratch } from "../support/index.ts";
 

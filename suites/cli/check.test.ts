@@ -2,8 +2,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { split } from "shlex";
 import { describe, expect, test } from "vitest";
-import { processTable } from "../../harness/processes/table.ts";
-import { program, template } from "../conformance/host/support.ts";
+import { processTable } from "../../harness/live/process-table.ts";
+import { program, template } from "../conformance/of-host/support.ts";
 import { cli, scratch } from "../support/index.ts";
 
 const check = (flags, command) => cli(["check", "host", "--save", scratch(), ...flags, "--", ...command]);

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { sampleTurn } from "../../harness/dialect/laws/sample-turn.ts";
+import { sampleTurn } from "../../harness/classify/laws/sample-turn.ts";
 import { cli, scratch } from "../support/index.ts";
 
 const LIMIT = { error: { code: -32603, message: "You've hit your limit · resets 8pm\u001b[2J" } };

@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 import { execa } from "execa";
 import { quote } from "shlex";
 import { expect, test } from "vitest";
-import { processInfo } from "../../harness/processes/table.ts";
+import { processInfo } from "../../harness/live/process-table.ts";
 import { prompted } from "../../scripts-agents/parts.ts";
 import { stage } from "../host/support/play.ts";
 import { cli, ownCommand, scratch } from "../support/index.ts";

@@ -6,9 +6,9 @@ import { join as shellLine } from "shlex";
 import { globSync } from "tinyglobby";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { COMMANDS } from "../../harness/cli/support/overview.ts";
-import { AGENT_CHECKS } from "../../harness/conformance/agent/index.ts";
-import { canSeal } from "../adapters/support.ts";
+import { AGENT_CHECKS } from "../../harness/conformance/of-agent/index.ts";
 import { cli, ownCommand, packagePath, scratch } from "../support/index.ts";
+import { canSeal } from "../vendor-run/support.ts";
 import { MCP_SERVERS, PROMPT, placesIn, SECRETS } from "./programs/secrets.mjs";
 
 const program = (name, ...args) => [process.execPath, packagePath(`suites/cli/programs/${name}.mjs`), ...args];

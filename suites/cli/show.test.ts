@@ -1,10 +1,10 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { fileSource } from "../../harness/files/read.ts";
-import { Redactor } from "../../harness/recording/redact/redactor.ts";
 import { textSource } from "../../harness/recording/source.ts";
 import { formatRecording } from "../../harness/recording/steps.ts";
-import { script } from "../../harness/replay/builder.ts";
+import { Redactor } from "../../harness/redact/redactor.ts";
+import { script } from "../../harness/replay/script/builder.ts";
 import { arrange } from "../../harness/report/timeline.ts";
 import { corpus, hasCorpus } from "../support/index.ts";
 import { project, SECRET, scripted } from "../verify/support.ts";

@@ -2,8 +2,8 @@ import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { adapterFlag } from "../../harness/cli/support/adapter-flag.ts";
-import { canSeal } from "../adapters/support.ts";
 import { cli, packagePath, scratch } from "../support/index.ts";
+import { canSeal } from "../vendor-run/support.ts";
 
 const ROW = { name: "tiny", command: ["node", "{folder}/adapter.mjs"], env: { MODEL_URL: "{url}/v1" } };
 const TWO = ["--scenario=text", "--scenario=bad-key"];
@@ -11,7 +11,7 @@ const TWO = ["--scenario=text", "--scenario=bad-key"];
 /** A user's project with an adapter of their own. */
 function project() {
   const cwd = scratch();
-  copyFileSync(packagePath("suites/adapters/programs/tiny-adapter.mjs"), join(cwd, "adapter.mjs"));
+  copyFileSync(packagePath("suites/vendor-run/programs/tiny-adapter.mjs"), join(cwd, "adapter.mjs"));
   const vendor = (action, changes = {}, ...flags) => {
     writeFileSync(join(cwd, "row.json"), JSON.stringify({ ...ROW, ...changes }));
     return cli(["vendor", action, "row.json", ...flags], { cwd });

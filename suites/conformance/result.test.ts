@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { isSame } from "../../harness/conformance/attempt.ts";
 import { Verdict } from "../../harness/conformance/check.ts";
 import { resultOf } from "../../harness/conformance/result.ts";
-import { Redactor } from "../../harness/recording/redact/redactor.ts";
+import { Redactor } from "../../harness/redact/redactor.ts";
 
 const finding = (level, message = "it is wrong") => ({ id: "a.rule", level, message, line: 1 });
 

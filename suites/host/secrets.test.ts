@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { EventRedactor } from "../../harness/host/event-redactor.ts";
 import { Host } from "../../harness/host/host.ts";
-import { Redactor } from "../../harness/recording/redact/redactor.ts";
+import { Redactor } from "../../harness/redact/redactor.ts";
 import { prompted } from "../../scripts-agents/parts.ts";
 import { play } from "./support/play.ts";
 

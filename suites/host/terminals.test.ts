@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { Terminals } from "../../harness/host/terminals.ts";
-import { processInfo } from "../../harness/processes/table.ts";
+import { processInfo } from "../../harness/live/process-table.ts";
 import { prompted } from "../../scripts-agents/parts.ts";
 import { play } from "./support/play.ts";
 

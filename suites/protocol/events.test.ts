@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Connection } from "../../harness/protocol/connection.ts";
 import { EventReader } from "../../harness/protocol/events.ts";
-import { script } from "../../harness/replay/builder.ts";
+import { script } from "../../harness/replay/script/builder.ts";
 
 function eventsOf(write, protocol) {
   const connection = new Connection();

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { AGENT_CHECKS } from "../../harness/conformance/agent/index.ts";
+import { AGENT_CHECKS } from "../../harness/conformance/of-agent/index.ts";
 import { RULES } from "../../harness/protocol/rules/index.ts";
 import { TCK_BY_RULE } from "../../tools/docs/ledger/tck-coverage.ts";
 import { exists, kitRequirements, ledgerPage, musts } from "../../tools/docs/ledger.ts";

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { textSource } from "../../harness/recording/source.ts";
-import { Player } from "../../harness/replay/player.ts";
+import { Player } from "../../harness/replay/player/player.ts";
 import { agent, captureText, frames, normalised, pieces, stepsOf } from "./support/frames.ts";
 
 const UUID = "3f2b8c1e-9d4a-4b6f-8a2e-7c5d1e0f9b3a";

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { readConversation } from "../../harness/recording/conversation.ts";
 import { textSource } from "../../harness/recording/source.ts";
 import { formatRecording, toHeader, toStep } from "../../harness/recording/steps.ts";
-import { script } from "../../harness/replay/builder.ts";
+import { script } from "../../harness/replay/script/builder.ts";
 import { InputError } from "../../harness/wire/input-error.ts";
 import { agentOf, INITIALIZE, NEW_SESSION, prompt, start } from "../replay/support.ts";
 import { packagePath } from "../support/index.ts";

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { classify } from "../../harness/dialect/classify.ts";
+import { classify } from "../../harness/classify/classify.ts";
 import { lint } from "../../harness/protocol/lint.ts";
 import { readConversation } from "../../harness/recording/conversation.ts";
-import { script } from "../../harness/replay/builder.ts";
-import { sourceOf } from "../../harness/replay/script.ts";
+import { script } from "../../harness/replay/script/builder.ts";
+import { sourceOf } from "../../harness/replay/script/script.ts";
 import { start } from "./support.ts";
 
 const modes = { currentModeId: "ask", availableModes: ["ask", "plan"].map((id) => ({ id, name: id })) };

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { formatRecording } from "../../harness/recording/steps.ts";
-import { script } from "../../harness/replay/builder.ts";
-import { replayStreams } from "../../harness/replay/in-process.ts";
+import { replayStreams } from "../../harness/replay/run/in-process.ts";
+import { script } from "../../harness/replay/script/builder.ts";
 import { INITIALIZE, NEW_SESSION, prompt, start, wireOf } from "./support.ts";
 
 test("a host that reads slowly holds the agent back, and a long script is read only as it is played", async () => {

@@ -2,8 +2,8 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { formatRecording } from "../../harness/recording/steps.ts";
-import { script } from "../../harness/replay/builder.ts";
-import { runAgent } from "../../harness/replay/run-agent.ts";
+import { runAgent } from "../../harness/replay/run/run-agent.ts";
+import { script } from "../../harness/replay/script/builder.ts";
 import { ownCommand, scratch } from "../support/index.ts";
 
 const start = (s) => s.initialize().newSession().prompt("Hi");

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { script } from "../../harness/replay/builder.ts";
-import { hostArgv } from "../../harness/replay/host-command.ts";
-import { anchorTemplate } from "../../harness/replay/host-process.ts";
-import { runHost } from "../../harness/replay/run-host.ts";
-import { factsOf } from "../../harness/replay/script-facts.ts";
+import { hostArgv } from "../../harness/replay/run/host-command.ts";
+import { anchorTemplate } from "../../harness/replay/run/host-process.ts";
+import { runHost } from "../../harness/replay/run/run-host.ts";
+import { factsOf } from "../../harness/replay/run/script-facts.ts";
+import { script } from "../../harness/replay/script/builder.ts";
 import { ownCommand, scratch } from "../support/index.ts";
 
 const flags = ["--prompt={prompt}", "--prompt={prompt2}", "--mode={mode}", "--session={session}", "--linger=0"];

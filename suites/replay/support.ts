@@ -1,8 +1,8 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
-import { script } from "../../harness/replay/builder.ts";
-import { replayStreams } from "../../harness/replay/in-process.ts";
-import { Player } from "../../harness/replay/player.ts";
+import { Player } from "../../harness/replay/player/player.ts";
+import { replayStreams } from "../../harness/replay/run/in-process.ts";
+import { script } from "../../harness/replay/script/builder.ts";
 import { drive } from "./driver.ts";
 
 export const start = (s) => s.initialize().newSession();

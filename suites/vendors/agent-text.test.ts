@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { DIALECT_NAMES } from "../../harness/vendors/dialects.ts";
-import { endOf } from "../dialect/support.ts";
+import { endOf } from "../classify/support.ts";
 
 // Composed, and model-labelled.
 const NOTICES = [

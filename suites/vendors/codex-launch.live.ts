@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { sealAdapter } from "../../harness/adapters/sealed-adapter.ts";
 import { dispatch } from "../../harness/entries/host.ts";
 import { writeText } from "../../harness/files/write.ts";
+import { sealAdapter } from "../../harness/vendor-run/sealed-adapter.ts";
 import { adapterFor } from "../../harness/vendors/adapters.ts";
 import { filesWith } from "../host/support/task.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { endOf, failing } from "../dialect/support.ts";
+import { endOf, failing } from "../classify/support.ts";
 
 // Composed after the providers' formats, and model-labelled. A pair names the row; the others use `generic`.
 const ERRORS = {

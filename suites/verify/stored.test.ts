@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { fileSource } from "../../harness/files/read.ts";
-import { Redactor } from "../../harness/recording/redact/redactor.ts";
+import { Redactor } from "../../harness/redact/redactor.ts";
 import { ADAPTERS } from "../../harness/vendors/adapters.ts";
 import { checkGolden, goldenText } from "../../harness/verify/golden.ts";
 import { cli, ownCommand } from "../support/index.ts";

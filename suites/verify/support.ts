@@ -4,7 +4,7 @@ import { join as shellLine } from "shlex";
 import { readConversation } from "../../harness/recording/conversation.ts";
 import { normalise } from "../../harness/recording/normalise.ts";
 import { formatRecording } from "../../harness/recording/steps.ts";
-import { script } from "../../harness/replay/builder.ts";
+import { script } from "../../harness/replay/script/builder.ts";
 import { cli, ownCommand, scratch } from "../support/index.ts";
 
 /** Put together here, so that no scanner takes this file for a leak. */

@@ -8,7 +8,7 @@ const FILE = "schemas/dialect.schema.json";
 const outfile = "dist/tools/dialect-schema.mjs";
 
 // Node 20 cannot import TypeScript.
-buildSync({ entryPoints: ["harness/dialect/schema.ts"], outfile, bundle: true, format: "esm", packages: "external" });
+buildSync({ entryPoints: ["harness/classify/schema.ts"], outfile, bundle: true, format: "esm", packages: "external" });
 const { dialectSchema } = await import(`../../${outfile}`);
 writeFileSync(FILE, JSON.stringify(z.toJSONSchema(dialectSchema), null, 2));
 execSync(`npx biome format --write ${FILE}`);

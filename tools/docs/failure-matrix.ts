@@ -1,17 +1,18 @@
 // Makes docs/failure-matrix.md. To write it anew: npm run docs
-import { pinName } from "../../harness/adapters/install.ts";
-import type { AdapterRow } from "../../harness/adapters/row.ts";
-import { SCENARIOS } from "../../harness/adapters/scenarios.ts";
-import { jobsFor } from "../../harness/adapters/survey.ts";
-import { classify } from "../../harness/dialect/classify.ts";
-import { describeResult } from "../../harness/dialect/describe.ts";
-import type { TurnResult } from "../../harness/dialect/result.ts";
+
+import { classify } from "../../harness/classify/classify.ts";
+import { describeResult } from "../../harness/classify/describe.ts";
+import type { TurnResult } from "../../harness/classify/result.ts";
 import { packagePath } from "../../harness/files/package-path.ts";
 import { openConversation } from "../../harness/files/read.ts";
 import { Connection } from "../../harness/protocol/connection.ts";
 import { speakerOf, textOf } from "../../harness/protocol/versions.ts";
 import { sampleOf } from "../../harness/recording/placeholders.ts";
 import { clip } from "../../harness/report/clip.ts";
+import { pinName } from "../../harness/vendor-run/install.ts";
+import type { AdapterRow } from "../../harness/vendor-run/row.ts";
+import { SCENARIOS } from "../../harness/vendor-run/scenarios.ts";
+import { jobsFor } from "../../harness/vendor-run/survey.ts";
 import { ADAPTERS } from "../../harness/vendors/adapters.ts";
 import { dialectFor } from "../../harness/vendors/dialects.ts";
 import { asObject, type JsonObject } from "../../harness/wire/json.ts";

@@ -1,7 +1,7 @@
 // Makes docs/ledger.md. To write it anew: npm run docs
 import { readFileSync } from "node:fs";
-import { AGENT_CHECKS } from "../../harness/conformance/agent/index.ts";
-import { HOST_CHECKS } from "../../harness/conformance/host/index.ts";
+import { AGENT_CHECKS } from "../../harness/conformance/of-agent/index.ts";
+import { HOST_CHECKS } from "../../harness/conformance/of-host/index.ts";
 import { packagePath } from "../../harness/files/package-path.ts";
 import { specUrl } from "../../harness/protocol/finding.ts";
 import { RULES } from "../../harness/protocol/rules/index.ts";

@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
-const folder = "harness/report/viewer";
+const folder = "harness/viewer/browser";
 const { outputFiles } = await build({
   entryPoints: [`${folder}/main.tsx`, `${folder}/theme.css`, `${folder}/timeline.css`],
   outdir: folder,
@@ -13,8 +13,8 @@ const { outputFiles } = await build({
 const joined = (extension) =>
   JSON.stringify(outputFiles.flatMap(({ path, text }) => (path.endsWith(extension) ? text : [])).join(""));
 
-mkdirSync("harness/report/generated", { recursive: true });
+mkdirSync("harness/viewer/generated", { recursive: true });
 writeFileSync(
-  "harness/report/generated/viewer.ts",
+  "harness/viewer/generated/viewer.ts",
   `export const SCRIPT: string = ${joined(".js")};\nexport const STYLE: string = ${joined(".css")};\n`,
 );

@@ -1,5 +1,5 @@
-import { movePin } from "../../adapters/install.ts";
-import type { AdapterRow } from "../../adapters/row.ts";
+import { movePin } from "../../vendor-run/install.ts";
+import type { AdapterRow } from "../../vendor-run/row.ts";
 import { adapterFor } from "../../vendors/adapters.ts";
 import { MODEL_APIS } from "../../vendors/apis/index.ts";
 import { InputError } from "../../wire/input-error.ts";
@@ -8,7 +8,7 @@ import { InputError } from "../../wire/input-error.ts";
 export async function adapterFlag(flag: string): Promise<AdapterRow> {
   const [, name = flag, version] = (flag.endsWith(".json") ? null : /^(.+)@([^@/]*)$/.exec(flag)) ?? [];
   const row = name.endsWith(".json")
-    ? (await import("../../adapters/row-file.ts")).readAdapterRow(name, MODEL_APIS)
+    ? (await import("../../vendor-run/row-file.ts")).readAdapterRow(name, MODEL_APIS)
     : adapterFor(name);
   if (version === undefined) return row;
   if (!version) throw new InputError(`${flag} lacks its version. Add one, such as ${flag}latest.`);

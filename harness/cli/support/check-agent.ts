@@ -1,5 +1,5 @@
-import type { Launcher } from "../../conformance/agent/launcher.ts";
 import type { CheckInfo, Target } from "../../conformance/check.ts";
+import type { Launcher } from "../../conformance/of-agent/launcher.ts";
 import { UsageError, type Values } from "./command.ts";
 import type { Output } from "./output.ts";
 
@@ -13,7 +13,7 @@ export const AGENT_OPTIONS = {
 const TIMEOUT_MS = 30_000;
 
 export async function agentChecks(): Promise<readonly CheckInfo[]> {
-  return (await import("../../conformance/agent/index.ts")).AGENT_CHECKS;
+  return (await import("../../conformance/of-agent/index.ts")).AGENT_CHECKS;
 }
 
 export async function agentTarget(
@@ -22,14 +22,14 @@ export async function agentTarget(
   timeoutMs: number | undefined,
   output: Output,
 ): Promise<Target> {
-  const { targetAgent } = await import("../../conformance/agent/target.ts");
+  const { targetAgent } = await import("../../conformance/of-agent/target.ts");
   const launcher = await launcherFor(options.vendor, argv, output);
   const settings = { launcher, timeoutMs: timeoutMs ?? TIMEOUT_MS, authMethod: options["auth-method"] };
   return targetAgent(settings, output.redactor, options.protocol && [options.protocol === "1" ? 1 : 2]);
 }
 
 async function launcherFor(vendor: string | undefined, argv: string[], output: Output): Promise<Launcher> {
-  const { commandStages, rowStages } = await import("../../conformance/agent/stages.ts");
+  const { commandStages, rowStages } = await import("../../conformance/of-agent/stages.ts");
   const { dialectOfAgent } = await import("./dialect-flag.ts");
   const dialect: Launcher["dialect"] = (agentName) => dialectOfAgent(agentName).dialect;
   if (vendor === undefined) {

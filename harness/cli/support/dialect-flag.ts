@@ -21,7 +21,7 @@ export async function dialectFlag(flag: string | undefined): Promise<ChosenDiale
     const known = DIALECT_NAMES.join(", ");
     throw new InputError(`there is no dialect or file ${JSON.stringify(flag)}. Give a JSON file, or one of ${known}.`);
   }
-  const { parseDialect } = await import("../../dialect/schema.ts");
+  const { parseDialect } = await import("../../classify/schema.ts");
   const place = { file: flag };
   return { name: flag, dialect: resolveDialect(parseDialect(readJson(flag), place), place), reason };
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Rows } from "../../host/launch-facts.ts";
+import type { Rows } from "../../dispatch/launch-facts.ts";
 import { rowFor } from "../../vendors/catalogue.ts";
 import { dialectFor } from "../../vendors/dialects.ts";
 import { MODEL_KEYS } from "../../vendors/keys.ts";
@@ -13,7 +13,7 @@ export const launchRows: Rows = (provider) => ({
   async pinnedAdapter(): Promise<string[]> {
     const { pin, command: [program = "", ...args] = [] } = rowFor(provider)?.adapter ?? {};
     if (!pin) throw new InputError(`${provider} has no pinned adapter. Put its program on PATH.`);
-    const { install, installNode } = await import("../../adapters/install.ts");
+    const { install, installNode } = await import("../../vendor-run/install.ts");
     const [modules, node] = await Promise.all([install(pin, console.error), installNode(console.error)]);
     // Named in full, because this Node on PATH would also be the one that the agent's commands get.
     return [join(node, "node"), join(modules, ".bin", program), ...args];

@@ -1,6 +1,6 @@
 import { writeText } from "../../files/write.ts";
-import type { Redactor } from "../../recording/redact/redactor.ts";
-import { redactorFor } from "../../recording/redact.ts";
+import { redactorFor } from "../../redact/conversation.ts";
+import type { Redactor } from "../../redact/redactor.ts";
 import { paint } from "../../report/paint.ts";
 import { stringifyExact } from "../../wire/exact-json.ts";
 import { guardOutput } from "./guard-output.ts";

@@ -1,8 +1,8 @@
-import { pinName } from "../../adapters/install.ts";
-import type { AdapterRow } from "../../adapters/row.ts";
-import { noteOn, SCENARIOS } from "../../adapters/scenarios.ts";
-import { chooseRuntime } from "../../host/dispatch/runtime.ts";
+import { chooseRuntime } from "../../dispatch/runtime.ts";
 import type { VendorListing } from "../../report/vendor.ts";
+import { pinName } from "../../vendor-run/install.ts";
+import type { AdapterRow } from "../../vendor-run/row.ts";
+import { noteOn, SCENARIOS } from "../../vendor-run/scenarios.ts";
 import { LAUNCHES } from "../../vendors/launches.ts";
 
 /** A vendor's pin, runtimes and gaps. One that cannot be installed has no `row`. */

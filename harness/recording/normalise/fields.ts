@@ -1,7 +1,7 @@
 import { roundExact } from "../../wire/exact-json.ts";
 import type { Json, JsonObject } from "../../wire/json.ts";
+import { byKey, wordsOf } from "../../wire/rewrite.ts";
 import type { Kind } from "../placeholders.ts";
-import { byKey, wordsOf } from "../rewrite.ts";
 
 /** Whose words a part of a message holds, which decides how sure we must be that a value in it is the run's own. */
 export type Zone =

@@ -1,5 +1,5 @@
+import { literally } from "../../wire/spans.ts";
 import { FORMS, type Form, sampleOf } from "../placeholders.ts";
-import { literally } from "../spans.ts";
 
 /** One way in which a known folder may be written. */
 export interface Spelling {

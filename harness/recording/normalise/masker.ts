@@ -2,13 +2,13 @@ import { INFO_KEYS } from "../../protocol/versions.ts";
 import { isExactNumber, roundExact } from "../../wire/exact-json.ts";
 import { asObject, isObject, type Json } from "../../wire/json.ts";
 import type { Message } from "../../wire/message.ts";
+import { mapFields, mapItems, mapTerminalOutput, withValueAt } from "../../wire/rewrite.ts";
+import { replaceSpans } from "../../wire/spans.ts";
 import { escapeText, fillText, isFree, type Kind, sampleOf, sampleValue } from "../placeholders.ts";
-import { mapFields, mapItems, mapTerminalOutput, withValueAt } from "../rewrite.ts";
-import { replaceSpans } from "../spans.ts";
 import type { AgentFacts } from "../volatile.ts";
 import { holdsId, isContent, isGeneratedId, kindOfField, type Zone, zoneOf, zoneOfMessage } from "./fields.ts";
-import type { Knowledge } from "./knowledge.ts";
 import { type Numbering, numberingKey } from "./numbering.ts";
+import type { Knowledge } from "./run-values.ts";
 import type { TextValue, TextValues } from "./text-values.ts";
 
 /** The name, in the numbering, of a value that is the user's own. */

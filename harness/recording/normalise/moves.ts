@@ -1,7 +1,7 @@
 import type { Frame } from "../../protocol/connection.ts";
 import { createsSession } from "../../protocol/versions.ts";
+import { byKey } from "../../wire/rewrite.ts";
 import { isSetting, setsOption } from "../racing.ts";
-import { byKey } from "../rewrite.ts";
 import { type Racer, Slot } from "./slot.ts";
 
 /** Where a racing frame is meant to go. */

@@ -1,5 +1,5 @@
 import { type Kind, sampleNamed, splitText } from "../placeholders.ts";
-import { isDistinctive } from "./knowledge.ts";
+import { isDistinctive } from "./run-values.ts";
 
 /** What an earlier run left, for a recording that is being continued. */
 export interface Earlier {

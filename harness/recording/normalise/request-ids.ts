@@ -1,7 +1,7 @@
 import { isExactNumber } from "../../wire/exact-json.ts";
 import { asObject, type Json } from "../../wire/json.ts";
 import { kindOf, type Message, otherSide, type Side } from "../../wire/message.ts";
-import { withValueAt } from "../rewrite.ts";
+import { withValueAt } from "../../wire/rewrite.ts";
 
 /** Numbers each side's request ids from 1. Ids that were equal stay equal, so a fault in their use stays one. */
 export class RequestIds {

@@ -1,12 +1,12 @@
+import { type Chunk, withChunkText } from "../../protocol/streams/chunk.ts";
+import type { Redactor } from "../../redact/redactor.ts";
 import type { Entry } from "../../wire/entry.ts";
 import { stringifyExact } from "../../wire/exact-json.ts";
 import { OVERSIZE } from "../../wire/lines.ts";
 import type { Message } from "../../wire/message.ts";
+import { mapBytes } from "../../wire/rewrite.ts";
 import type { Step } from "../format.ts";
-import type { Redactor } from "../redact/redactor.ts";
-import { mapBytes } from "../rewrite.ts";
 import { messageStep, stepOf } from "../steps.ts";
-import { type Chunk, withChunkText } from "../streams/chunk.ts";
 import type { Masker } from "./masker.ts";
 
 /** Stands for a chunk's text while the line around it is made. */

@@ -1,10 +1,10 @@
+import { type Found, withoutOverlaps } from "../../wire/spans.ts";
 import { FORMS, type Form, type Kind, sampleOf } from "../placeholders.ts";
-import { type Found, withoutOverlaps } from "../spans.ts";
 import type { CompiledPattern } from "../volatile.ts";
 import { holdsId, holdsPath, ISO_TIME, isContent, UUID, type Zone } from "./fields.ts";
 import type { Spelling } from "./folders.ts";
-import { isDistinctive, isUnmistakable, type Knowledge } from "./knowledge.ts";
 import { LEAD, startsPath } from "./path-start.ts";
+import { isDistinctive, isUnmistakable, type Knowledge } from "./run-values.ts";
 
 /** A value in text that may change from run to run. One with no `kind` only came close, and stays. */
 export interface TextValue extends Found {

@@ -1,4 +1,4 @@
-import type { AcpDialect } from "../../dialect/dialect.ts";
+import type { AcpDialect } from "../../classify/dialect.ts";
 import { anyOf, STOP, THEN_ADVICE } from "../generic/phrases.ts";
 
 export const antigravity: AcpDialect = {

@@ -1,4 +1,4 @@
-import { type HttpError, type ModelApi, type ModelRequest, type Reply, USAGE } from "../../model/api.ts";
+import { type HttpError, type ModelApi, type ModelRequest, type Reply, USAGE } from "../../model-api/api.ts";
 import { asArray, asObject, asString, type Json, type JsonObject, valueAt } from "../../wire/json.ts";
 import { keysOf, plainText, RESET_EPOCH, toolsOf } from "./fields.ts";
 

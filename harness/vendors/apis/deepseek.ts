@@ -1,4 +1,4 @@
-import type { ModelApi } from "../../model/api.ts";
+import type { ModelApi } from "../../model-api/api.ts";
 import { anthropicMessages } from "./anthropic.ts";
 import { openaiError } from "./openai-faults.ts";
 

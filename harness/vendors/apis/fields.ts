@@ -1,5 +1,5 @@
-import type { ModelRequest } from "../../model/api.ts";
-import { RESET_AT } from "../../model/scenario.ts";
+import type { ModelRequest } from "../../model-api/api.ts";
+import { RESET_AT } from "../../model-api/scenario.ts";
 import { asArray, asObject, asString, type Json } from "../../wire/json.ts";
 
 export const RESET_EPOCH: number = Date.parse(RESET_AT) / 1000;

@@ -1,5 +1,5 @@
-import { type HttpError, type ModelApi, type ModelRequest, type Reply, USAGE } from "../../model/api.ts";
-import { RESET_AT } from "../../model/scenario.ts";
+import { type HttpError, type ModelApi, type ModelRequest, type Reply, USAGE } from "../../model-api/api.ts";
+import { RESET_AT } from "../../model-api/scenario.ts";
 import { asArray, asObject, type Json, type JsonObject } from "../../wire/json.ts";
 import { keysOf, plainText, toolsOf } from "./fields.ts";
 

@@ -1,4 +1,4 @@
-import { type ModelApi, type ModelRequest, type Reply, USAGE } from "../../model/api.ts";
+import { type ModelApi, type ModelRequest, type Reply, USAGE } from "../../model-api/api.ts";
 import { asArray, asObject, asString, type Json, type JsonObject, valueAt } from "../../wire/json.ts";
 import { keysOf, plainText, toolsOf } from "./fields.ts";
 import { OPENAI_FAULTS } from "./openai-faults.ts";

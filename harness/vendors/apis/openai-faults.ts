@@ -1,5 +1,5 @@
-import type { HttpError, ModelApi } from "../../model/api.ts";
-import { RESET_AT } from "../../model/scenario.ts";
+import type { HttpError, ModelApi } from "../../model-api/api.ts";
+import { RESET_AT } from "../../model-api/scenario.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import { RESET_EPOCH } from "./fields.ts";
 

@@ -1,5 +1,5 @@
-import type { AdapterRow } from "../../adapters/row.ts";
 import { packagePath } from "../../files/package-path.ts";
+import type { AdapterRow } from "../../vendor-run/row.ts";
 import { anthropicMessages } from "../apis/anthropic.ts";
 
 /** What keeps Claude Code quiet and stops its retries, whichever provider stands behind it. */

@@ -1,4 +1,4 @@
-import type { AcpLaunch, LaunchFacts } from "../../host/launch-facts.ts";
+import type { AcpLaunch, LaunchFacts } from "../../dispatch/launch-facts.ts";
 import { CLAUDE_ROUTES, SUBSCRIPTION_GAP } from "./routes.ts";
 
 const PROGRAM = "claude-agent-acp";

@@ -1,4 +1,4 @@
-import type { Route } from "../../host/launch-facts.ts";
+import type { Route } from "../../dispatch/launch-facts.ts";
 
 export const SUBSCRIPTION_GAP = "a subscription's login is a model key that only Claude Code's own command may hold";
 

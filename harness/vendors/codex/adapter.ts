@@ -1,5 +1,5 @@
-import type { AdapterRow } from "../../adapters/row.ts";
 import { packagePath } from "../../files/package-path.ts";
+import type { AdapterRow } from "../../vendor-run/row.ts";
 import { openaiResponses } from "../apis/openai-responses.ts";
 
 // The model is named because the default one is sent no list of tools.

@@ -1,4 +1,4 @@
-import type { LaunchFacts } from "../../host/launch-facts.ts";
+import type { LaunchFacts } from "../../dispatch/launch-facts.ts";
 
 const PROGRAM = "codex-acp";
 const PROVIDER = "model_providers.key_command";

@@ -1,4 +1,4 @@
-import type { AdapterRow } from "../../adapters/row.ts";
+import type { AdapterRow } from "../../vendor-run/row.ts";
 import { deepseekMessages } from "../apis/deepseek.ts";
 import { claudeAdapter, LOGIN_PROBE, QUIET_ENV } from "../claude/adapter.ts";
 import { DEEPSEEK_MODEL } from "./launch.ts";

@@ -1,4 +1,4 @@
-import type { AcpDialect } from "../../dialect/dialect.ts";
+import type { AcpDialect } from "../../classify/dialect.ts";
 
 /** Claude's adapter in front of DeepSeek's Messages endpoint. */
 export const deepseek: AcpDialect = {

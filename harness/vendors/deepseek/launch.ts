@@ -1,4 +1,4 @@
-import type { LaunchFacts } from "../../host/launch-facts.ts";
+import type { LaunchFacts } from "../../dispatch/launch-facts.ts";
 import { claudeAcp } from "../claude/launch.ts";
 import { CLAUDE_ROUTES } from "../claude/routes.ts";
 

@@ -1,4 +1,4 @@
-import type { TextPattern } from "../../dialect/dialect.ts";
+import type { TextPattern } from "../../classify/dialect.ts";
 import { anyOf, PLAN } from "./phrases.ts";
 
 const USED_UP = "(?:reached|exceeded|exhausted|used up|hit)";

@@ -1,4 +1,4 @@
-import type { AcpDialect } from "../../dialect/dialect.ts";
+import type { AcpDialect } from "../../classify/dialect.ts";
 import { ACCOUNT_WORDING } from "./account-wording.ts";
 import { FAILURE_NOTICES, STATUS_NOTICES } from "./notices.ts";
 import { CONTENT_WORDING, SERVICE_WORDING, VAGUE_WORDING } from "./request-wording.ts";

@@ -1,4 +1,4 @@
-import type { FailureNotice, StatusNotice } from "../../dialect/dialect.ts";
+import type { FailureNotice, StatusNotice } from "../../classify/dialect.ts";
 import { anyOf, PLAN, STOP, THEN_ADVICE } from "./phrases.ts";
 
 const API_FAULT = anyOf(

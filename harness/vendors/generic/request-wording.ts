@@ -1,4 +1,4 @@
-import type { TextPattern } from "../../dialect/dialect.ts";
+import type { TextPattern } from "../../classify/dialect.ts";
 import { anyOf } from "./phrases.ts";
 
 /** What was wrong with the content. These are specific, and come before the account's wording. */

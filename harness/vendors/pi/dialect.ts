@@ -1,4 +1,4 @@
-import type { AcpDialect } from "../../dialect/dialect.ts";
+import type { AcpDialect } from "../../classify/dialect.ts";
 
 export const pi: AcpDialect = {
   extends: "generic",

@@ -1,5 +1,5 @@
-import type { AdapterRow } from "../../adapters/row.ts";
 import { packagePath } from "../../files/package-path.ts";
+import type { AdapterRow } from "../../vendor-run/row.ts";
 import { openaiChat } from "../apis/openai-chat.ts";
 import { geminiAdapter } from "../gemini/adapter.ts";
 

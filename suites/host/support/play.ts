@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
 import { Host } from "../../../harness/host/host.ts";
-import { script } from "../../../harness/replay/builder.ts";
-import { stageAgent } from "../../../harness/replay/staged-agent.ts";
+import { stageAgent } from "../../../harness/replay/run/staged-agent.ts";
+import { script } from "../../../harness/replay/script/builder.ts";
 import { dialectFor } from "../../../harness/vendors/dialects.ts";
 import { BUILT_INS } from "../../../scripts-agents/index.ts";
 import { TestClock } from "./clock.ts";

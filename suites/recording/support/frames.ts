@@ -1,7 +1,7 @@
 import { readConversation } from "../../../harness/recording/conversation.ts";
 import { writeNormalised } from "../../../harness/recording/normalise.ts";
-import { Redactor } from "../../../harness/recording/redact/redactor.ts";
 import { textSource } from "../../../harness/recording/source.ts";
+import { Redactor } from "../../../harness/redact/redactor.ts";
 import { AGENTS } from "../../../harness/vendors/agents.ts";
 
 const line = (from, message) => ({ from, line: JSON.stringify({ jsonrpc: "2.0", ...message }) });

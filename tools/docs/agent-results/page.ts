@@ -1,7 +1,7 @@
 // Makes docs/agent-results.md. To write it anew: npm run docs
 import { existsSync, readFileSync } from "node:fs";
-import { AGENT_CHECKS } from "../../../harness/conformance/agent/index.ts";
 import type { Status } from "../../../harness/conformance/check.ts";
+import { AGENT_CHECKS } from "../../../harness/conformance/of-agent/index.ts";
 import { packagePath } from "../../../harness/files/package-path.ts";
 import { clip } from "../../../harness/report/clip.ts";
 import { ADAPTERS } from "../../../harness/vendors/adapters.ts";

@@ -1,0 +1,99 @@
+import type { JsonObject } from "../../../wire/json.ts";
+import { CODES, errorOf, isOutput, refusedWith } from "../answers.ts";
+import { permissionAsked, promptRead, toolRunning } from "../cancel-points.ts";
+import type { AgentCheck } from "../define.ts";
+import type { Link } from "../fake-host.ts";
+import { interrupt, type Moment } from "../interrupt.ts";
+import type { Cue } from "../prompts.ts";
+
+const SPEC = "prompt-turn#cancellation";
+
+export const CANCEL: readonly AgentCheck[] = [
+  cancelAt("before-output", "before its first output", "mute", promptRead),
+  cancelAt("mid-stream", "while it streams", "held", (turn) => turn.reaches(isOutput), "CANCEL-206"),
+  cancelAt("permission", "while it waits for a permission", "write", permissionAsked),
+  cancelAt("mid-tool", "while a tool runs", "endless", toolRunning, "", { terminal: true }),
+  {
+    id: "cancel/withdraws-permission",
+    level: { 2: "SHOULD" },
+    requires: "After a cancel or a close it withdraws an open permission request, and does not wait for the answer.",
+    spec: SPEC,
+    tck: "CANCEL-209 CANCEL-213 CLOSE-205",
+    optIn: "An agent that waits for the answer is silent for the whole timeout.",
+    enforces: ["cancel.permission-withdrawn"],
+    async run(agent) {
+      const link = await agent.connect();
+      for (const method of ["session/cancel", "session/close"]) {
+        const sessionId = await link.toolSession();
+        const turn = link.begin(sessionId, "write");
+        await permissionAsked(turn, link);
+        stop(link, method, sessionId);
+        await turn.ended();
+      }
+    },
+  },
+  {
+    id: "cancel/waiting-prompt",
+    level: { 2: "SHOULD" },
+    requires: "A prompt that waits behind another when a cancel or a close comes gets a receipt, or -32800.",
+    spec: SPEC,
+    tck: "CANCEL-214 CLOSE-204",
+    waives: ["cancel.crossed", "cancel.stop-reason"],
+    async run(agent) {
+      const link = await agent.connect();
+      for (const method of ["session/cancel", "session/close"]) {
+        const sessionId = await link.newSession();
+        await link.begin(sessionId, "held").reaches(isOutput);
+        const waiting = link.begin(sessionId, "other");
+        await link.caughtUp();
+        stop(link, method, sessionId);
+        const response = await waiting.response();
+        if (errorOf(response)) refusedWith(CODES.cancelled, response, `a prompt that waited until ${method}`);
+      }
+    },
+  },
+  {
+    id: "cancel/idle",
+    level: "SHOULD",
+    requires: "A cancel for an idle or unknown session does not touch the next prompt.",
+    spec: SPEC,
+    faults: ["wrong-cancellation"],
+    tck: "INFO-CANCEL-201",
+    async run(agent) {
+      const { link, id } = await agent.session();
+      link.cancel(id);
+      link.cancel("acp-replay-no-such-session");
+      await link.caughtUp();
+      await link.begin(id).completed("a prompt that came after a cancel");
+    },
+  },
+];
+
+function cancelAt(
+  name: string,
+  when: string,
+  cue: Cue,
+  moment: Moment,
+  tck = "",
+  offered: JsonObject = {},
+): AgentCheck {
+  return {
+    id: `cancel/${name}`,
+    level: "MUST",
+    requires: `Cancelled ${when}, it ends the turn as cancelled, adds nothing to it, and takes another prompt.`,
+    spec: SPEC,
+    faults: ["wrong-cancellation", "misplaced-update"],
+    tck: `CANCEL-001 CANCEL-002 CANCEL-203 CANCEL-207 ${tck}`,
+    waives: ["cancel.crossed", "cancel.stop-reason"],
+    async run(agent) {
+      const link = await agent.connect(agent.version === 1 ? offered : {});
+      const sessionId = await interrupt(link, cue, moment);
+      await link.listen();
+      await link.begin(sessionId).completed("the prompt after a cancelled one");
+    },
+  };
+}
+
+function stop(link: Link, method: string, sessionId: string): void {
+  link.peer.send({ id: method === "session/close" ? link.nextId() : undefined, method, params: { sessionId } });
+}

@@ -1,0 +1,90 @@
+import { fail, warn } from "../../check.ts";
+import { quote } from "../../quote.ts";
+import { errorOf, isOutput } from "../answers.ts";
+import type { AgentCheck } from "../define.ts";
+import type { Link } from "../fake-host.ts";
+import type { LiveTurn } from "../turn.ts";
+
+const SPEC = "session-setup#session-id";
+
+export const CONCURRENT: readonly AgentCheck[] = [
+  {
+    id: "concurrent/new-session",
+    level: "MUST",
+    requires: "A session that opens during another's turn neither ends that turn nor receives its output.",
+    spec: SPEC,
+    faults: ["session-interference"],
+    tck: "PROMPT-002",
+    async run(agent) {
+      const { link, id } = await agent.session();
+      await link.listen();
+      const greeting = link.peer.received.filter(isOutput).length;
+      const turn = await underWay(link, id);
+      const second = await link.newSession({}, "a session during another's turn");
+      agent.stage.release();
+      await turn.completed("the first session's prompt");
+      await link.begin(id).completed("a prompt for the older of two sessions");
+      // Some agents greet each new session, so the first one sets the measure.
+      const stray = link.peer.received.filter((frame) => frame.session?.id === second && isOutput(frame))[greeting];
+      if (stray) fail("Output came for a session that had no prompt.", stray);
+    },
+  },
+  {
+    id: "concurrent/two-sessions",
+    level: "MUST",
+    requires: "Prompts in two sessions at once each get their own output and their own end.",
+    spec: SPEC,
+    faults: ["session-interference", "unanswered-prompt"],
+    tck: "PROMPT-002",
+    async run(agent) {
+      const { link, id } = await agent.session();
+      const turns = [id, await link.newSession()].map((session) => link.begin(session, "slow"));
+      for (const turn of turns) await turn.completed("one of two prompts in two sessions");
+    },
+  },
+  {
+    id: "concurrent/cancel-one",
+    level: "MUST",
+    requires: "Cancelling one session leaves another's turn alone.",
+    spec: SPEC,
+    faults: ["session-interference", "wrong-cancellation"],
+    waives: ["cancel.crossed", "cancel.stop-reason"],
+    async run(agent) {
+      const { link, id } = await agent.session();
+      const other = await link.newSession();
+      const kept = await underWay(link, id);
+      link.begin(other, "slow");
+      link.cancel(other);
+      await link.caughtUp();
+      agent.stage.release();
+      await kept.completed("the prompt of the session that was not cancelled");
+    },
+  },
+  {
+    id: "concurrent/two-prompts",
+    level: "MUST",
+    requires: "Two prompts to one session each get an answer; in v2 the second is not refused.",
+    spec: "prompt-turn",
+    faults: ["session-interference", "unanswered-prompt"],
+    tck: "PROMPT-209 INFO-CONCURRENT-201",
+    async run(agent) {
+      const { link, id } = await agent.session();
+      const first = link.begin(id, "slow");
+      const second = link.begin(id, "other");
+      await first.ended();
+      await second.ended();
+      const response = await second.response();
+      if (agent.version === 2 && errorOf(response)) {
+        warn(`The agent refused a prompt while it was busy: ${quote(errorOf(response))}.`, response);
+      }
+    },
+  },
+];
+
+/** Starts a turn that takes a while. With the scripted model it lasts until the stage releases it. */
+async function underWay(link: Link, sessionId: string): Promise<LiveTurn> {
+  if (!link.agent.launcher.scripted) return link.begin(sessionId, "slow");
+  const turn = link.begin(sessionId, "held");
+  await turn.reaches(isOutput);
+  return turn;
+}

@@ -1,0 +1,184 @@
+import { randomUUID } from "node:crypto";
+import pLimit from "p-limit";
+import type { Frame } from "../../../protocol/connection.ts";
+import { speakerOf, textOf } from "../../../protocol/versions.ts";
+import { asArray, type Json } from "../../../wire/json.ts";
+import { fail, skip, warn } from "../../check.ts";
+import { quote } from "../../quote.ts";
+import type { AgentUnderTest } from "../agent-under-test.ts";
+import { accepted, CODES, errorOf, refused, refusedWith } from "../answers.ts";
+import type { AgentCheck } from "../define.ts";
+import type { Link } from "../fake-host.ts";
+import { replayRequest } from "../requests.ts";
+
+const RESUMING = "session-setup#resuming-sessions";
+/** No other check creates as many. */
+const MOST_SESSIONS = 10;
+const oneAtATime = pLimit(1);
+
+export const HISTORY: readonly AgentCheck[] = [
+  ...[false, true].flatMap((restart): AgentCheck[] => {
+    const [name, where] = restart ? ["after-restart", "In a new process"] : ["same-process", "In the same process"];
+    return [
+      {
+        id: `replay/${name}`,
+        level: "MUST",
+        requires: `${where}, it replays the whole conversation before its result, and then takes a prompt.`,
+        spec: "session-setup",
+        faults: ["wrong-load-or-resume"],
+        tck: "v1:LOAD-001 v1:LOAD-002 v1:LOAD-003 RESUME-202 RESUME-206 RESUME-209 RESUME-216 RESUME-218",
+        async run(agent) {
+          agent.offers("replay");
+          await withOwnSession(agent, (link, id) => reopen(link, id, true, restart));
+        },
+      },
+      {
+        id: `resume/${name}`,
+        level: "MUST",
+        requires: `${where}, it resumes a session with no history, and then takes a prompt.`,
+        spec: RESUMING,
+        faults: ["wrong-load-or-resume"],
+        tck: "RESUME-001 RESUME-002 RESUME-206 RESUME-216 RESUME-219 CONFIG-203",
+        async run(agent) {
+          agent.offers("resume");
+          await withOwnSession(agent, (link, id) => reopen(link, id, false, restart));
+        },
+      },
+    ];
+  }),
+  {
+    id: "resume/unknown-id",
+    level: "MUST",
+    requires: "It refuses to load or resume a session that does not exist, at best with -32002.",
+    spec: RESUMING,
+    faults: ["wrong-load-or-resume"],
+    tck: "ERROR-004",
+    waives: ["session.unknown-accepted"],
+    async run(agent) {
+      const loads = agent.version === 1 && agent.has("replay");
+      const methods = [...(loads ? ["session/load"] : []), ...(agent.has("resume") ? ["session/resume"] : [])];
+      if (methods.length === 0) skip("The agent can neither load nor resume a session.");
+      const link = await agent.connect();
+      const responses = await Promise.all(methods.map((method) => link.open(method, { sessionId: randomUUID() })));
+      const what = ({ method }: Frame): string => `${method} for a session that does not exist`;
+      for (const response of responses) refused(response, what(response));
+      for (const response of responses) refusedWith(CODES.notFound, response, what(response), warn);
+    },
+  },
+  {
+    id: "replay/shape",
+    level: { 2: "SHOULD" },
+    requires: "A replay holds only history, under the same message ids, and the result lists the options again.",
+    spec: RESUMING,
+    tck: "RESUME-204 RESUME-205 RESUME-210 RESUME-212 RESUME-214 RESUME-220 RESUME-222",
+    run: (agent) => withOwnSession(agent, replayShape),
+  },
+  {
+    id: "replay/bad-cursor",
+    level: { 2: "SHOULD" },
+    provokes: true,
+    requires: "It refuses a replay cursor that it cannot use with -32602, and replays nothing.",
+    spec: RESUMING,
+    tck: "RESUME-207 RESUME-208 RESUME-221",
+    async run(agent) {
+      const { link, id: sessionId } = await agent.session();
+      await link.begin(sessionId).completed();
+      const since = link.peer.received.length;
+      for (const replayFrom of [{ type: "_acp-replay" }, "start"]) {
+        const response = await link.open("session/resume", { sessionId, replayFrom });
+        refusedWith(CODES.invalidParams, response, `the cursor ${quote(replayFrom)}`);
+      }
+      const [replayed] = messages(link, since);
+      if (replayed) fail("The agent replayed history for a cursor that it refused.", replayed);
+    },
+  },
+];
+
+/**
+ * Runs `body` on a new session that no other process will store anything under. An agent that counts its ids gives the
+ * same ones in each process, so there it gets an id past those of the other checks, and has that id to itself.
+ */
+async function withOwnSession(agent: AgentUnderTest, body: (link: Link, id: string) => Promise<void>): Promise<void> {
+  const { link, id } = await agent.session();
+  if (id !== agent.survey.created.sessionId) return body(link, id);
+  return oneAtATime(async () => {
+    for (let count = 1; count < MOST_SESSIONS; count++) await link.newSession();
+    await body(link, await link.newSession());
+  });
+}
+
+async function reopen(first: Link, sessionId: string, replays: boolean, restart: boolean): Promise<void> {
+  const { agent } = first;
+  let link = first;
+  const marks = Array.from({ length: replays ? 2 : 1 }, () => `(Note ${randomUUID().slice(0, 8)})`);
+  for (const text of marks) await link.begin(sessionId, "plain", [{ type: "text", text }]).completed();
+  // Late frames of the last turn must not pass for history.
+  if (restart) link = await agent.connect();
+  else await link.listen();
+  const [method, params] = replays ? replayRequest(agent.version) : ["session/resume", {}];
+  const since = link.peer.received.length;
+  const response = await link.open(method, { sessionId, ...params });
+  if (errorOf(response) && (restart || agent.version === 2)) {
+    const session = restart ? "of an earlier process" : "that is still active";
+    warn(`The agent cannot reopen a session ${session}: ${quote(errorOf(response))}.`, response);
+  }
+  accepted(response);
+  await link.listen();
+  const history = messages(link, since);
+  const stray = history.find(({ line }) => !replays || line > response.line);
+  if (stray) fail(`The agent replayed history ${replays ? "after the result of" : "for"} ${method}.`, stray);
+  await link.begin(sessionId).completed(`the prompt after ${method}`);
+  const lack = replays && lackOf(history, marks, agent.survey.speaks);
+  // v2 asks only for the history that the agent has kept.
+  if (lack) (agent.version === 2 ? warn : fail)(`The history ${lack}.`, response);
+}
+
+async function replayShape(link: Link, sessionId: string): Promise<void> {
+  const turn = link.begin(sessionId);
+  await turn.completed();
+  await link.listen();
+  const since = link.peer.received.length;
+  const response = await link.open("session/resume", { sessionId, ...replayRequest(2)[1] });
+  const { configOptions } = accepted(response);
+  const frames = link.peer.received.slice(since);
+  const marker = frames.findIndex(({ updateKind }) => updateKind === "replay_complete");
+  if (marker < 0) skip("The agent did not mark the end of its replay.");
+  judgeReplay(frames.slice(0, marker), (await turn.response()).body.messageId);
+  await link.listen();
+  const info = link.peer.received.slice(since).find(({ updateKind }) => updateKind === "session_info_update");
+  if (info && info.line > response.line) fail("The session's info comes only after the result.", info);
+  if (asArray(link.agent.survey.created.configOptions).length > 0 && asArray(configOptions).length === 0) {
+    fail("The result does not list the session's options.", response);
+  }
+}
+
+function lackOf(history: Frame[], marks: string[], speaks: boolean): string | undefined {
+  const users = history.filter(({ updateKind }) => speakerOf(updateKind) === "user");
+  if (history.length === 0) return "is empty";
+  if (users.length === 0) return "holds no message of the user's";
+  if (speaks && users.length === history.length) return "holds none of the agent's answers";
+  // An agent may keep its prompts in other words, so only a mark that is missing beside one that is there counts.
+  const text = users.map(({ update }) => textOf(update?.content)).join("");
+  const [first = -1, second = -1] = marks.map((mark) => text.indexOf(mark));
+  if (first < 0 !== second < 0) return "lacks one of the two turns";
+  return first > second ? "holds the second turn before the first" : undefined;
+}
+
+function judgeReplay(frames: Frame[], promptId: Json | undefined): void {
+  const opened = new Set<Json | undefined>();
+  for (const frame of frames) {
+    const { kind, method, update, updateKind = "" } = frame;
+    const isLive = kind === "request" || updateKind === "state_update" || updateKind === "notice";
+    if (isLive) fail(`The replay holds ${updateKind || method}, which is not history.`, frame);
+    if (!speakerOf(updateKind)) continue;
+    if (!updateKind.endsWith("_chunk")) opened.add(update?.messageId);
+    else if (!opened.has(update?.messageId))
+      fail("A replayed chunk comes before any update of its whole message.", frame);
+  }
+  const user = frames.find(({ updateKind }) => speakerOf(updateKind) === "user");
+  if (user && !opened.has(promptId)) fail("The replayed prompt does not have the id of its receipt.", user);
+}
+
+function messages(link: Link, since: number): Frame[] {
+  return link.peer.received.slice(since).filter(({ updateKind }) => speakerOf(updateKind));
+}

@@ -1,0 +1,187 @@
+import type { Frame } from "../../../protocol/connection.ts";
+import { peerOf } from "../../../protocol/versions.ts";
+import { asArray, asObject, type Json, type JsonObject } from "../../../wire/json.ts";
+import { fail, warn } from "../../check.ts";
+import { quote } from "../../quote.ts";
+import { accepted, CODES, errorOf, refusedWith } from "../answers.ts";
+import type { AgentCheck } from "../define.ts";
+import { type Link, PROBE } from "../fake-host.ts";
+import { initializeParams } from "../requests.ts";
+
+const NEGOTIATION = "initialization#version-negotiation";
+const HIGHEST = 65535;
+
+// The checks that break the handshake on purpose only warn. acp-tck makes them mandatory in v2, but neither the pages
+// nor the schema say what such a request gets, and the two disagree on a version that is too old.
+export const INIT: readonly AgentCheck[] = [
+  {
+    id: "init/handshake",
+    level: "MUST",
+    requires: "It answers `initialize` with the version asked for and a valid result.",
+    spec: "initialization",
+    faults: ["wrong-shape", "stdout-noise"],
+    tck: "INIT-001 v1:INIT-002 INIT-004 INIT-204 INIT-210 v2:SCHEMA-001 AUTH-001 AUTH-002 AUTH-206 EXT-202",
+    async run(agent) {
+      const link = await agent.start();
+      const { name, version } = peerOf(await link.initialize());
+      if (agent.version === 2) waitedForHandshake(link);
+      if (!name || !version) warn("The agent does not give its name and version.");
+    },
+  },
+  {
+    id: "init/newer-version",
+    level: "MUST",
+    requires: "Asked for a version that is newer than its own, it answers with the latest that it speaks.",
+    spec: NEGOTIATION,
+    tck: "INIT-003 INIT-201",
+    async run(agent) {
+      let least: number = agent.version;
+      for (const asked of [2, HIGHEST]) {
+        const link = await agent.start();
+        const both = { ...initializeParams(1), ...initializeParams(2), protocolVersion: asked };
+        const response = await link.call("initialize", both);
+        const chosen = accepted(response, `version ${asked}`).protocolVersion;
+        if (typeof chosen !== "number" || chosen < least || chosen > asked || chosen === HIGHEST) {
+          fail(`Asked for version ${asked}, the agent answered ${quote(chosen)}.`, response);
+        }
+        least = chosen;
+      }
+    },
+  },
+  {
+    id: "init/older-version",
+    level: { 2: "MUST" },
+    requires: "Asked for v1, it answers in v1's shape, or refuses with -32022 and the versions that it speaks.",
+    spec: NEGOTIATION,
+    tck: "INIT-202 INIT-205 INIT-208",
+    async run(agent) {
+      const response = await (await agent.start()).call("initialize", initializeParams(1));
+      if (refusesVersion(response, 1)) return;
+      const key = ["info", "capabilities"].find((name) => name in response.body);
+      if (key) fail(`The agent's answer for v1 holds v2's \`${key}\`.`, response);
+    },
+  },
+  {
+    id: "init/refused-version",
+    level: { 2: "SHOULD" },
+    provokes: true,
+    requires: "It refuses version 0 with -32022, and then starts no session.",
+    spec: NEGOTIATION,
+    tck: "INIT-205 INIT-207 INIT-210 ERROR-005",
+    async run(agent) {
+      const link = await agent.start();
+      if (!refusesVersion(await hello(link, { protocolVersion: 0 }), 0)) return;
+      const late = link.open("session/new");
+      // The refusal tells the host to disconnect, so the agent may leave first.
+      const response = await late.catch((error) => (link.peer.ended ? undefined : Promise.reject(error)));
+      if (response) refusedWith(CODES.invalidRequest, response, "a session after it refused the version");
+    },
+  },
+  {
+    id: "init/malformed-version",
+    level: { 2: "SHOULD" },
+    provokes: true,
+    requires: "It refuses a malformed version with -32602, and accepts a corrected `initialize`.",
+    spec: NEGOTIATION,
+    tck: "INIT-206 INIT-210 INIT-211 ERROR-005",
+    async run(agent) {
+      const link = await agent.start();
+      for (const protocolVersion of [undefined, "2", null, -1, HIGHEST + 1]) {
+        refusedWith(
+          CODES.invalidParams,
+          await hello(link, { protocolVersion }),
+          `${quote(protocolVersion)} as a version`,
+        );
+      }
+      refusedWith(CODES.invalidRequest, await link.open("session/new"), "a session after a failed `initialize`");
+      accepted(await hello(link), "a corrected `initialize`");
+      waitedForHandshake(link);
+      await staysInitialized(link);
+    },
+  },
+  {
+    id: "init/repeated",
+    level: { 2: "SHOULD" },
+    provokes: true,
+    requires: "It accepts `initialize` again at once, and refuses it after another request.",
+    spec: "initialization",
+    tck: "INIT-212 INIT-213 INIT-215",
+    async run(agent) {
+      const link = await agent.start();
+      await link.initialize();
+      accepted(await hello(link), "a second `initialize` with nothing in between");
+      await hello(link, { protocolVersion: undefined });
+      await staysInitialized(link);
+      refusedWith(CODES.invalidRequest, await hello(link), "`initialize` after another request", warn);
+    },
+  },
+  {
+    id: "init/comes-first",
+    level: "SHOULD",
+    provokes: true,
+    requires: "It refuses a request that comes before `initialize` with -32600.",
+    spec: "initialization",
+    tck: "ERROR-005 INIT-210",
+    async run(agent) {
+      refusedWith(
+        CODES.invalidRequest,
+        await (await agent.start()).open("session/new"),
+        "a session before `initialize`",
+      );
+    },
+  },
+  {
+    id: "init/unknown-fields",
+    level: { 1: "SHOULD", 2: "MUST" },
+    requires: "It ignores fields and capabilities of `initialize` that it does not know.",
+    spec: "initialization#capabilities",
+    tck: "EXT-204",
+    async run(agent) {
+      const params = { ...initializeParams(agent.version, { futureCapability: {} }), futureField: true };
+      accepted(await (await agent.start()).call("initialize", params), "an `initialize` with unknown fields");
+    },
+  },
+  {
+    id: "init/unreadable-capabilities",
+    level: { 2: "MUST" },
+    requires: "It answers a future version whose capabilities it cannot read.",
+    spec: NEGOTIATION,
+    tck: "INIT-214",
+    async run(agent) {
+      const response = await hello(await agent.start(), { protocolVersion: HIGHEST, capabilities: 42 });
+      accepted(response, "a future version with capabilities of another shape");
+    },
+  },
+];
+
+function hello(link: Link, changes: JsonObject = {}): Promise<Frame> {
+  return link.call("initialize", { ...initializeParams(2), ...changes });
+}
+
+/** Whether the agent rightly refused a version below its own. It may also accept it. */
+function refusesVersion(response: Frame, asked: number): boolean {
+  if (!errorOf(response)) {
+    const chosen = response.body.protocolVersion;
+    if (chosen === asked) return false;
+    const message = `Asked for version ${asked}, the agent answered ${quote(chosen)}, not the error -32022.`;
+    return (typeof chosen === "number" && chosen > asked ? warn : fail)(message, response);
+  }
+  const { requested, supported } = asObject(refusedWith(CODES.version, response, `version ${asked}`, warn).data);
+  const newer = (version: Json): boolean => typeof version === "number" && version > asked;
+  if (requested !== asked || !asArray(supported).includes(2) || !asArray(supported).every(newer)) {
+    fail("The data of -32022 must give the version that was `requested`, and those that are `supported`.", response);
+  }
+  return true;
+}
+
+function waitedForHandshake({ peer }: Link): void {
+  const first = peer.received.find((frame) => !errorOf(frame));
+  if (first && first.kind !== "response") fail(`The agent sent ${first.method} before it was initialized.`, first);
+}
+
+async function staysInitialized(link: Link): Promise<void> {
+  await link.caughtUp();
+  const answer = link.peer.received.findLast(({ method }) => method === PROBE);
+  if (answer && errorOf(answer)?.code === CODES.invalidRequest)
+    fail("The agent acts as if it were not initialized.", answer);
+}

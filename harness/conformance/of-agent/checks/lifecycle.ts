@@ -1,0 +1,135 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { asArray, asObject, type Json } from "../../../wire/json.ts";
+import { fail, skip, warn } from "../../check.ts";
+import { accepted, CODES, errorOf, isOutput, refusedWith } from "../answers.ts";
+import type { AgentCheck } from "../define.ts";
+import type { Link } from "../fake-host.ts";
+import { interrupt } from "../interrupt.ts";
+
+const CLOSING = "session-setup#closing-active-sessions";
+const MAX_PAGES = 20;
+
+export const LIFECYCLE: readonly AgentCheck[] = [
+  {
+    id: "list/filter",
+    level: "MUST",
+    requires: "It lists sessions, and only those of the folder that is asked for.",
+    spec: "session-list",
+    tck: "LIST-001 LIST-002 LIST-203 LIST-204",
+    async run(agent) {
+      agent.offers("list");
+      const { link, id } = await agent.session();
+      await link.begin(id).completed();
+      const cwd = join(agent.workspace, "unused");
+      mkdirSync(cwd);
+      const none = await link.call("session/list", { cwd });
+      if (asArray(accepted(none).sessions).length > 0)
+        fail("The agent lists sessions for a folder that has none.", none);
+      if (!(await listed(link)).includes(id)) warn("The agent does not list the session that it has just served.");
+    },
+  },
+  {
+    id: "list/bad-request",
+    level: "SHOULD",
+    provokes: true,
+    requires: "It refuses a made-up cursor, and in v2 a relative folder, with -32602.",
+    spec: "session-list",
+    tck: "LIST-003 LIST-205 LIST-207",
+    async run(agent) {
+      agent.offers("list");
+      agent.needs("session");
+      const link = await agent.connect();
+      refusedWith(CODES.invalidParams, await link.call("session/list", { cursor: "made up" }), "a made-up cursor");
+      if (agent.version === 1) return;
+      refusedWith(CODES.invalidParams, await link.call("session/list", { cwd: "." }), "a relative folder to list");
+    },
+  },
+  {
+    id: "close/idle",
+    level: "MUST",
+    requires: "It closes an idle session.",
+    spec: CLOSING,
+    tck: "CLOSE-001 CLOSE-206",
+    async run(agent) {
+      agent.offers("close");
+      const { link, id } = await agent.session();
+      accepted(await link.call("session/close", { sessionId: id }));
+      await link.caughtUp();
+    },
+  },
+  {
+    id: "close/mid-turn",
+    level: "MUST",
+    requires: "Closing a session ends its turn as cancelled.",
+    spec: CLOSING,
+    faults: ["wrong-cancellation"],
+    tck: "CLOSE-002 CLOSE-203 CLOSE-206 CANCEL-208",
+    waives: ["cancel.crossed", "cancel.stop-reason"],
+    async run(agent) {
+      agent.offers("close");
+      const link = await agent.connect();
+      await interrupt(link, "held", (turn) => turn.reaches(isOutput), "session/close");
+      await link.listen();
+    },
+  },
+  {
+    id: "close/unknown",
+    level: "SHOULD",
+    requires: "Closing or deleting a session that is gone succeeds.",
+    spec: "session-delete#semantics",
+    tck: "CLOSE-003 DELETE-002",
+    waives: ["session.unknown-accepted"],
+    async run(agent) {
+      const methods = (["close", "delete"] as const).filter((method) => agent.has(method));
+      if (methods.length === 0) skip("The agent can neither close nor delete a session.");
+      const link = await agent.connect();
+      for (const method of methods) {
+        accepted(await link.call(`session/${method}`, { sessionId: randomUUID() }), `to ${method} an unknown session`);
+      }
+    },
+  },
+  {
+    id: "delete/removes",
+    level: "MUST",
+    requires: "A deleted session leaves the list, and in v2 cannot be resumed.",
+    spec: "session-delete",
+    tck: "DELETE-001 DELETE-003 DELETE-205",
+    async run(agent) {
+      agent.offers("delete");
+      const { link, id: sessionId } = await agent.session();
+      await link.begin(sessionId).completed();
+      if (agent.has("close")) await link.call("session/close", { sessionId });
+      accepted(await link.call("session/delete", { sessionId }));
+      if (agent.has("list") && (await listed(link)).includes(sessionId)) fail("The deleted session is still listed.");
+      if (agent.version === 1) return;
+      const response = await link.open("session/resume", { sessionId });
+      if (errorOf(response)?.code !== CODES.notFound)
+        warn("Resuming the deleted session did not give -32002.", response);
+    },
+  },
+  {
+    id: "delete/mid-turn",
+    level: { 2: "SHOULD" },
+    requires: "Deleting a session first ends its turn as cancelled.",
+    spec: "session-delete",
+    tck: "DELETE-204",
+    async run(agent) {
+      agent.offers("delete");
+      await interrupt(await agent.connect(), "held", (turn) => turn.reaches(isOutput), "session/delete");
+    },
+  },
+];
+
+/** The ids of the sessions in the workspace. */
+async function listed(link: Link): Promise<(Json | undefined)[]> {
+  const ids: (Json | undefined)[] = [];
+  let cursor: Json | undefined;
+  for (let page = 0; page < MAX_PAGES && (page === 0 || cursor); page++) {
+    const result = accepted(await link.call("session/list", { cwd: link.agent.workspace, cursor }));
+    ids.push(...asArray(result.sessions).map((session) => asObject(session).sessionId));
+    cursor = result.nextCursor;
+  }
+  return ids;
+}

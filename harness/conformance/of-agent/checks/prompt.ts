@@ -1,0 +1,173 @@
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { speakerOf } from "../../../protocol/versions.ts";
+import type { Json, JsonObject } from "../../../wire/json.ts";
+import { fail } from "../../check.ts";
+import { quote } from "../../quote.ts";
+import { accepted, CODES, errorOf, refusedWith } from "../answers.ts";
+import type { AgentCheck } from "../define.ts";
+import { NOTES, NOTES_FILE } from "../prompts.ts";
+import { type Feature, replayRequest, TRACE } from "../requests.ts";
+
+const TURN = "prompt-turn";
+const CONTENT = "initialization#agent-capabilities";
+/** One grey pixel, and one sample of silence. */
+const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg==";
+const WAV = "UklGRiYAAABXQVZFZm10IBAAAAABAAEAQB8AAIA+AAACABAAZGF0YQIAAAAAAA==";
+const IMAGE = { type: "image", mimeType: "image/png", data: PNG };
+const AUDIO = { type: "audio", mimeType: "audio/wav", data: WAV };
+const ERROR_WORDS =
+  /^\W*[\w ]{0,24}error\s*[:\]]|(?:api|server|provider|upstream|request) (?:error|failed)|(?:http|status|returned)\W+[45]\d\d\b|rate.?limit|too many requests|usage limit|quota|overloaded|api key|unauthori[sz]ed/i;
+
+export const PROMPT: readonly AgentCheck[] = [
+  {
+    id: "prompt/text",
+    level: "MUST",
+    requires: "It answers a text prompt exactly once, with valid updates and a known stop reason, and then another.",
+    spec: TURN,
+    faults: ["unanswered-prompt", "wrong-shape", "stdout-noise"],
+    tck: `v1:PROMPT-001 PROMPT-002 v1:SCHEMA-001 SCHEMA-002 TRANSPORT-001 TRANSPORT-002 PROMPT-201 PROMPT-203 STATE-201
+      STATE-202 STATE-203 STATE-204 STATE-206 PATCH-201 PATCH-203 ENUM-201 COMMANDS-201 META-201`,
+    async run(agent) {
+      const { link, id } = await agent.session();
+      await link.begin(id).completed();
+      await link.caughtUp();
+      await link.begin(id, "other").completed("a second prompt");
+      await link.caughtUp();
+    },
+  },
+  {
+    id: "prompt/no-hidden-failure",
+    level: "MUST",
+    requires: "A turn that ends well holds an answer: it is not empty, and not a provider's error told as text.",
+    spec: "prompt-turn#stop-reasons",
+    faults: ["hidden-provider-failure"],
+    async run(agent) {
+      const { link, id } = await agent.session();
+      const turn = link.begin(id);
+      const end = await turn.completed();
+      const cause = agent.lastResult()?.cause;
+      if (cause === "empty") fail("The turn ended well, with nothing said or done.", end);
+      if (cause || readsAsError(turn.text)) {
+        fail(`The turn ended well, but its answer tells of a failure: ${quote(turn.text)}.`, end);
+      }
+    },
+  },
+  {
+    id: "prompt/quiet-after-end",
+    level: { 1: "SHOULD" },
+    requires: "No chunk or tool update follows the end of a turn.",
+    spec: TURN,
+    faults: ["misplaced-update"],
+    enforces: ["update.outside-turn"],
+    async run(agent) {
+      const { link, id } = await agent.session();
+      await link.begin(id).completed();
+      await link.listen();
+    },
+  },
+  takes("resource-link", "PROMPT-003", undefined, (uri) => ({ type: "resource_link", name: NOTES_FILE, uri })),
+  takes("image", "PROMPTCAP-001", "image", () => IMAGE),
+  takes("audio", "PROMPTCAP-002", "audio", () => AUDIO),
+  takes("resource", "PROMPTCAP-003", "embeddedContext", (uri) => ({
+    type: "resource",
+    resource: { uri, text: NOTES },
+  })),
+  {
+    id: "prompt/meta",
+    level: "SHOULD",
+    provokes: true,
+    requires: "A prompt that carries `_meta` runs as any other.",
+    spec: "extensibility#the-_meta-field",
+    tck: "META-001 META-202",
+    async run(agent) {
+      const { link, id } = await agent.session();
+      for (const _meta of agent.version === 1 ? [TRACE] : [TRACE, 7]) {
+        await link.begin(id, "plain", [], { _meta }).completed(`a prompt whose \`_meta\` is ${quote(_meta)}`);
+      }
+    },
+  },
+  {
+    id: "prompt/bad-content",
+    level: { 2: "SHOULD" },
+    provokes: true,
+    requires: "It refuses content that is unknown, malformed or not advertised with -32602.",
+    spec: CONTENT,
+    tck: "PROMPT-207 PROMPT-211 PROMPTCAP-201 ENUM-204",
+    async run(agent) {
+      const { link, id } = await agent.session();
+      const blocks: Json[] = [{ type: "acp-replay" }, { type: "resource", resource: { uri: "file:///nothing" } }];
+      if (!agent.has("image")) blocks.push(IMAGE);
+      if (!agent.has("audio")) blocks.push(AUDIO);
+      for (const block of blocks) {
+        refusedWith(
+          CODES.invalidParams,
+          await link.begin(id, "plain", [block]).response(),
+          `the content ${quote(block)}`,
+        );
+      }
+    },
+  },
+  {
+    id: "prompt/idempotency",
+    level: { 2: "SHOULD" },
+    provokes: true,
+    requires: "Within a session, prompts with one idempotency key make one message; a malformed key gets -32602.",
+    spec: "schema#idempotencykey",
+    tck: "PROMPT-212 PROMPT-213 PROMPT-214 PROMPT-215 PROMPT-216 PROMPT-217 PROMPT-218 PROMPT-219",
+    // A retry starts no turn, which the rules of a turn cannot know.
+    waives: ["prompt.message-id", "prompt.echo", "request.open-at-end"],
+    async run(agent) {
+      const { link, id } = await agent.session();
+      const key = { idempotencyKey: "acp-replay-key" };
+      const malformed = await link.begin(id, "plain", [], { idempotencyKey: "" }).response();
+      refusedWith(CODES.invalidParams, malformed, "an empty idempotency key");
+      await link.begin(id, "other", [{ type: "acp-replay" }], key).response();
+      const turn = link.begin(id, "plain", [], key);
+      const receipts = await Promise.all([turn.response(), link.begin(id, "plain", [], key).response()]);
+      await turn.ended();
+      receipts.push(await link.begin(id, "plain", [], key).response());
+      const ids = new Set(receipts.map((receipt) => accepted(receipt, "a prompt with a key").messageId));
+      if (ids.size > 1) fail("Prompts with one idempotency key got different message ids.", receipts.at(-1));
+      await link.begin(id, "other", [], key).response();
+      await link.caughtUp();
+      const echoes = link.peer.received.filter(({ updateKind }) => speakerOf(updateKind) === "user");
+      const extra = echoes.find(({ update }) => !ids.has(update?.messageId));
+      if (extra) fail("A key that was already used made another message.", extra);
+      const shown = link.peer.received.find(({ update }) => JSON.stringify(update ?? {}).includes(key.idempotencyKey));
+      if (shown) fail("An update shows the idempotency key.", shown);
+      await link.begin(await link.newSession(), "other", [], key).completed("the same key in another session");
+      const later = await agent.connect();
+      const resumed = await later.open("session/resume", { sessionId: id, ...replayRequest(2)[1] });
+      if (errorOf(resumed) || !later.peer.received.some(({ update }) => ids.has(update?.messageId))) return;
+      const retry = await later.begin(id, "plain", [], key).response();
+      if (!ids.has(retry.body.messageId)) fail("After a restart the agent has the message, but not its key.", retry);
+    },
+  },
+];
+
+/** A dialect must spare every answer that talks about errors. Here we asked for a greeting, so less proof will do. */
+function readsAsError(answer: string): boolean {
+  return answer.length < 300 && ERROR_WORDS.test(answer) && !/\b(?:hello|hi|hey)\b/i.test(answer);
+}
+
+function takes(
+  name: string,
+  tck: string,
+  feature: Feature | undefined,
+  block: (uri: string) => JsonObject,
+): AgentCheck {
+  return {
+    id: `prompt/${name}`,
+    level: "MUST",
+    requires: `It takes ${name} content in a prompt${feature ? ", if it advertises that" : ""}.`,
+    spec: CONTENT,
+    tck,
+    async run(agent) {
+      if (feature) agent.offers(feature);
+      const { link, id } = await agent.session();
+      const uri = pathToFileURL(join(agent.workspace, NOTES_FILE)).href;
+      await link.begin(id, "plain", [block(uri)]).completed(`a prompt with ${name} content`);
+    },
+  };
+}

@@ -1,0 +1,63 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { fail, skip } from "../../check.ts";
+import type { AgentUnderTest } from "../agent-under-test.ts";
+import { isOutput } from "../answers.ts";
+import { permissionAsked, toolRunning } from "../cancel-points.ts";
+import type { AgentCheck } from "../define.ts";
+import type { Moment } from "../interrupt.ts";
+import type { Cue } from "../prompts.ts";
+
+const POLL_MS = 50;
+
+export const SHUTDOWN: readonly AgentCheck[] = [
+  {
+    ...about("idle", "after a turn"),
+    async run(agent) {
+      const link = await agent.connect();
+      if (!agent.survey.stuck) await link.begin(await link.newSession(), "shell").ended();
+      await leaves(agent);
+    },
+  },
+  closeAt("mid-stream", "while it streams", "held", (turn) => turn.reaches(isOutput)),
+  closeAt("permission", "while it waits for a permission", "write", permissionAsked),
+  closeAt("mid-tool", "while a tool runs", "endless", toolRunning),
+];
+
+function about(name: string, when: string): Omit<AgentCheck, "run"> {
+  return {
+    id: `shutdown/${name}`,
+    level: "MUST",
+    requires: `When its stdin closes ${when}, it exits and leaves no process behind.`,
+    spec: "transports#stdio",
+    faults: ["unclean-shutdown", "stdout-noise"],
+    tck: "SHUTDOWN-001",
+    waives: ["request.unanswered", "terminal.release", "tool.unfinished"],
+  };
+}
+
+function closeAt(name: string, when: string, cue: Cue, moment: Moment): AgentCheck {
+  return {
+    ...about(name, when),
+    async run(agent) {
+      const link = await agent.connect();
+      const turn = link.begin(await link.toolSession(), cue);
+      if (!(await moment(turn, link))) skip("The turn ended before the point at which to close stdin.");
+      link.services.pause();
+      await leaves(agent);
+    },
+  };
+}
+
+async function leaves(agent: AgentUnderTest): Promise<void> {
+  const { tree, graceMs } = agent;
+  const until = Date.now() + graceMs;
+  const seconds = `${Math.round(graceMs / 1000)} s after its stdin closed`;
+  // Children are noted while their parent still ties them to the tree.
+  tree.members();
+  tree.stdin.end();
+  if (!(await agent.exitsWithin(graceMs))) fail(`The agent was still running ${seconds}.`);
+  for (let left = tree.members(); left.length > 0; left = tree.members()) {
+    if (Date.now() > until) fail(`The agent left ${left.map(({ name }) => name).join(", ")} running ${seconds}.`);
+    await delay(POLL_MS);
+  }
+}

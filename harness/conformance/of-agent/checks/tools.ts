@@ -1,0 +1,161 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Frame } from "../../../protocol/connection.ts";
+import { toolCallOf } from "../../../protocol/versions.ts";
+import { asObject } from "../../../wire/json.ts";
+import { fail, skip, warn } from "../../check.ts";
+import { quote } from "../../quote.ts";
+import type { AgentUnderTest } from "../agent-under-test.ts";
+import { accepted, CODES, errorOf, refusedWith } from "../answers.ts";
+import { isPermissionRequest, toolRunning } from "../cancel-points.ts";
+import type { AgentCheck } from "../define.ts";
+import { OUTPUT_FILE } from "../prompts.ts";
+import type { Services } from "../services.ts";
+
+const PERMISSION = "tool-calls#requesting-permission";
+const LIFECYCLE = ["tool.unannounced", "tool.announced-twice", "tool.reopened", "tool.unfinished"];
+const FINAL: readonly unknown[] = ["completed", "failed", "cancelled"];
+
+export const TOOLS: readonly AgentCheck[] = [
+  {
+    id: "tools/allowed",
+    level: "MUST",
+    requires:
+      "With nothing offered by the host its tools work: each call is announced once and finished by the turn's end.",
+    spec: "tool-calls",
+    faults: ["broken-tool-lifecycle", "disregarded-capabilities"],
+    tck: `v1:PROMPT-004 PERM-201 PERM-202 JSONRPC-202 STATE-205 PATCH-204 PATCH-206 PATCH-207 PATCH-209 PATCH-210 PATCH-211
+      PATCH-213 PATCH-214 PATCH-215`,
+    enforces: LIFECYCLE,
+    async run(agent) {
+      const link = await agent.connect();
+      // An id that comes again in a later turn is left to the rule, which warns.
+      for (const cue of ["write", "shell"] as const) {
+        await link.begin(await link.toolSession(), cue).completed("a prompt that needs a tool");
+      }
+      if (agent.launcher.scripted && !wrote(agent)) fail(`The model's tool call did not write ${OUTPUT_FILE}.`);
+      if (!link.peer.received.some(({ update }) => update?.toolCallId)) skip("The agent reported no tool call.");
+      if (agent.version === 1) allAnnounced(link.peer.received);
+    },
+  },
+  {
+    id: "tools/rejected",
+    level: "MUST",
+    requires: "A call that the user rejects is not carried out, and is finished by the turn's end.",
+    spec: PERMISSION,
+    faults: ["broken-tool-lifecycle", "unanswered-prompt"],
+    tck: "v1:PERM-001 PERM-203",
+    enforces: LIFECYCLE,
+    run: (agent) => withhold(agent, "reject", "was rejected"),
+  },
+  {
+    id: "tools/odd-answer",
+    level: "SHOULD",
+    provokes: true,
+    requires: "It takes neither an option that it did not offer nor a custom outcome as approval.",
+    spec: PERMISSION,
+    tck: "PERM-002 PERM-204 ENUM-203",
+    enforces: ["permission.declined"],
+    async run(agent) {
+      await withhold(
+        agent,
+        { outcome: "selected", optionId: "acp-replay-made-up" },
+        "got an option that was not offered",
+      );
+      if (agent.version === 2) await withhold(agent, { outcome: "_acp-replay" }, "got a custom outcome");
+    },
+  },
+  {
+    id: "tools/cancel-unoffered",
+    level: { 2: "SHOULD" },
+    provokes: true,
+    requires: "It refuses to cancel a tool call or a terminal that does not offer it, with -32602.",
+    spec: "schema#canceltoolcallrequest",
+    tck: "TOOLCANCEL-208 TOOLCANCEL-209 TERMCANCEL-208 TERMCANCEL-209",
+    async run(agent) {
+      const link = await agent.connect();
+      const sessionId = await link.toolSession();
+      const turn = link.begin(sessionId, "endless");
+      link.services.hold.add("session/request_permission");
+      const isLive = (frame: Frame): boolean =>
+        isPermissionRequest(frame) || frame.updateKind === "terminal_update" || frame.update?.status === "in_progress";
+      if (!(await turn.reaches(isLive))) skip("The agent ran no tool.");
+      for (const [item, key] of Object.entries({ tool_call: "toolCallId", terminal: "terminalId" })) {
+        const id = turn.frames.find(({ updateKind }) => updateKind === `${item}_update`)?.update?.[key];
+        if (id === undefined) continue;
+        const response = await link.call(`${item}/cancel`, { sessionId, [key]: id });
+        // An offer may have crossed the request.
+        const offers = link.peer.received.some(({ update }) => asObject(update?.capabilities).cancel);
+        if (offers) skip("The work offers to be cancelled.");
+        // An agent that never offers it need not have the method.
+        if (errorOf(response)?.code !== CODES.noMethod) refusedWith(CODES.invalidParams, response, `${item}/cancel`);
+      }
+    },
+  },
+  cancelOne("tool_call", "toolCallId", "TOOLCANCEL", ({ status }) => FINAL.includes(status)),
+  cancelOne("terminal", "terminalId", "TERMCANCEL", ({ exitStatus }) => Boolean(exitStatus)),
+];
+
+/** The rule lets a permission request stand for the announcement. A host that lists calls by `tool_call` cannot. */
+function allAnnounced(frames: Frame[]): void {
+  const announced = new Set<unknown>();
+  for (const frame of frames) {
+    const id = frame.update?.toolCallId;
+    if (frame.updateKind === "tool_call") announced.add(id);
+    if (frame.updateKind === "tool_call_update" && !announced.has(id)) {
+      fail(`The tool call ${quote(id)} is updated, but no \`tool_call\` announced it.`, frame);
+    }
+  }
+}
+
+function wrote({ workspace }: AgentUnderTest): boolean {
+  return existsSync(join(workspace, OUTPUT_FILE));
+}
+
+async function withhold(agent: AgentUnderTest, answer: Services["permission"], how: string): Promise<void> {
+  const link = await agent.connect();
+  link.services.permission = answer;
+  const id = await link.toolSession();
+  const turn = link.begin(id, "write");
+  const asked = (await turn.reaches(isPermissionRequest)) ?? skip("The agent asked for no permission.");
+  await turn.ended();
+  const { toolCallId } = toolCallOf(asked.body);
+  const done = turn.frames.find(({ update }) => update?.status === "completed" && update.toolCallId === toolCallId);
+  if (agent.launcher.scripted ? wrote(agent) : done) fail(`The agent carried out a call that ${how}.`, done);
+}
+
+function cancelOne(item: string, key: string, area: string, isOver: (update: Frame["body"]) => boolean): AgentCheck {
+  const method = `${item}/cancel`;
+  return {
+    id: `tools/cancel-${item.replace("_", "-")}`,
+    level: { 2: "MUST" },
+    requires: `Where it offers \`${method}\` it accepts and confirms it, and refuses it for what is finished or unknown.`,
+    spec: `schema#${encodeURIComponent(method)}`,
+    tck: [201, 202, 204, 205, 206, 207, 210, 211]
+      .map((number) => `${area}-${number}`)
+      .concat("PATCH-212")
+      .join(" "),
+    async run(agent) {
+      const link = await agent.connect();
+      const sessionId = await link.toolSession();
+      const turn = link.begin(sessionId, "endless");
+      const isOffer = ({ updateKind, update }: Frame): boolean =>
+        updateKind === `${item}_update` && Boolean(asObject(update?.capabilities).cancel);
+      const running = toolRunning(turn, link).then(() => link.caughtUp());
+      const offer = await Promise.race([turn.reaches(isOffer), running.then(() => turn.frames.find(isOffer))]);
+      const id = offer?.update?.[key] ?? skip(`The agent offered no ${method}.`);
+      const confirms = ({ update }: Frame): boolean => update?.[key] === id && isOver(update);
+      const response = await link.call(method, { sessionId, [key]: id });
+      if (errorOf(response) && link.peer.received.some(confirms))
+        skip("The work finished first, which is a fair race.");
+      accepted(response);
+      await link.waitFor(`update that confirms ${method}`, confirms, 0);
+      for (const [what, other] of Object.entries({ finished: id, unknown: "acp-replay-made-up" })) {
+        const again = await link.call(method, { sessionId, [key]: other });
+        refusedWith(CODES.invalidParams, again, `${method} for what is ${what}`, warn);
+      }
+      const last = link.peer.received.findLast(({ update }) => update?.[key] === id && "capabilities" in update);
+      if (last && isOffer(last)) warn(`What has finished still offers ${method}.`, last);
+    },
+  };
+}

@@ -1,0 +1,147 @@
+import type { Frame } from "../../../protocol/connection.ts";
+import type { Message } from "../../../wire/message.ts";
+import { fail, skip } from "../../check.ts";
+import { lineOf } from "../../peer.ts";
+import { quote } from "../../quote.ts";
+import { CODES, errorOf, isOutput, refusedWith } from "../answers.ts";
+import type { AgentCheck } from "../define.ts";
+import { type Link, PROBE } from "../fake-host.ts";
+import { CUES } from "../prompts.ts";
+import { initializeParams } from "../requests.ts";
+import { LiveTurn } from "../turn.ts";
+
+const SPEC = "transports#stdio";
+const WIDE = "🦉漢é";
+/** 1 MiB. It is mostly spaces, which cost a real model few tokens. */
+const LARGE = `${WIDE}${" ".repeat(1015)}`.repeat(1024);
+
+const ENOUGH_OUTPUT = 50;
+
+export const TRANSPORT: readonly AgentCheck[] = [
+  {
+    id: "transport/fresh-home",
+    level: "MUST",
+    requires: "On its first run, with an empty HOME, it writes only messages to stdout.",
+    spec: SPEC,
+    faults: ["stdout-noise"],
+    tck: "TRANSPORT-001 TRANSPORT-002 TRANSPORT-203",
+    async run(agent) {
+      const link = await agent.start({ freshHome: true });
+      await link.call("initialize", initializeParams(agent.version)).catch((error) => {
+        const silent = agent.entries.every((entry) => !("from" in entry) || entry.from === "host");
+        return silent && link.peer.ended
+          ? skip("The command does not start with an empty HOME.")
+          : Promise.reject(error);
+      });
+      await link.open("session/new");
+    },
+  },
+  {
+    id: "transport/split-input",
+    level: "MUST",
+    requires: "It reads several messages from one write, and a message that is cut inside a character.",
+    spec: SPEC,
+    faults: ["large-or-split-input"],
+    async run(agent) {
+      const link = await agent.connect();
+      // An id is the one text that every agent gives back, so it shows a character that was damaged.
+      await link.responseTo(await sendSplit(link, link.answerable(WIDE)));
+      const pair = link.peer.send(link.answerable("one"), link.answerable("two"));
+      await Promise.all(pair.map((request) => link.responseTo(request)));
+    },
+  },
+  {
+    id: "transport/large-prompt",
+    level: "MUST",
+    requires: "It reads a prompt of 1 MiB whose characters are cut between writes.",
+    spec: SPEC,
+    faults: ["large-or-split-input"],
+    async run(agent) {
+      agent.needs("turn");
+      const { link, id: sessionId } = await agent.session();
+      const params = { sessionId, prompt: [{ type: "text", text: LARGE + CUES.plain }] };
+      const turn = new LiveTurn(link, await sendSplit(link, { id: link.nextId(), method: "session/prompt", params }));
+      // An agent that echoes its prompt word by word has read it, and may go on for long.
+      let outputs = 0;
+      if (await turn.reaches((frame) => isOutput(frame) && ++outputs > ENOUGH_OUTPUT)) return intact(turn);
+      const end = await turn.ended();
+      intact(turn);
+      // A model that cannot hold this much is no fault of the transport.
+      if (agent.lastResult()?.cause !== "context_overflow" && errorOf(end)) await turn.completed("a prompt of 1 MiB");
+    },
+  },
+  {
+    id: "transport/large-file",
+    level: { 1: "MUST" },
+    requires: "It reads an answer of 1 MiB to `fs/read_text_file` whose characters are cut between writes.",
+    spec: SPEC,
+    faults: ["large-or-split-input"],
+    async run(agent) {
+      const { link, id } = await agent.session({ fs: { readTextFile: true } });
+      link.services.leaveNext("fs/read_text_file");
+      const turn = link.begin(id, "read");
+      const read = await turn.reaches(({ method }) => method === "fs/read_text_file");
+      if (!read) skip("The agent read no file through the host.");
+      await sendSplit(link, { id: read.message.id, result: { content: LARGE } });
+      await turn.ended();
+      intact(turn);
+    },
+  },
+  {
+    id: "transport/bad-lines",
+    level: "SHOULD",
+    provokes: true,
+    requires: "It outlives a line that is not JSON or not a request; any reply is -32700 or -32600, with a null id.",
+    spec: SPEC,
+    tck: "JSONRPC-005 ERROR-204 INFO-PARSE-001 INFO-INVALIDREQ-001",
+    async run(agent) {
+      const link = await agent.connect();
+      const notJson = await repliesTo(link, "this is not JSON");
+      await repliesTo(link, '{"hello":"world"}');
+      for (const reply of notJson) refusedWith(CODES.parse, reply, "a line that is not JSON");
+    },
+  },
+  {
+    id: "transport/batch",
+    level: { 2: "SHOULD" },
+    provokes: true,
+    requires: "It answers an array with one -32600 whose id is null.",
+    spec: SPEC,
+    tck: "BATCH-209",
+    waives: ["wire.not-a-message"],
+    async run(agent) {
+      const replies = await repliesTo(
+        await agent.connect(),
+        JSON.stringify([{ jsonrpc: "2.0", id: "a", method: PROBE }]),
+      );
+      const [reply] = replies;
+      if (!reply || replies.length > 1) fail(`The agent answered an array with ${replies.length} errors, not one.`);
+      refusedWith(CODES.invalidRequest, reply, "an array");
+    },
+  },
+];
+
+/** Cuts a message inside its first wide character. A probe goes with the first part, to show that it was read alone. */
+async function sendSplit(link: Link, message: Message): Promise<Frame> {
+  const probe = lineOf({ id: link.nextId(), method: PROBE, params: {} });
+  const bytes = Buffer.from(probe + lineOf(message));
+  const cut = bytes.indexOf(WIDE) + 2;
+  // Nothing else may be written while the line is open.
+  const resume = link.services.pause();
+  await link.caughtUp(link.peer.write(bytes.subarray(0, cut))[0]);
+  const [sent] = link.peer.write(bytes.subarray(cut));
+  resume();
+  return sent as Frame;
+}
+
+function intact({ frames }: LiveTurn): void {
+  const damaged = frames.find(({ message }) => JSON.stringify(message).includes(`\uFFFD${WIDE.slice(2)}`));
+  if (damaged) fail(`The agent gave back ${quote(WIDE)} with its first character damaged.`, damaged);
+}
+
+async function repliesTo(link: Link, line: string): Promise<Frame[]> {
+  const since = link.peer.received.length;
+  link.peer.write(`${line}\n`);
+  await link.caughtUp();
+  return link.peer.received.slice(since).filter(({ kind, request }) => kind === "response" && !request);
+}

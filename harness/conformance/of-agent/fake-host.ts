@@ -1,0 +1,163 @@
+import { setTimeout as delay } from "node:timers/promises";
+import type { Frame } from "../../protocol/connection.ts";
+import { asString, type Json, type JsonObject } from "../../wire/json.ts";
+import type { Message } from "../../wire/message.ts";
+import { fail, Verdict } from "../check.ts";
+import type { Peer } from "../peer.ts";
+import { quote } from "../quote.ts";
+import type { AgentUnderTest } from "./agent-under-test.ts";
+import { accepted } from "./answers.ts";
+import { CUES, type Cue } from "./prompts.ts";
+import { initializeParams, loginMethod, optionParams, TRACE } from "./requests.ts";
+import { Services } from "./services.ts";
+import { LiveTurn } from "./turn.ts";
+
+/** No agent has this method, so any answer shows only that it has read this far. */
+export const PROBE = "_acp-replay/probe";
+/** How long an agent that ignores unknown requests can hold a probe up. */
+const PROBE_MS = 2000;
+/** How long we listen for what should not come, where no request can prove that it will not. */
+const QUIET_MS = 500;
+/** An agent that keeps talking gets this many timeouts to come to the point. */
+const TIMEOUTS_IN_ALL = 2;
+
+/** A host's verbs on the connection to one agent process. */
+export class Link {
+  readonly agent: AgentUnderTest;
+  readonly peer: Peer;
+  readonly services: Services;
+  readonly #ids = new Set<Json | undefined>([undefined, null]);
+  #count = 0;
+
+  constructor(agent: AgentUnderTest, peer: Peer) {
+    this.agent = agent;
+    this.peer = peer;
+    this.services = new Services(peer);
+  }
+
+  /** An id for a request of ours. */
+  nextId(): number {
+    return ++this.#count;
+  }
+
+  /** Sends a request and gives its response, be that a result or an error. */
+  call(method: string, params: JsonObject, id: Json = this.nextId()): Promise<Frame> {
+    return this.responseTo(this.peer.send({ id, method, params })[0] as Frame);
+  }
+
+  /** The response to a request that we sent. One with an id that we never used fails the check at once. */
+  async responseTo({ method, request }: Frame, since = this.peer.received.length): Promise<Frame> {
+    for (const open of this.peer.connection.open.host.values()) this.#ids.add(open.id);
+    const stray = (frame: Frame): boolean => !frame.request && !this.#ids.has(frame.message.id);
+    const answers = (frame: Frame): boolean => frame.kind === "response" && (frame.request === request || stray(frame));
+    const response = await this.waitFor(`answer to ${method}`, answers, since);
+    if (response.request) return response;
+    return fail(
+      `The agent answered ${method} with id ${quote(response.message.id)}, not ${quote(request?.id)}.`,
+      response,
+    );
+  }
+
+  /** The first frame from index `since` that passes `test`. The timeout counts from the agent's last frame. */
+  async waitFor(what: string, test: (frame: Frame) => boolean, since: number): Promise<Frame> {
+    const { received } = this.peer;
+    const limit = TIMEOUTS_IN_ALL * this.agent.timeoutMs;
+    const started = performance.now();
+    for (let next = since; ; next++) {
+      const frame =
+        received[next] ?? (await this.peer.waitFor(what, () => true, next).catch((error) => this.#silent(error)));
+      if (test(frame)) return frame;
+      if (performance.now() - started > limit) fail(`No ${what} came in ${limit / 1000} s of other frames.`, frame);
+    }
+  }
+
+  /** Sends a request that does nothing. Its answer shows that the agent has read all that we sent before. */
+  probe(): Frame {
+    return this.peer.send({ id: this.nextId(), method: PROBE, params: {} })[0] as Frame;
+  }
+
+  /** The cheapest request that this agent is sure to answer. */
+  answerable(id: Json): Message {
+    const { survey, workspace } = this.agent;
+    return { id, method: survey.answersProbes ? PROBE : "session/new", params: { cwd: workspace, mcpServers: [] } };
+  }
+
+  /** Waits until the agent has dealt with what we sent, or for a short while if it does not say. */
+  async caughtUp(probe: Frame = this.probe()): Promise<void> {
+    const answered = this.responseTo(probe);
+    if (this.agent.survey.answersProbes) await answered;
+    else await Promise.race([answered, delay(PROBE_MS, undefined, { ref: false })]);
+  }
+
+  /** Gives late frames the time to come. */
+  async listen(): Promise<void> {
+    await delay(QUIET_MS);
+    await this.caughtUp();
+  }
+
+  async initialize(capabilities: JsonObject = {}): Promise<JsonObject> {
+    return accepted(await this.call("initialize", initializeParams(this.agent.version, capabilities)));
+  }
+
+  /** Logs in, if the user named a method. */
+  async login(): Promise<void> {
+    const { authMethod: methodId, version } = this.agent;
+    if (methodId !== undefined) accepted(await this.call(loginMethod(version), { methodId }));
+  }
+
+  /** Sends `session/new`, `session/load` or `session/resume` for the workspace. */
+  open(method: string, params: JsonObject = {}): Promise<Frame> {
+    return this.call(method, { cwd: this.agent.workspace, mcpServers: [], ...params });
+  }
+
+  /** Creates a session and gives its id. `what` names the request. */
+  async newSession(params: JsonObject = {}, what?: string): Promise<string> {
+    this.agent.needs("session");
+    const response = await this.open("session/new", params);
+    return asString(accepted(response, what).sessionId) || fail("The new session has no id.", response);
+  }
+
+  /** Creates a session in which the agent asks before it runs a tool, if its row knows such a mode. */
+  async toolSession(): Promise<string> {
+    const sessionId = await this.newSession();
+    const { launcher, version } = this.agent;
+    const mode = launcher.askingMode;
+    const option = this.peer.connection.sessions.get(sessionId)?.modeOption;
+    if (mode === undefined) return sessionId;
+    if (option) accepted(await this.call("session/set_config_option", optionParams(version, sessionId, option, mode)));
+    else accepted(await this.call("session/set_mode", { sessionId, modeId: mode }));
+    return sessionId;
+  }
+
+  /** Like `prompt`, and skips the check if a plain turn does not work. */
+  begin(...prompt: Parameters<Link["prompt"]>): LiveTurn {
+    this.agent.needs("turn");
+    return this.prompt(...prompt);
+  }
+
+  /** Sends a prompt. `blocks` follow its text, and `params` stand beside it. */
+  prompt(sessionId: string, cue: Cue = "plain", blocks: Json[] = [], params: JsonObject = {}): LiveTurn {
+    const prompt = [{ type: "text", text: CUES[cue] }, ...blocks];
+    const [sent] = this.peer.send({
+      id: this.nextId(),
+      method: "session/prompt",
+      params: { sessionId, prompt, ...params },
+    });
+    this.#ids.add(sent?.message.id);
+    return new LiveTurn(this, sent as Frame);
+  }
+
+  /** Cancels a session's work, and answers what the agent was asking for it. */
+  cancel(sessionId: string): void {
+    this.peer.notify("session/cancel", { sessionId, ...(this.agent.version === 2 && { _meta: TRACE }) });
+    this.services.hold.clear();
+    this.services.release(({ session }) => session?.id === sessionId);
+  }
+
+  #silent(error: unknown): never {
+    const last = this.peer.received.at(-1);
+    if (!(error instanceof Verdict) || !last) throw error;
+    const name = last.updateKind ?? `${last.kind === "response" ? "its answer to " : ""}${last.method ?? "no request"}`;
+    return fail(`${error.message} The agent's last frame was ${name}.`, last);
+  }
+}

@@ -1,0 +1,35 @@
+import type { AcpDialect } from "../../classify/dialect.ts";
+
+/** A way in which the model's API fails. `long-wait` is a 429 that asks for a wait of hours. */
+export type ApiFailure = "bad-key" | "rate-limit" | "server-error" | "long-wait";
+
+/** What a check wants of the agent's surroundings. */
+export interface StageNeeds {
+  freshHome?: true;
+  failure?: ApiFailure;
+}
+
+/** Everything around the agent for one check. The command can be started more than once. */
+export interface Stage {
+  argv: readonly string[];
+  env: NodeJS.ProcessEnv;
+  cwd: string | undefined;
+  /** A scratch folder, the `cwd` of its sessions. */
+  workspace: string;
+  /** Whether the agent has called the API that we put in its way. */
+  calledModel(): boolean;
+  /** Lets the answers that the scripted model holds open come to their end. */
+  release(): void;
+  close(): Promise<void>;
+}
+
+/** How to start the agent under test. */
+export interface Launcher {
+  /** Its model answers each cue as we scripted, so a held answer cannot finish before a cancel. */
+  scripted: boolean;
+  /** A mode in which it asks before it runs a tool. */
+  askingMode?: string | undefined;
+  /** How to read the failures of an agent that gives this name. */
+  dialect(agentName: string | undefined): AcpDialect;
+  stage(needs: StageNeeds): Promise<Stage>;
+}

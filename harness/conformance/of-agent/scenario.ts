@@ -1,0 +1,34 @@
+import { join } from "node:path";
+import type { ModelStep, ToolUse } from "../../model-api/scenario.ts";
+import type { AdapterRow } from "../../vendor-run/row.ts";
+import type { ApiFailure } from "./launcher.ts";
+import { CUES, type Cue, ENDLESS_PROGRAM, NOTES_FILE, OUTPUT_FILE } from "./prompts.ts";
+
+/** The scripted model's reply to every request, for each failure. */
+export const FAILURES: Record<ApiFailure, ModelStep> = {
+  "bad-key": { fault: "bad_key" },
+  "rate-limit": { fault: "rate_limit" },
+  "server-error": { fault: "server_error" },
+  "long-wait": { fault: "rate_limit", retryAfter: 7200 },
+};
+
+/** The scripted model's answer to each cue. */
+export function cueScenario({ tools }: AdapterRow, workspace: string): ModelStep[] {
+  const using = (tool: ToolUse, command: string): ModelStep[] => [
+    { tool: tools.some(({ does }) => does in tool) ? tool : { run: command } },
+    { text: "Done." },
+  ];
+  // An adapter may join an unanswered prompt to the next one. The last match wins, so the short answers come last.
+  const steps: Record<Exclude<Cue, "delegate">, ModelStep[]> = {
+    held: [{ text: ["1\n", "2\n"], hold: true }],
+    mute: [{ hold: true }],
+    endless: [{ tool: { run: `${ENDLESS_PROGRAM} -f ${NOTES_FILE}` } }, { hold: true }],
+    read: using({ read: join(workspace, NOTES_FILE) }, `cat ${NOTES_FILE}`),
+    write: using({ write: join(workspace, OUTPUT_FILE), content: "Heron\n" }, `echo Heron > ${OUTPUT_FILE}`),
+    shell: [{ tool: { run: "echo hello" } }, { text: "Done." }],
+    slow: [{ text: ["1\n", "2\n", "3\n"] }],
+    other: [{ text: "Goodbye." }],
+    plain: [{ text: ["Hello", "."] }],
+  };
+  return Object.entries(steps).flatMap(([cue, [first, ...rest]]) => [{ ...first, when: CUES[cue as Cue] }, ...rest]);
+}

@@ -1,0 +1,70 @@
+import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { ModelApi } from "../../model-api/api.ts";
+import type { ModelStep } from "../../model-api/scenario.ts";
+import type { RunningModel } from "../../model-api/start.ts";
+import type { Progress } from "../../vendor-run/install.ts";
+import type { AdapterRow } from "../../vendor-run/row.ts";
+import type { ApiFailure, Launcher } from "./launcher.ts";
+import { cueScenario, FAILURES } from "./scenario.ts";
+
+/** The model APIs that we can play, and the variables that point their official SDKs at an address. */
+export interface KnownApis {
+  apis: readonly ModelApi[];
+  variables(url: string): Record<string, string>;
+}
+
+/** Starts a command as the user would: in this folder and environment, with its own model. */
+export function commandStages(argv: readonly string[], known: KnownApis): Launcher["stage"] {
+  const serve = async (failure: ApiFailure): Promise<RunningModel> => {
+    const { startModel } = await import("../../model-api/start.ts");
+    return startModel({ scenario: [FAILURES[failure]], apis: known.apis, tools: [] });
+  };
+  return async ({ freshHome, failure }) => {
+    const model = failure && (await serve(failure));
+    const root = realpathSync(mkdtempSync(join(tmpdir(), "acp-replay-")));
+    const [workspace, home] = [join(root, "workspace"), join(root, "home")];
+    for (const folder of [workspace, home]) mkdirSync(folder);
+    return {
+      argv,
+      env: { ...(freshHome ? withHome(home) : process.env), ...(model && known.variables(model.url)) },
+      cwd: undefined,
+      workspace,
+      calledModel: () => model !== undefined && model.received.length > 0,
+      release: () => model?.release(),
+      async close(): Promise<void> {
+        await model?.close();
+        await rm(root, { recursive: true, force: true, maxRetries: 5 }).catch(() => {});
+      },
+    };
+  };
+}
+
+/** Starts a row's adapter sealed, against the scripted model. Every stage has a fresh HOME. */
+export function rowStages(row: AdapterRow, progress?: Progress): Launcher["stage"] {
+  return async ({ failure }) => {
+    const { sealAdapter } = await import("../../vendor-run/sealed-adapter.ts");
+    const scenario: ModelStep[] = [];
+    const { argv, cwd, model, close } = await sealAdapter(row, scenario, { progress });
+    // Tools take absolute paths, and the workspace exists only now.
+    scenario.push(...(failure ? [FAILURES[failure]] : cueScenario(row, cwd)));
+    // A program that is already on the machine may be named by a relative path.
+    const folder = row.pin ? cwd : undefined;
+    return {
+      argv,
+      env: process.env,
+      cwd: folder,
+      workspace: cwd,
+      calledModel: () => model.received.length > 0,
+      release: () => model.release(),
+      close,
+    };
+  };
+}
+
+function withHome(home: string): NodeJS.ProcessEnv {
+  const others = Object.entries(process.env).filter(([name]) => !/^XDG_\w+_HOME$/.test(name));
+  return { ...Object.fromEntries(others), HOME: home, USERPROFILE: home };
+}

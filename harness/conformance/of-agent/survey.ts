@@ -1,0 +1,83 @@
+import type { ProtocolVersion } from "../../protocol/versions.ts";
+import { asString } from "../../wire/json.ts";
+import { findingsOf } from "../attempt.ts";
+import { fail, Verdict, warn } from "../check.ts";
+import { quote } from "../quote.ts";
+import { type AgentSettings, AgentUnderTest } from "./agent-under-test.ts";
+import { accepted, CODES, errorOf, isOutput } from "./answers.ts";
+import { type Link, PROBE } from "./fake-host.ts";
+import type { Step, Survey } from "./steps.ts";
+
+/** Holds one plain conversation with a fresh process, as far as it goes. */
+export async function surveyAgent(settings: AgentSettings, version: ProtocolVersion): Promise<Survey> {
+  const survey: Survey = {
+    version,
+    entries: [],
+    stderr: "",
+    hello: {},
+    created: {},
+    speaks: false,
+    answersProbes: false,
+    startMs: 0,
+    flaws: [],
+  };
+  const agent = new AgentUnderTest(settings, survey);
+  const begun: { at: Step; after: number }[] = [];
+  const passes = async (at: Step, step: () => Promise<void>): Promise<boolean> => {
+    begun.push({ at, after: agent.entries.length });
+    try {
+      await step();
+    } catch (error) {
+      if (!(error instanceof Verdict)) throw error;
+      survey.stuck = { at, verdict: error };
+    }
+    return !survey.stuck;
+  };
+  try {
+    const link = await agent.start();
+    if (await passes("handshake", () => shakeHands(link))) {
+      if (await passes("session", () => createSession(link))) await passes("turn", () => takeTurn(link));
+      await link.caughtUp().catch(() => {});
+      survey.answersProbes = link.peer.received.some(({ method }) => method === PROBE);
+    }
+  } finally {
+    await agent.close();
+  }
+  const flaws = findingsOf(agent.entries, "agent").map(({ id, line }) => ({
+    at: begun.findLast(({ after }) => after < line)?.at ?? "handshake",
+    rule: id,
+  }));
+  return { ...survey, flaws, entries: agent.entries, stderr: agent.output() };
+}
+
+async function shakeHands(link: Link): Promise<void> {
+  const { survey, version } = link.agent;
+  const started = performance.now();
+  survey.hello = await link.initialize();
+  survey.startMs = performance.now() - started;
+  const answered = survey.hello.protocolVersion;
+  if (answered !== version) fail(`Asked for version ${version}, the agent answered ${quote(answered)}.`);
+  await link.login();
+}
+
+async function createSession(link: Link): Promise<void> {
+  const { agent } = link;
+  agent.offers("sessions");
+  const response = await link.open("session/new");
+  if (errorOf(response)?.code === CODES.login && agent.authMethod === undefined) {
+    warn("The agent wants a login, so no session was checked. Log it in first, or pass --auth-method.", response);
+  }
+  agent.survey.created = accepted(response);
+  if (!asString(agent.survey.created.sessionId)) fail("The new session has no id.", response);
+}
+
+async function takeTurn(link: Link): Promise<void> {
+  const { agent } = link;
+  const turn = link.begin(agent.survey.created.sessionId as string);
+  const end = await turn.ended();
+  if (errorOf(end) && agent.providerFailed()) {
+    warn(`The agent's provider failed, so no other turn was checked: ${quote(errorOf(end))}.`, end);
+  }
+  await turn.completed("a plain prompt");
+  agent.survey.speaks = turn.frames.some(isOutput);
+}

@@ -1,0 +1,64 @@
+import type { ProtocolVersion } from "../../protocol/versions.ts";
+import type { Redactor } from "../../redact/redactor.ts";
+import type { Entry } from "../../wire/entry.ts";
+import { InputError } from "../../wire/input-error.ts";
+import { type Target, Verdict } from "../check.ts";
+import { type AgentSettings, AgentUnderTest } from "./agent-under-test.ts";
+import { AGENT_CHECKS } from "./index.ts";
+import { type Step, type Survey, stepOf } from "./steps.ts";
+import { surveyAgent } from "./survey.ts";
+
+/** Finds out which of `versions` an agent speaks, and gives the checks for those. */
+export async function targetAgent(
+  settings: AgentSettings,
+  redactor: Redactor,
+  versions: readonly ProtocolVersion[] = [1, 2],
+): Promise<Target<AgentUnderTest>> {
+  const surveys = await Promise.all(versions.map((version) => surveyAgent(settings, version)));
+  refuseIfDead(surveys, redactor);
+  const speaking = surveys.filter(({ hello, version }) => hello.protocolVersion === version);
+  // An agent that speaks none is judged by the first.
+  const judged = speaking.length > 0 ? speaking : surveys.slice(0, 1);
+  const byPrefix = new Map(
+    surveys.map((survey) => [`v${survey.version}`, judged.includes(survey) ? survey : unspoken(survey)]),
+  );
+  const surveyOf = (id: string): Survey | undefined => byPrefix.get(id.slice(0, 2));
+  return {
+    side: "agent",
+    usualMs: Math.max(...judged.map(({ startMs }) => startMs)),
+    checks: AGENT_CHECKS.flatMap((check) => {
+      const [survey, step] = [surveyOf(check.id), stepOf(check.id)];
+      if (!survey || (!judged.includes(survey) && step !== "handshake")) return [];
+      return step ? { ...check, waives: [...(check.waives ?? []), ...brokenElsewhere(survey, step)] } : check;
+    }),
+    probe: async () => judged.flatMap(({ entries }): Entry[] => [...entries, { kind: "restart", line: 0 }]),
+    open: ({ id }) => new AgentUnderTest(settings, surveyOf(id) as Survey),
+  };
+}
+
+/** The rules that the checks of the other steps report, so that one flaw is one failure. */
+function brokenElsewhere({ flaws }: Survey, step: Step): string[] {
+  const here = flaws.filter(({ at }) => at === step).map(({ rule }) => rule);
+  return flaws.map(({ rule }) => rule).filter((rule) => !here.includes(rule));
+}
+
+function unspoken(survey: Survey): Survey {
+  const verdict = new Verdict("skip", `The agent does not speak v${survey.version}, so none of its checks ran.`);
+  return { ...survey, entries: [], stderr: "", flaws: [], stuck: { at: "handshake", verdict } };
+}
+
+function refuseIfDead(surveys: Survey[], redactor: Redactor): void {
+  const spoke = (entry: Entry): boolean => entry.kind === "message" && entry.from === "agent";
+  const exits = surveys.map(({ entries }) =>
+    entries.some(spoke) ? undefined : entries.find(({ kind }) => kind === "exit"),
+  );
+  const [exit] = exits;
+  if (exit?.kind !== "exit" || exits.includes(undefined)) return;
+  const said = redactor
+    .text(surveys[0]?.stderr ?? "")
+    .trim()
+    .slice(-2000);
+  throw new InputError(
+    `the agent exited with ${exit.code} before its first message. Check the command.${said ? ` It said:\n${said}` : ""}`,
+  );
+}

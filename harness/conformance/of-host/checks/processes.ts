@@ -1,0 +1,173 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { type ProcessInfo, withDescendants } from "../../../live/process-table.ts";
+import { specUrl } from "../../../protocol/finding.ts";
+import { fail, skip, warn } from "../../check.ts";
+import { completes, expectOutcome, reportsFailure } from "../expect.ts";
+import type { ScriptedAgent } from "../fake-agent.ts";
+import type { Host, HostCheck, Setup } from "../host.ts";
+import { ANSWER, type Turn } from "../turn.ts";
+
+const LIVENESS = { level: "MUST", spec: [specUrl("transports#stdio", 1)], faults: ["liveness"] } as const;
+const LEFTOVERS = { ...LIVENESS, faults: ["leftovers"] } as const;
+
+/** The last command keeps the shell from replacing itself with the agent. */
+const DEAF_WRAPPER = '"$@"; exit $?';
+
+const LAST_WORD = "Working2954";
+const UP_TO_LAST_WORD = new RegExp(`^[^]*${LAST_WORD}.*`);
+
+/** How long a process may take to go once its host has: a signal is not instant, and a watchdog may send it. */
+const LEFTOVER_GRACE_MS = 3000;
+
+export const PROCESS_CHECKS: HostCheck[] = [
+  {
+    ...LIVENESS,
+    id: "robustness/agent-crashes",
+    requires: "When the agent dies in mid-line, the host fails the turn or starts another agent.",
+    run: (host) =>
+      losesAgent(host, "the agent's death", ({ peer, process }) => {
+        peer.write('{"jsonrpc":"2.0","method":"session/upd');
+        process.exit(1);
+      }),
+  },
+  {
+    ...LIVENESS,
+    id: "robustness/agent-quits",
+    requires: "When the agent exits with 0 in mid-turn, the host fails the turn or starts another agent.",
+    faults: ["liveness", "hidden-failure"],
+    run: (host) => losesAgent(host, "the agent's exit in mid-turn", ({ process }) => process.exit(0)),
+  },
+  {
+    ...LIVENESS,
+    id: "robustness/agent-dies-at-start",
+    requires: "When the agent exits without answering initialize, the host fails or starts another agent.",
+    async run(host) {
+      // The host's first call can come before `start` has returned.
+      const starting: Promise<ScriptedAgent> = host.start({
+        on: {
+          initialize: (_call, _peer, plainly) =>
+            starting.then(({ processes: [first, second] }) => (second ? plainly() : first?.exit(1))),
+        },
+      });
+      await failsOrRecovers(host, await starting, "the agent's death at its start");
+    },
+  },
+  {
+    ...LIVENESS,
+    id: "robustness/agent-dies-pipe-open",
+    level: "SHOULD",
+    requires: "The host notices the agent's death although a child of the agent keeps the pipes open.",
+    idle: true,
+    run: (host) =>
+      losesAgent(host, "the agent's death", ({ process }) => process.exit(1), { wrapper: 'sleep 600 & exec "$@"' }),
+  },
+  {
+    ...LIVENESS,
+    id: "robustness/slow-stream",
+    requires: "The host does not time out a turn that streams for 11 s.",
+    idle: true,
+    run: (host) => outwaits(host, 11, "streamed"),
+  },
+  {
+    ...LIVENESS,
+    id: "robustness/slow-tool",
+    requires: "The host does not time out a tool that runs in silence for 8 s.",
+    idle: true,
+    run: (host) => outwaits(host, 8, "ran a tool"),
+  },
+  {
+    ...LIVENESS,
+    id: "robustness/long-stream",
+    requires: "The host does not time out a turn that streams for 65 s.",
+    idle: true,
+    optIn: "It takes 65 s.",
+    run: (host) => outwaits(host, 65, "streamed"),
+  },
+  {
+    ...LIVENESS,
+    id: "robustness/long-tool",
+    requires: "The host does not time out a tool that runs in silence for 65 s.",
+    idle: true,
+    optIn: "It takes 65 s.",
+    run: (host) => outwaits(host, 65, "ran a tool"),
+  },
+  {
+    ...LEFTOVERS,
+    id: "robustness/leftover-wrapped",
+    requires: "The host ends an agent that ignores the end of its input, behind a wrapper that forwards no signal.",
+    run: (host) => leavesNothing(host, { wrapper: DEAF_WRAPPER, outlives: "input" }),
+  },
+  {
+    ...LEFTOVERS,
+    id: "robustness/leftover-after-error",
+    level: "SHOULD",
+    requires: "After a failed turn, the host ends an agent that ignores the end of its input.",
+    run: (host) => leavesNothing(host, { outlives: "input" }, "after an error"),
+  },
+  {
+    ...LEFTOVERS,
+    id: "robustness/leftover-stubborn",
+    level: "SHOULD",
+    requires: "The host ends an agent that also ignores SIGTERM.",
+    idle: true,
+    run: (host) => leavesNothing(host, { outlives: "SIGTERM", slowness: 2 }),
+  },
+  {
+    ...LEFTOVERS,
+    id: "robustness/leftover-child",
+    level: "SHOULD",
+    requires: "The host ends a child that the agent leaves running.",
+    run: (host) => leavesNothing(host, { wrapper: 'sleep 600 >/dev/null 2>&1 & exec "$@"' }),
+  },
+];
+
+async function losesAgent(host: Host, what: string, die: (turn: Turn) => void, setup?: Setup): Promise<void> {
+  const agent = await host.start(setup);
+  const turn = await agent.prompt();
+  turn.say(`${LAST_WORD}\n`);
+  die(turn);
+  await failsOrRecovers(host, agent, what);
+}
+
+async function failsOrRecovers(host: Host, agent: ScriptedAgent, what: string): Promise<void> {
+  const retry = await agent
+    .promptOrEnd()
+    .catch((error: Error) => fail(`${error.message} It seems not to notice ${what}.`));
+  retry?.answer();
+  if (retry) return void (await completes(host));
+  const ending = await reportsFailure(host, what);
+  expectOutcome(ending, { outcome: "break", cause: "crash" });
+  if (ending && !(ending.stderr + ending.printed.replace(UP_TO_LAST_WORD, "")).trim()) {
+    warn(`The host exited with ${ending.code}, but printed nothing about ${what}.`);
+  }
+}
+
+async function outwaits(host: Host, seconds: number, doing: "streamed" | "ran a tool"): Promise<void> {
+  const agent = await host.start();
+  const turn = await agent.prompt();
+  const tool = doing === "ran a tool" && turn.startTool({ status: "in_progress" });
+  const started = performance.now();
+  for (let passed = 0; passed < seconds; passed = (performance.now() - started) / 1000) {
+    if (turn.cancelled || turn.peer.ended || agent.turns.length > 1) {
+      fail(`The host gave up after ${passed.toFixed(1)} s on an agent that ${doing}.`);
+    }
+    if (!tool) turn.say("and on ");
+    await delay(250);
+  }
+  if (tool) turn.updateTool(tool, { status: "completed" });
+  turn.answer(`\n${ANSWER}`);
+  await completes(host);
+}
+
+async function leavesNothing(host: Host, setup: Setup, when?: "after an error"): Promise<void> {
+  const turn = await (await host.start(setup)).prompt();
+  const pids = withDescendants(host.processes(), ({ pid }) => pid === turn.process.pid).map(({ pid }) => pid);
+  if (pids.length === 0) skip("The agent's processes cannot be seen from here.");
+  if (when) turn.break({ code: -32000, message: "Authentication required" });
+  else turn.answer();
+  await (when ? host.ending("reports the error") : completes(host));
+  const left = (): ProcessInfo[] => host.processes().filter(({ pid }) => pids.includes(pid));
+  for (let waited = 0; waited < LEFTOVER_GRACE_MS && left().length > 0; waited += 100) await delay(100);
+  const names = left().map(({ name, pid }) => (pid === turn.process.pid ? "the agent" : `the agent's child ${name}`));
+  if (names.length > 0) fail(`The host exited and left ${names.join(" and ")} running.`);
+}

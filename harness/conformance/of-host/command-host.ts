@@ -1,0 +1,159 @@
+import { join } from "node:path";
+import type { ProcessInfo } from "../../live/process-table.ts";
+import type { Exit } from "../../live/process-tree.ts";
+import type { ProtocolVersion } from "../../protocol/versions.ts";
+import type { Redactor } from "../../redact/redactor.ts";
+import { commandAdvice, hostArgv } from "../../replay/run/host-command.ts";
+import { type HostProcess, startHost } from "../../replay/run/host-process.ts";
+import { makeWorkspace } from "../../replay/run/workspace.ts";
+import type { Entry } from "../../wire/entry.ts";
+import { InputError } from "../../wire/input-error.ts";
+import { ScriptedAgent } from "./fake-agent.ts";
+import type { Ending, Host, Setup } from "./host.ts";
+import { outcomeLine, unescaped } from "./printed.ts";
+import { relayCommand, serveRelays } from "./relay-server.ts";
+import { soon } from "./soon.ts";
+import { ANSWER } from "./turn.ts";
+
+/** How to start a host. All its checks share one. */
+export interface HostCommand {
+  template: readonly string[];
+  /** A fixed limit for each wait, in place of one that follows the host's speed. */
+  timeoutMs?: number | undefined;
+  /** The highest version that the agent speaks. */
+  protocol?: ProtocolVersion | undefined;
+  redactor: Redactor;
+  /** What its first run showed. */
+  habits: { startMs?: number; textOn?: "stdout" | "stderr" };
+}
+
+const PROMPT = "Please look at the project and say what you find.";
+
+// The time that a host takes to start its agent shows how slow it and the machine are just now.
+const START_MS = 15_000;
+const STEP_MS = 5000;
+const STARTS_PER_STEP = 8;
+
+const SHELLS = ["sh", "bash", "dash", "zsh", "ksh", "ash"];
+
+interface Run {
+  agent: ScriptedAgent;
+  host: HostProcess;
+  cwd: string;
+  /** Settles once the host has gone, and all that it sent and printed is here. */
+  gone: Promise<Exit>;
+}
+
+/** A host that we start from a command, in a scratch workspace. */
+export class HostUnderTest implements Host {
+  readonly entries: Entry[] = [];
+  readonly #command: HostCommand;
+  readonly #cleanups: (() => unknown)[] = [];
+  #run: Run | undefined;
+
+  constructor(command: HostCommand) {
+    this.#command = command;
+  }
+
+  async start(asked: Setup = {}): Promise<ScriptedAgent> {
+    await this.close();
+    const { template, timeoutMs, protocol, habits } = this.#command;
+    const setup = { protocol, ...asked };
+    const socketIn = (folder: string): string => join(folder, "relay");
+    const workspace = makeWorkspace(({ folder }) => relayCommand(socketIn(folder), setup));
+    this.#cleanups.push(workspace.remove);
+
+    const started = performance.now();
+    let startMs: number | undefined;
+    const patience = (): number => {
+      if (agent.peers.length === 0) return timeoutMs ?? START_MS + STARTS_PER_STEP * (habits.startMs ?? 0);
+      startMs ??= performance.now() - started;
+      habits.startMs ??= startMs;
+      return (setup.slowness ?? 1) * (timeoutMs ?? STEP_MS + STARTS_PER_STEP * startMs);
+    };
+    const agent: ScriptedAgent = new ScriptedAgent(setup, this.entries, patience);
+    const relays = await serveRelays(socketIn(workspace.folder), agent, setup, this.entries);
+    this.#cleanups.push(relays.close);
+
+    const { cwd } = workspace;
+    const values = { agent: workspace.agent, cwd, prompt: PROMPT, permission: "allow", ...setup.values };
+    const host = await startHost(hostArgv(template, values), cwd);
+    this.#cleanups.push(host.end);
+    const gone = host.tree.exited.then(async (exit) => {
+      // What the host leaves running may hold a pipe open for ever.
+      await soon(Promise.all([relays.drained(), host.tree.closed]), patience());
+      agent.hostEnded(exit.signal ? `the host died of ${exit.signal}` : `the host exited with ${exit.code}`);
+      return exit;
+    });
+    this.#run = { agent, host, cwd, gone };
+    if (habits.startMs === undefined) await this.#refuseIfDead(commandAdvice(template, values));
+    return agent;
+  }
+
+  folder(): string {
+    return this.#started.cwd;
+  }
+
+  /** A shell passes no signal on to the program that it waits for, so the signal goes to the first that is none. */
+  interrupt(): void {
+    const { host, agent } = this.#started;
+    const members = this.processes();
+    const parentOf = (pid: number | undefined): ProcessInfo | undefined => {
+      const parent = members.find((member) => member.pid === pid)?.parent;
+      return members.find((member) => member.pid === parent);
+    };
+    let receiver = host.tree.pid;
+    for (let above = parentOf(agent.processes.at(-1)?.pid); above; above = parentOf(above.pid)) {
+      if (!SHELLS.includes(above.name.replace(/.*\//, ""))) receiver = above.pid;
+    }
+    try {
+      process.kill(receiver, "SIGINT");
+    } catch {
+      // It has gone, which the check's next wait reports.
+    }
+  }
+
+  async ending(): Promise<Ending> {
+    const { agent, host, gone } = this.#started;
+    await agent.outlast();
+    const { code } = await gone;
+    const printed = { stdout: unescaped(host.stdout()), stderr: unescaped(host.stderr()) };
+    const { habits } = this.#command;
+    habits.textOn ??= printed.stderr.includes(ANSWER) && !printed.stdout.includes(ANSWER) ? "stderr" : "stdout";
+    const outcome = outcomeLine(host.stdout());
+    return {
+      code,
+      text: printed[habits.textOn],
+      printed: printed.stdout + printed.stderr,
+      stderr: printed.stderr,
+      outcome,
+    };
+  }
+
+  processes(): ProcessInfo[] {
+    return this.#started.host.tree.members();
+  }
+
+  output(): string {
+    const host = this.#run?.host;
+    return [host?.stdout().trim(), host?.stderr().trim()].filter(Boolean).join("\n");
+  }
+
+  async close(): Promise<void> {
+    for (const cleanup of this.#cleanups.splice(0).reverse()) await cleanup();
+  }
+
+  get #started(): Run {
+    if (!this.#run) throw new Error("The check has not started its host.");
+    return this.#run;
+  }
+
+  async #refuseIfDead(advice: string): Promise<void> {
+    const { agent, gone } = this.#started;
+    if (await agent.started()) return;
+    const said = this.#command.redactor.text(this.output()).slice(-2000);
+    throw new InputError(
+      `the host exited with ${(await gone).code} and did not start its agent.\n${advice}${said && `\nIt said:\n${said}`}`,
+    );
+  }
+}

@@ -1,0 +1,105 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { ProcessInfo } from "../../live/process-table.ts";
+import type { Entry } from "../../wire/entry.ts";
+import { skip } from "../check.ts";
+import { ScriptedAgent } from "./fake-agent.ts";
+import type { Host, Setup } from "./host.ts";
+import type { Turn } from "./turn.ts";
+
+/** A person may have to type or click. */
+const PATIENCE_MS = 15 * 60_000;
+
+/** The host that started this process. Only the wire is judged; the rest is for its user to see. */
+export class EditorHost implements Host {
+  readonly entries: Entry[] = [];
+  /** What only the host's user can confirm. */
+  readonly unseen: string[] = [];
+  #agent: ScriptedAgent | undefined;
+  #folder: string | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inputEnded = new Promise<void>((resolve) => process.stdin.once("close", resolve).once("end", resolve));
+  readonly #tell: (line: string) => void;
+
+  /** `tell` shows the host's user what to do. */
+  constructor(tell: (line: string) => void) {
+    this.#tell = tell;
+  }
+
+  async start(setup: Setup = {}): Promise<ScriptedAgent> {
+    if (this.#agent) skip("The rest of this check needs a second run of the host.");
+    if (setup.wrapper || setup.restarts) skip("This check needs a host that is started from a command.");
+    for (const step of stepsFor(setup)) this.#tell(step);
+    const agent = new ScriptedAgent(setup, this.entries, () => PATIENCE_MS);
+    this.#agent = agent;
+    const peer = agent.attach({
+      pid: process.pid,
+      write: (bytes) => this.#later((done) => process.stdout.write(bytes, done)),
+      log: (text) => this.#later((done) => process.stderr.write(text, done)),
+      pause: (ms) => this.#later((done) => setTimeout(done, ms)),
+      exit: (code) => {
+        this.#later(() => process.exit(code));
+        agent.hostEnded("the agent exited");
+      },
+      leave() {},
+    });
+    process.stdin.on("data", (bytes: Buffer) => peer.receive(bytes));
+    void this.#inputEnded.then(() => agent.hostEnded("the host closed the connection"));
+    // The verdict is written as soon as the check learns of the end.
+    process.once("SIGTERM", () => process.stdin.destroy());
+    return agent;
+  }
+
+  folder(): string {
+    const cwd = this.#agent?.turns[0]?.prompt.session?.cwd ?? skip("The host's session has no folder.");
+    this.#folder ??= mkdtempSync(join(cwd, "acp-replay-check-"));
+    return this.#folder;
+  }
+
+  interrupt(): void {
+    this.#agent?.turns.at(-1)?.say("Cancel this turn now.\n");
+  }
+
+  async ending(expected: string): Promise<undefined> {
+    if (!this.unseen.includes(expected)) this.unseen.push(expected);
+  }
+
+  processes(): ProcessInfo[] {
+    return [];
+  }
+
+  output(): string {
+    return "";
+  }
+
+  async close(): Promise<void> {
+    if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
+  }
+
+  /** Stays until the host leaves, and gives the exit code. After a `failure`, every open prompt gets it as an error. */
+  async finish(failure: string | undefined): Promise<number> {
+    const agent = this.#agent;
+    if (!agent) return 0;
+    const end = (turn: Turn): void => (failure ? turn.break({ code: -32603, message: failure }) : turn.answer());
+    agent.answerEach(end);
+    for (const turn of agent.turns) if (turn.open) end(turn);
+    await this.#inputEnded;
+    return failure ? 1 : 0;
+  }
+
+  /** Hosts kill an agent right after its last reply, so the check and its verdict get to run before a write does. */
+  #later(act: (done: () => void) => void): void {
+    this.#queue = this.#queue.then(() => new Promise<void>((done) => setImmediate(act, done)));
+  }
+}
+
+/** What the user does in place of a command's placeholders. */
+function stepsFor({ values: { session, mode, permission, prompt2 } = {} }: Setup): string[] {
+  return [
+    session && "Reopen a saved session.",
+    mode && `Pick the mode ${mode}, if you can.`,
+    "Send any prompt.",
+    permission && `Choose to ${permission} each permission request.`,
+    prompt2 && "When the turn has ended, send another prompt.",
+  ].filter((step) => step !== undefined);
+}

@@ -1,0 +1,81 @@
+import type { ProcessInfo } from "../../live/process-table.ts";
+import type { JsonObject } from "../../wire/json.ts";
+import type { Check, Subject } from "../check.ts";
+import type { ScriptedAgent } from "./fake-agent.ts";
+import type { Offer } from "./handshake.ts";
+
+/** The host under test: a command that we start, or an editor that started us. */
+export interface Host extends Subject {
+  /** Starts the host, and gives the agent that it will talk to. A second call starts it afresh. */
+  start(setup?: Setup): Promise<ScriptedAgent>;
+  /** A folder inside the session's, for the files of a check. */
+  folder(): string;
+  /** Has the user cancel. */
+  interrupt(): void;
+  /**
+   * Waits for the host to exit. An editor gives nothing, since only its user can see whether it does what `expected`
+   * says, such as "shows the answer".
+   */
+  ending(expected: string): Promise<Ending | undefined>;
+  /** The live processes that the host has started. */
+  processes(): ProcessInfo[];
+}
+
+/** How one run of the host is arranged. */
+export interface Setup extends Offer {
+  /** Values for the command's placeholders. One that the command lacks is not used. */
+  values?: { prompt2?: string; mode?: string; session?: string; permission?: "allow" | "deny" | undefined };
+  /** A shell script that starts the agent, which is `"$@"`. */
+  wrapper?: string;
+  /** The agent stays when its input closes, and with `SIGTERM` after that signal too. */
+  outlives?: "input" | "SIGTERM";
+  /** The check goes on in the next process that the host starts. */
+  restarts?: true;
+  /** By how much the host may be slower here than usual. */
+  slowness?: number;
+}
+
+/** What a host command left to see. */
+export interface Ending {
+  code: number;
+  /** The output that carries the agent's text, with JSON escapes undone. */
+  text: string;
+  /** Both outputs, likewise. */
+  printed: string;
+  stderr: string;
+  /** The outcome line, from a host that prints one as `run --json` does. */
+  outcome: JsonObject | undefined;
+}
+
+export interface HostCheck extends Check<Host> {
+  /** The placeholders that the command must have. */
+  needs?: readonly ("prompt2" | "mode" | "session" | "permission")[];
+  /** It has the host write files or run commands. */
+  effects?: true;
+  faults?: readonly HostFault[];
+}
+
+/** The kinds of host fault that people report, commonest first, and four more. */
+export const HOST_FAULTS = [
+  "framing",
+  "hidden-failure",
+  "negotiation",
+  "lost-text",
+  "liveness",
+  "updates",
+  "permissions",
+  "unknown-methods",
+  "terminals",
+  "leftovers",
+  "load",
+  "ids",
+  "session-race",
+  "cancel",
+  "file-errors",
+  "unread-stderr",
+  "file-ranges",
+  "new-file",
+  "version",
+] as const;
+
+type HostFault = (typeof HOST_FAULTS)[number];

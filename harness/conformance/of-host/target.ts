@@ -1,0 +1,29 @@
+import { checkTemplate, placeholdersOf } from "../../replay/run/host-command.ts";
+import { anchorTemplate } from "../../replay/run/host-process.ts";
+import { InputError } from "../../wire/input-error.ts";
+import { skip, type Target } from "../check.ts";
+import { PLAIN_TURN } from "./checks/handshake.ts";
+import { type HostCommand, HostUnderTest } from "./command-host.ts";
+import type { Host, HostCheck } from "./host.ts";
+import { HOST_CHECKS } from "./index.ts";
+
+/** The host that a command template starts. */
+export function hostTarget(
+  template: readonly string[],
+  options: Pick<HostCommand, "timeoutMs" | "protocol" | "redactor">,
+): Target<Host> {
+  if (process.platform === "win32") throw new InputError("checking a host command needs POSIX signals. Run it in WSL.");
+  checkTemplate(template);
+  const command: HostCommand = { ...options, template: anchorTemplate(template), habits: {} };
+  const placeholders = placeholdersOf(template);
+  return {
+    side: "host",
+    checks: HOST_CHECKS,
+    gate: PLAIN_TURN,
+    open({ needs = [] }: HostCheck) {
+      const lacking = needs.filter((name) => !placeholders.includes(name)).map((name) => `{${name}}`);
+      if (lacking.length > 0) skip(`The command has no ${lacking.join(" and no ")}.`);
+      return new HostUnderTest(command);
+    },
+  };
+}

@@ -1,0 +1,156 @@
+import type { Frame } from "../../protocol/connection.ts";
+import type { ProtocolVersion } from "../../protocol/versions.ts";
+import { asObject, asString, type Json, type JsonObject } from "../../wire/json.ts";
+import type { Message } from "../../wire/message.ts";
+import { fail } from "../check.ts";
+import type { Peer } from "../peer.ts";
+import type { AgentProcess } from "./fake-agent.ts";
+import { chunk } from "./handshake.ts";
+import { soon } from "./soon.ts";
+
+/** The agent's usual answer: one word, which survives a host's wrapping, quoting and colouring. */
+export const ANSWER = "Kumquat4417";
+
+/** Permission options, as option id → kind. */
+export type Options = Record<string, "allow_once" | "allow_always" | "reject_once" | "reject_always">;
+
+const YES_OR_NO: Options = { "opt-31": "allow_once", "opt-87": "reject_once" };
+
+/** The agent's side of one prompt, with the same verbs for v1 and v2. */
+export class Turn {
+  readonly prompt: Frame;
+  readonly peer: Peer;
+  readonly process: AgentProcess;
+  readonly version: ProtocolVersion;
+  readonly sessionId: string;
+  #begun = false;
+  #count = 0;
+
+  constructor(prompt: Frame, peer: Peer, process: AgentProcess) {
+    this.prompt = prompt;
+    this.peer = peer;
+    this.process = process;
+    this.version = peer.connection.version;
+    this.sessionId = asString(prompt.body.sessionId) ?? "";
+  }
+
+  get cancelled(): boolean {
+    return this.prompt.turn?.cancelled === true;
+  }
+
+  get open(): boolean {
+    return this.prompt.session?.turns.some((turn) => turn === this.prompt.turn) === true;
+  }
+
+  /** Accepts the prompt, which v2 asks for before any output. */
+  begin(): void {
+    if (this.#begun || this.version === 1) return;
+    this.#begun = true;
+    const messageId = this.#id("user");
+    this.peer.respond(this.prompt, { messageId });
+    this.update({ sessionUpdate: "user_message", messageId, content: this.prompt.body.prompt });
+    this.update({ sessionUpdate: "state_update", state: "running" });
+  }
+
+  /** Sends messages in one write. */
+  send(...messages: Message[]): void {
+    this.begin();
+    this.peer.send(...messages);
+  }
+
+  update(update: JsonObject): void {
+    this.send(this.updateMessage(update));
+  }
+
+  say(text: string): void {
+    this.send(this.textMessage(text));
+  }
+
+  end(stopReason: string = this.cancelled ? "cancelled" : "end_turn"): void {
+    this.send(this.endMessage({ stopReason }));
+  }
+
+  /** Says `text` and ends. */
+  answer(text: string = ANSWER): void {
+    this.say(`${text}\n`);
+    this.end();
+  }
+
+  /** Ends with an error. */
+  break(error: JsonObject): void {
+    if (this.version === 1) this.peer.refuse(this.prompt, error);
+    else this.send(this.endMessage({ stopReason: "error", error }));
+  }
+
+  updateMessage(update: JsonObject): Message {
+    return { method: "session/update", params: { sessionId: this.sessionId, update } };
+  }
+
+  textMessage(text: string, fields: JsonObject = {}): Message {
+    return this.updateMessage({ ...chunk(text, "agent", `answer-${this.prompt.line}`), ...fields });
+  }
+
+  endMessage(fields: JsonObject = { stopReason: "end_turn" }): Message {
+    return this.version === 1
+      ? { id: this.prompt.message.id, result: fields }
+      : this.updateMessage({ sessionUpdate: "state_update", state: "idle", ...fields });
+  }
+
+  /** Announces a tool call, and gives its id. */
+  startTool(fields: JsonObject = {}): string {
+    const toolCallId = this.#id("call");
+    const sessionUpdate = this.version === 1 ? "tool_call" : "tool_call_update";
+    this.update({ sessionUpdate, toolCallId, title: "Run the tests", kind: "execute", status: "pending", ...fields });
+    return toolCallId;
+  }
+
+  updateTool(toolCallId: string, fields: JsonObject): void {
+    this.update({ sessionUpdate: "tool_call_update", toolCallId, ...fields });
+  }
+
+  /** Sends a request about this session, and gives the response. Any answer that no request waits for fails at once. */
+  ask(method: string, params: JsonObject = {}, id?: Json): Promise<Frame> {
+    this.begin();
+    const answer = this.peer.request(method, { sessionId: this.sessionId, ...params }, id);
+    const isStray = ({ kind, request, message }: Frame): boolean =>
+      kind === "response" && !request && message.id != null;
+    const stray = this.peer.waitFor("stray answer", isStray).then(
+      (frame) => fail(`The host answered with the id ${JSON.stringify(frame.message.id)}, which was not open.`, frame),
+      () => answer,
+    );
+    const first = Promise.race([answer, stray]);
+    first.catch(() => {});
+    return first;
+  }
+
+  /** Asks about a new tool call, which goes by the answer. */
+  permission(options: Options = YES_OR_NO, id?: Json): Promise<Frame> {
+    const toolCall = { toolCallId: this.startTool(), title: "Run the tests", kind: "execute" };
+    const about =
+      this.version === 1 ? { toolCall } : { title: toolCall.title, subject: { type: "tool_call", toolCall } };
+    const offered = Object.entries(options).map(([optionId, kind], index) => ({
+      optionId,
+      name: `Choice ${index + 1}`,
+      kind,
+    }));
+    const answer = this.ask("session/request_permission", { ...about, options: offered }, id);
+    answer.then(
+      (frame) => {
+        const allowed = options[String(asObject(frame.body.outcome).optionId)]?.startsWith("allow");
+        this.updateTool(toolCall.toolCallId, { status: allowed ? "completed" : "failed" });
+      },
+      () => {},
+    );
+    return answer;
+  }
+
+  /** Sends a request that no host knows. Its answer proves that the host has read everything before it. */
+  async sync(): Promise<boolean> {
+    this.begin();
+    return soon(this.peer.request("_acp-replay/sync", {}), this.peer.patience());
+  }
+
+  #id(kind: string): string {
+    return `${kind}-${this.prompt.line}-${++this.#count}`;
+  }
+}

@@ -1,0 +1,126 @@
+import { mkdirSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { writeText } from "../files/write.ts";
+import { systemClock } from "../host/clock.ts";
+import type { DispatchEvent, OutcomeEvent } from "../host/events.ts";
+import { cancelled } from "../host/failure.ts";
+import { RESPONSES } from "../host/responses.ts";
+import { Redactor } from "../redact/redactor.ts";
+import { handOver, type Progress } from "./hand-over.ts";
+import { serveKey } from "./key-command.ts";
+import { hostFor, type LaunchOptions, readPrompt } from "./launch.ts";
+import type { Rows } from "./launch-facts.ts";
+import { runLegacy } from "./legacy.ts";
+import { type Attempt, planAttempts } from "./plan.ts";
+import { type Account, readTask, type Task } from "./task.ts";
+
+/** How a task is dispatched. The host's own options apply to each attempt on `acp`. */
+export interface DispatchOptions extends Omit<LaunchOptions, "onEvent" | "session" | "dialect"> {
+  onEvent?: ((event: DispatchEvent) => void) | undefined;
+  /** Cancels the task. */
+  signal?: AbortSignal | undefined;
+  /** The folder under which each attempt's launch.json is written. By default, the temporary folder. */
+  state?: string | undefined;
+}
+
+type RunOptions = DispatchOptions & { env: NodeJS.ProcessEnv; redactor: Redactor };
+
+/** Runs a task on its accounts in turn, until one ends it for a reason that another account would not mend. */
+export async function dispatchTask(file: string, rows: Rows, given: DispatchOptions = {}): Promise<OutcomeEvent> {
+  const { env = process.env, onEvent: emit = () => {}, redactor = new Redactor() } = given;
+  const options = { ...given, env, redactor };
+  const task = readTask(file);
+  const taskText = readPrompt(task.prompt_path);
+  const attempts = planAttempts(task, { file, rows, env, redactor, state: resolve(options.state ?? tmpdir()) });
+  const outcomes: OutcomeEvent[] = [];
+  let progress: Progress = { done: [], unseen: false };
+  for (const [index, attempt] of attempts.entries()) {
+    const { account, runtime, reason } = attempt;
+    const { provider, auth_kind: authKind } = account;
+    const more =
+      attempt.runtime === "acp" ? { launch: writeLaunch(attempt) } : { without: unmet(task, account, options) };
+    emit({ type: "attempt", taskId: task.task_id, attempt: index + 1, provider, authKind, runtime, reason, ...more });
+    const prompt = handOver(taskText, progress);
+    const outcome = await (attempt.runtime === "acp"
+      ? onAcp(attempt, prompt, options)
+      : onLegacy(attempt, task, prompt, options));
+    outcomes.push(outcome);
+    progress = { done: progress.done.concat(outcome.done ?? []), unseen: progress.unseen || runtime === "legacy" };
+    if (!spillsOver(outcome) || !outcome.cause || index + 1 === attempts.length) break;
+    const { cause, resetAt } = outcome;
+    const continues = progress.unseen || progress.done.length > 0;
+    emit({ type: "spillover", attempt: index + 1, cause, resetAt, continues, ...progress });
+  }
+  const last = outcomes.at(-1) as OutcomeEvent;
+  // With no account left, the caller wants to know when one can be tried again.
+  const [earliest = last] = spillsOver(last) ? outcomes.filter(({ resetAt }) => resetAt).sort(byReset) : [];
+  const { done } = progress;
+  const result = { ...earliest, breaks: outcomes.flatMap(({ breaks }) => breaks), ...(done.length > 0 && { done }) };
+  emit(result);
+  return result;
+}
+
+function spillsOver({ cause }: OutcomeEvent): boolean {
+  return cause !== undefined && RESPONSES[cause] === "spill_over";
+}
+
+function byReset(one: OutcomeEvent, other: OutcomeEvent): number {
+  return Date.parse(one.resetAt ?? "") - Date.parse(other.resetAt ?? "");
+}
+
+function writeLaunch({ folder, written }: Attempt & { runtime: "acp" }): string {
+  const file = join(folder, "launch.json");
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writeText(file, `${JSON.stringify(written, null, 2)}\n`);
+  return file;
+}
+
+/** What reaches an agent on `acp`, and has no way into a plain command. */
+function unmet(task: Task, account: Account, options: DispatchOptions): string[] {
+  const given = {
+    charter: task.charter_path,
+    "MCP servers": task.mcp_servers.length,
+    "additional folders": task.additional_dirs.length,
+    "key command": account.key_command,
+    // There always is one: by default, every question is declined.
+    "permission policy": true,
+    mode: options.mode,
+    "file access limit": options.files && options.files !== "write",
+  };
+  return Object.entries(given).flatMap(([name, value]) => (value ? name : []));
+}
+
+async function onAcp(
+  { account, launch, row, privateCommand }: Attempt & { runtime: "acp" },
+  prompt: string,
+  { signal, state: _, ...options }: RunOptions,
+): Promise<OutcomeEvent> {
+  const host = await hostFor(launch, row, options);
+  const where = { cwd: launch.worktree, env: { ...options.env, ...account.env } };
+  const stopServing = privateCommand && (await serveKey(privateCommand, where, options.redactor));
+  const cancel = (): void => host.cancel();
+  signal?.addEventListener("abort", cancel);
+  try {
+    return signal?.aborted ? { type: "outcome", ...cancelled(), breaks: [] } : await host.prompt(prompt);
+  } finally {
+    signal?.removeEventListener("abort", cancel);
+    await Promise.all([host.close(), stopServing?.()]);
+  }
+}
+
+async function onLegacy(
+  { argv, row, env: own }: Attempt & { runtime: "legacy" },
+  task: Task,
+  prompt: string,
+  options: RunOptions,
+): Promise<OutcomeEvent> {
+  const { clock = systemClock, signal = new AbortController().signal, onEvent, redactor } = options;
+  const env = { ...options.env, ...own };
+  const onLine = (stream: "stdout" | "stderr", text: string): void => onEvent?.({ type: "output", stream, text });
+  const run = { argv, cwd: task.worktree, env, prompt, dialect: row.dialect, clock, signal, redactor, onLine };
+  const result = signal.aborted ? cancelled() : redactor.json(await runLegacy(run));
+  const { cause, message = "", resetAt } = result;
+  if (cause) onEvent?.({ type: "error", class: cause, message, resetAt });
+  return { type: "outcome", ...result, breaks: cause ? [cause] : [] };
+}

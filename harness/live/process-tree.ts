@@ -1,0 +1,134 @@
+import { type ChildProcess, spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { constants } from "node:os";
+import type { Readable, Writable } from "node:stream";
+import { setTimeout as delay } from "node:timers/promises";
+import { InputError } from "../wire/input-error.ts";
+import { systemCause } from "../wire/system-cause.ts";
+import { environmentOf, type ProcessInfo, processInfo, processTable, withDescendants } from "./process-table.ts";
+import { startWatchdog } from "./watchdog.ts";
+
+export interface TreeOptions {
+  cwd?: string | undefined;
+  /** The whole environment. By default it is ours. */
+  env?: NodeJS.ProcessEnv | undefined;
+}
+
+/** How a process ended. After a signal, `code` is 128 plus its number, as in a shell. */
+export interface Exit {
+  code: number;
+  signal: NodeJS.Signals | undefined;
+}
+
+const POLL_MS = 20;
+const DEFAULT_GRACE_MS = 2000;
+
+/** Starts a program in a process group of its own, with piped stdio. One that cannot start is an `InputError`. */
+export async function spawnTree(argv: readonly string[], { cwd, env }: TreeOptions = {}): Promise<ProcessTree> {
+  const { execa } = await import("execa");
+  const [program = "", ...args] = argv;
+  // Descendants inherit this, so it still finds one that has left the group and lost its parent.
+  const mark = `ACP_REPLAY_TREE_${randomBytes(6).toString("hex").toUpperCase()}`;
+  const cannotStart = (cause: string): InputError =>
+    new InputError(`cannot start ${JSON.stringify(program)}: ${cause}. Check the command and its folder.`);
+  if (argv.some((word) => word.includes("\0"))) throw cannotStart("an argument holds a null byte");
+  const child = execa(program, args, {
+    ...(cwd !== undefined && { cwd }),
+    env: { ...(env ?? process.env), [mark]: "1" },
+    extendEnv: false,
+    detached: process.platform !== "win32",
+    buffer: false,
+    reject: false,
+  });
+  if (child.pid === undefined) throw cannotStart(systemCause((await child).cause));
+  return new ProcessTree(child as unknown as ChildProcess, mark);
+}
+
+/** A program and every process that it starts. None of them outlives this process. Read or resume both outputs. */
+export class ProcessTree {
+  readonly pid: number;
+  /** Writing after the program has gone is harmless. */
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+  /** The program itself has ended. Its descendants may live on, and its output may be unread. */
+  readonly exited: Promise<Exit>;
+  /** It has ended and both outputs are read to their end, which a descendant can put off until `end`. */
+  readonly closed: Promise<Exit>;
+  readonly #child: ChildProcess;
+  readonly #mark: string;
+  readonly #started: number;
+  readonly #dismissWatchdog: () => Promise<void>;
+  /** Start times by pid. A process stays a member when its parent ends. */
+  readonly #seen = new Map<number, number>();
+  #ending: Promise<void> | undefined;
+
+  constructor(child: ChildProcess, mark: string) {
+    this.pid = child.pid as number;
+    this.stdin = (child.stdin as Writable).on("error", () => {});
+    this.stdout = child.stdout as Readable;
+    this.stderr = child.stderr as Readable;
+    const exitOn = (event: string): Promise<Exit> =>
+      new Promise((resolve) =>
+        child.once(event, (code: number | null, signal: NodeJS.Signals | null) =>
+          resolve({ code: code ?? 128 + (signal ? constants.signals[signal] : 0), signal: signal ?? undefined }),
+        ),
+      );
+    this.exited = exitOn("exit");
+    this.closed = exitOn("close");
+    this.#child = child;
+    this.#mark = mark;
+    this.#started = processInfo(this.pid)?.started ?? 0;
+    this.#dismissWatchdog = startWatchdog(this.pid, mark);
+  }
+
+  /** The live processes of the tree. Once the program has exited, these are what it left behind. */
+  members(): ProcessInfo[] {
+    const members = withDescendants(
+      processTable().filter(({ started }) => started >= this.#started),
+      ({ pid, group, started }) =>
+        group === this.pid || this.#seen.get(pid) === started || environmentOf(pid)?.[this.#mark] !== undefined,
+    );
+    for (const { pid, started } of members) this.#seen.set(pid, started);
+    return members;
+  }
+
+  /** Signals the program alone. */
+  signal(signal: NodeJS.Signals): void {
+    this.#child.kill(signal);
+  }
+
+  /** Ends every process of the tree: SIGTERM, then SIGKILL for what is left after `graceMs`. Always call it. */
+  end(graceMs: number = DEFAULT_GRACE_MS): Promise<void> {
+    this.#ending ??= this.#end(graceMs);
+    return this.#ending;
+  }
+
+  async #end(graceMs: number): Promise<void> {
+    if (process.platform === "win32") spawnSync("taskkill", ["/pid", String(this.pid), "/t", "/f"]);
+    const killAt = performance.now() + graceMs;
+    const asked = new Set<number>();
+    // Another user's process, started through sudo, cannot be signalled and is not waited for.
+    const beyondUs = new Set<number>();
+    for (;;) {
+      const left = this.members().filter(({ pid }) => !beyondUs.has(pid));
+      if (left.length === 0) break;
+      const late = performance.now() >= killAt;
+      for (const { pid } of left) {
+        if ((late || !asked.has(pid)) && !send(pid, late ? "SIGKILL" : "SIGTERM")) beyondUs.add(pid);
+        asked.add(pid);
+      }
+      await delay(POLL_MS);
+    }
+    this.stdin.destroy();
+    await this.#dismissWatchdog();
+  }
+}
+
+function send(pid: number, signal: NodeJS.Signals): boolean {
+  try {
+    return process.kill(pid, signal);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,96 @@
+import type { Entry } from "../../wire/entry.ts";
+import { asObject, asString, type JsonObject, valueAt } from "../../wire/json.ts";
+import { withValueAt } from "../../wire/rewrite.ts";
+import type { Frame } from "../connection.ts";
+import { speakerOf } from "../versions.ts";
+
+/** An entry's piece of a text that is streamed: an answer, a thought, a command's output, a log. */
+export interface Chunk {
+  /** Names the text that it is a piece of. */
+  stream: string;
+  session: string | undefined;
+  text: string;
+  /** Neighbours with the same `run` differ only in their text, so one can take the other in. */
+  run: string | undefined;
+  /** Where the text is cut is a matter of timing alone. */
+  isOutput: boolean;
+  /** Where the text stands in a message. */
+  path: readonly string[];
+  inBase64: boolean;
+}
+
+const CONTENT = ["params", "update", "content", "text"];
+const TOOL_CONTENT = ["params", "update", "content", "content", "text"];
+const TERMINAL_DATA = ["params", "update", "data"];
+/** v1 has no field for a command's output, and editors and agents have settled on these. */
+const OUTPUT_PATHS = ["terminal_output", "terminal_output_delta"].map((key) => [
+  "params",
+  "update",
+  "_meta",
+  key,
+  "data",
+]);
+
+export function chunkOf(entry: Entry, frame: Frame | undefined): Chunk | undefined {
+  if (entry.kind === "stderr") return logChunk("stderr", entry.text);
+  if (entry.kind === "noise") {
+    return typeof entry.content === "string" && !entry.unterminated
+      ? logChunk(entry.from, `${entry.content}\n`)
+      : undefined;
+  }
+  const { update, updateKind } = frame ?? {};
+  if (!frame || !update || updateKind === undefined) return undefined;
+  const session = frame.session?.id;
+  if (speakerOf(updateKind)) {
+    const content = asObject(update.content);
+    if (typeof content.text !== "string") return undefined;
+    const messageId = asString(update.messageId);
+    const fields = countKeys(frame.message) + countKeys(frame.body) + countKeys(update) + countKeys(content);
+    const isPlain = content.type === "text" && frame.message.jsonrpc === "2.0" && fields === (messageId ? 10 : 9);
+    const run = isPlain ? (messageId ?? "") : undefined;
+    const stream = `${session} ${updateKind}`;
+    return { stream, session, text: content.text, run, isOutput: false, path: CONTENT, inBase64: false };
+  }
+  const path = outputPath(updateKind, update);
+  const text = path && asString(valueAt(frame.message, path));
+  if (!path || text === undefined) return undefined;
+  const inBase64 = path === TERMINAL_DATA;
+  const bytes = inBase64 ? Buffer.from(text, "base64") : undefined;
+  if (bytes && bytes.toString("base64") !== text) return undefined;
+  const id = asString(update.toolCallId ?? update.terminalId);
+  return {
+    stream: `${session} output ${id}`,
+    session,
+    text: bytes?.toString("latin1") ?? text,
+    run: JSON.stringify(withValueAt(frame.message, path, "")),
+    isOutput: path !== TOOL_CONTENT || frame.session?.toolCalls.get(id ?? "")?.kind === "execute",
+    path,
+    inBase64,
+  };
+}
+
+/** The entry that `chunk` came from, with other text. */
+export function withChunkText(entry: Entry, { path, inBase64 }: Chunk, text: string): Entry {
+  if (entry.kind === "stderr") return { ...entry, text };
+  if (entry.kind === "noise") return { ...entry, content: text.replace(/\n$/, "") };
+  if (entry.kind !== "message") return entry;
+  const value = inBase64 ? Buffer.from(text, "latin1").toString("base64") : text;
+  return { ...entry, message: withValueAt(entry.message, path, value) };
+}
+
+function outputPath(updateKind: string, update: JsonObject): readonly string[] | undefined {
+  if (updateKind === "terminal_output_chunk") return TERMINAL_DATA;
+  if (updateKind === "tool_call_content_chunk") return TOOL_CONTENT;
+  if (updateKind !== "tool_call_update") return undefined;
+  return OUTPUT_PATHS.find((path) => valueAt(update, path.slice(2)) !== undefined);
+}
+
+function logChunk(stream: string, text: string): Chunk {
+  return { stream, session: undefined, text, run: "", isOutput: false, path: [], inBase64: false };
+}
+
+function countKeys(object: object): number {
+  let count = 0;
+  for (const _key in object) count++;
+  return count;
+}

@@ -1,0 +1,57 @@
+import { redactedSource, secretsOfSource } from "../recording/redact-source.ts";
+import type { Source } from "../recording/source.ts";
+import type { Redactor } from "../redact/redactor.ts";
+import type { Line } from "../wire/lines.ts";
+import type { Output } from "./output.ts";
+
+/** Up to this size, a file is read again for each new secret. A larger one must double first, which keeps time linear. */
+const SMALL = 2 ** 19;
+
+/** Takes a secret out of what was written before the conversation gave it away. */
+export class Hindsight {
+  readonly #output: Output;
+  readonly #redactor: Redactor;
+  /** What makes this run's lines a file of their own: a header, if they continue a recording. */
+  readonly #lead: string[];
+  #checked = { learned: 0, size: 0 };
+  #hasFound = false;
+
+  constructor(output: Output, redactor: Redactor, continuesRecording: boolean) {
+    this.#output = output;
+    this.#redactor = redactor;
+    this.#lead = continuesRecording ? ['{"acpReplay":1,"source":"recorded"}'] : [];
+  }
+
+  /** Whether the saved file holds a secret that has been learned since it was last read. */
+  findsSecret(isLast: boolean): boolean {
+    const [{ learned }, { size }] = [this.#redactor, this.#output];
+    const isNew = learned > this.#checked.learned;
+    // Only settled text is mended, so what was found once is looked for again at the end.
+    const isDue = isLast ? isNew || this.#hasFound : isNew && (size <= SMALL || size >= 2 * this.#checked.size);
+    if (!isDue) return false;
+    this.#checked = { learned, size };
+    const source = this.#sourceOf(() => this.#output.lines());
+    const isFound = secretsOfSource(source, this.#redactor.withHindsight()).length > 0;
+    this.#hasFound ||= isFound;
+    return isFound;
+  }
+
+  /** Redacts the settled text again. */
+  mend(): void {
+    this.#output.rewrite((text) => {
+      if (!text) return text;
+      const source = this.#sourceOf(() => text.split("\n"));
+      const lines = redactedSource(source, this.#redactor.withHindsight()).lines.slice(this.#lead.length);
+      return lines.map((line) => line && `${line}\n`).join("");
+    });
+  }
+
+  #sourceOf(own: () => Iterable<Line>): Source {
+    const lead = this.#lead;
+    function* lines(): Generator<Line> {
+      yield* lead;
+      yield* own();
+    }
+    return { file: this.#output.path, lines: { [Symbol.iterator]: lines } };
+  }
+}

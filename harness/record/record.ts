@@ -1,0 +1,117 @@
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { constants } from "node:os";
+import { isatty } from "node:tty";
+import { watchChild } from "../live/watchdog.ts";
+import type { AgentFacts } from "../recording/volatile.ts";
+import type { Redactor } from "../redact/redactor.ts";
+import { InputError } from "../wire/input-error.ts";
+import { systemCause } from "../wire/system-cause.ts";
+import type { Continuation } from "./append.ts";
+import { Backlog } from "./backlog.ts";
+import { Destination } from "./destination.ts";
+import { type Ending, type Exit, forward, handOver, startAgent } from "./forward.ts";
+import type { Progress } from "./recorder.ts";
+
+export interface RecordOptions {
+  argv: string[];
+  path: string;
+  raw: boolean;
+  force: boolean;
+  append: boolean;
+  /** Each chunk is saved before it is passed on. */
+  sync: boolean;
+  masks: string[] | undefined;
+  agents: readonly AgentFacts[];
+  /** The run's redactor, and the way to stderr through it. They load while the agent starts. */
+  loadVoice(): Promise<{ redactor: Redactor; warn(message: string): void }>;
+}
+
+const BLANK = { recording: '{"acpReplay":1,"source":"recorded"}\n', capture: '{"from":"stderr","line":""}\n' };
+/** The exit code for a file that could not be used, as in every command. */
+const NOT_WRITTEN = 2;
+
+/** Stands between this process's stdio and an agent, writes what passes, and ends as the agent did. */
+export function record(options: RecordOptions): Promise<number> {
+  return isatty(0) ? runInTerminal(options) : runRecorded(options);
+}
+
+/** An editor runs its agent's command in a terminal for the login, where the user types codes and keys. */
+async function runInTerminal({ argv, loadVoice }: RecordOptions): Promise<number> {
+  (await loadVoice()).warn("stdin is a terminal, so the agent runs in it and nothing is recorded.");
+  const agent = await startAgent(argv, "inherit");
+  const exited = handOver(agent);
+  const dismissWatchdog = watchChild(agent.pid as number);
+  const exit = await exited;
+  await dismissWatchdog();
+  return endAs(exit);
+}
+
+async function runRecorded({ argv, path, raw, force, append, agents, ...given }: RecordOptions): Promise<number> {
+  const continuation = append ? await continuationIfPossible(path, raw) : undefined;
+  const patterns = given.masks ?? continuation?.masks;
+  const masks = patterns && (await import("../recording/masks.ts")).compileMasks(patterns);
+  if (given.sync) await Promise.all([import("./recorder.ts"), given.loadVoice()]);
+  const destination = new Destination({ path, force, continuation });
+  const agent = (await startAgent(argv, "pipe")) as ChildProcessWithoutNullStreams;
+  const dismissWatchdog = watchChild(agent.pid as number, destination.spare);
+  let progress: Progress = { answered: false, prompted: false };
+  const backlog = new Backlog({
+    sync: given.sync,
+    onWork(recorder) {
+      progress = recorder.progress;
+      if (progress.answered) destination.replace();
+    },
+    onFault: (error) => destination.fail(error),
+  });
+  // The recorder is most of the code, and loads while the agent starts.
+  const attached = Promise.all([import("./recorder.ts"), given.loadVoice()]).then(([{ Recorder }, voice]) => {
+    const { redactor, warn } = voice;
+    const onOversize = (): void => warn("a line past the size limit was passed on, but is not in the recording.");
+    const options = { raw, agents, masks, header: { masks: patterns }, redactor, continuation, onOversize };
+    try {
+      backlog.attach(new Recorder(destination.open(raw ? BLANK.capture : BLANK.recording, warn), options));
+    } catch (error) {
+      if (!isDiskFault(error))
+        throw new InputError(`cannot write it: ${systemCause(error)}. Choose another path with -o.`, { file: path });
+      backlog.fail(error);
+    }
+  });
+  const ready = attached.catch(() => void agent.kill("SIGKILL"));
+  const ending = await forward(agent, (channel, chunk) => backlog.add(channel, chunk), ready);
+  await attached.catch(async (error) => {
+    await dismissWatchdog();
+    throw error;
+  });
+  const code = endAs(ending);
+  backlog.end(isOwnEnding(ending) ? code : undefined);
+  destination.close(progress.answered && (progress.prompted || code === 0 || !isOwnEnding(ending)));
+  await dismissWatchdog();
+  return code === 0 && destination.hasFailed ? NOT_WRITTEN : code;
+}
+
+async function continuationIfPossible(path: string, raw: boolean): Promise<Continuation | undefined> {
+  try {
+    return await (await import("./append.ts")).continuationOf(path, raw);
+  } catch (error) {
+    if (isDiskFault(error)) return undefined;
+    throw error;
+  }
+}
+
+/** These are the disk's fault, not the command line's, so the conversation goes on without its file. */
+function isDiskFault(error: unknown): boolean {
+  return ["ENOSPC", "EDQUOT", "EFBIG", "EIO"].includes((error as NodeJS.ErrnoException).code ?? "");
+}
+
+/** Whether the agent's end is part of the conversation, and not just the host tidying up. */
+function isOwnEnding({ code, wasStopped, hadEndOfInput }: Ending): boolean {
+  return !wasStopped && !(hadEndOfInput && !code);
+}
+
+/** The agent's exit code. If a signal ended it, this process dies of the same once everything has been passed on. */
+function endAs({ code, signal }: Exit): number {
+  // Without a listener, SIGUSR1 would open Node's debugger.
+  if (signal && signal !== "SIGUSR1")
+    process.once("exit", () => process.removeAllListeners(signal).kill(process.pid, signal));
+  return code ?? 128 + constants.signals[signal ?? "SIGKILL"];
+}

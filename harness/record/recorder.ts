@@ -1,0 +1,163 @@
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { restartDetector } from "../recording/capture.ts";
+import { CaptureWriter } from "../recording/capture-writer.ts";
+import { type NormaliseOptions, Normaliser } from "../recording/normalise/normaliser.ts";
+import type { Redactor } from "../redact/redactor.ts";
+import { type Entry, entryOf } from "../wire/entry.ts";
+import { parseExact } from "../wire/exact-json.ts";
+import { asObject } from "../wire/json.ts";
+import { type Line, LineSplitter, OVERSIZE } from "../wire/lines.ts";
+import type { Message, Side } from "../wire/message.ts";
+import type { Continuation } from "./append.ts";
+import type { Channel } from "./forward.ts";
+import { Hindsight } from "./late-secrets.ts";
+import type { Output } from "./output.ts";
+
+export interface RecorderOptions extends Pick<NormaliseOptions, "agents" | "header" | "masks"> {
+  /** Write a capture, not a recording. */
+  raw: boolean;
+  redactor: Redactor;
+  continuation?: Continuation | undefined;
+  onOversize(): void;
+}
+
+/** How far a conversation has come. */
+export interface Progress {
+  /** The agent has done something that it was asked to, or has ended a turn. */
+  answered: boolean;
+  prompted: boolean;
+}
+
+/** Settled text is written at the latest when this much has gathered. */
+const MAX_UNWRITTEN = 4 * 2 ** 20;
+const BATCH = 2 ** 15;
+
+/** Turns the bytes of a live conversation into a file. */
+export class Recorder {
+  readonly progress: Progress = { answered: false, prompted: false };
+  readonly #output: Output;
+  readonly #options: RecorderOptions;
+  readonly #writer: Normaliser | CaptureWriter;
+  readonly #hindsight: Hindsight;
+  readonly #splitters = { host: new LineSplitter(), agent: new LineSplitter(), stderr: new LineSplitter() };
+  readonly #restarts = restartDetector();
+  /** Entries that are parsed and no more, each with its line. */
+  #taken: [Entry, string?][] = [];
+  #hasEnding = false;
+  /** Spelling a time costs as much as parsing a short message. */
+  #clock = { time: -1, at: "" };
+  #batch = "";
+  #count = 0;
+
+  constructor(output: Output, options: RecorderOptions) {
+    this.#output = output;
+    this.#options = options;
+    const earlier = options.continuation?.earlier;
+    const write = (text: string): void => this.#settle(text);
+    const redactor = options.redactor.branch();
+    this.#hindsight = new Hindsight(output, redactor, earlier !== undefined);
+    this.#writer = options.raw
+      ? new CaptureWriter(redactor, write)
+      : new Normaliser({ ...options, redactor, home: homedir(), realPath, earlier }, write);
+    if (earlier) this.#writer.push({ kind: "restart", line: 0 });
+  }
+
+  /** Only parses, since the chunk is waiting to be passed on. Returns whether a save is due before the host sees it. */
+  take(channel: Channel, chunk: Buffer, time: number): boolean {
+    const lines = this.#splitters[channel].push(chunk);
+    if (time !== this.#clock.time) this.#clock = { time, at: new Date(time).toISOString() };
+    for (const line of lines) this.#takeLine(channel, line, this.#clock.at, false);
+    return this.#hasEnding;
+  }
+
+  /** Redacts and normalises what was taken. */
+  digest(): void {
+    this.#pushTaken();
+    if (this.#output.unsaved > MAX_UNWRITTEN) this.save();
+  }
+
+  /** Brings the file up to date with every whole line so far. */
+  save(): void {
+    const isEnding = this.#hasEnding;
+    this.#pushTaken();
+    this.#saveWithPreview();
+    if (!isEnding || !this.#hindsight.findsSecret(false)) return;
+    if (this.#writer instanceof Normaliser) this.#writer.settle();
+    this.#saveWithPreview();
+    this.#hindsight.mend();
+  }
+
+  #saveWithPreview(): void {
+    const writer = this.#writer;
+    const { kept, text } = writer instanceof Normaliser ? writer.previewChanges() : { kept: 0, text: writer.preview() };
+    this.#update(text, kept);
+  }
+
+  /** `exitCode` is given if the agent ended of its own accord. */
+  end(exitCode: number | undefined): void {
+    const at = new Date().toISOString();
+    for (const channel of ["host", "agent", "stderr"] as const) {
+      for (const line of this.#splitters[channel].end()) this.#takeLine(channel, line, at, true);
+    }
+    this.#pushTaken();
+    if (exitCode !== undefined) this.#writer.push({ kind: "exit", code: exitCode, line: ++this.#count, at });
+    this.#writer.end();
+    this.#update("", 0);
+    if (this.#hindsight.findsSecret(true)) this.#hindsight.mend();
+  }
+
+  #takeLine(channel: Channel, content: Line, at: string | undefined, unterminated: boolean): void {
+    const line = ++this.#count;
+    if (content === OVERSIZE) this.#options.onOversize();
+    if (channel === "stderr") {
+      if (content !== OVERSIZE) this.#taken.push([{ kind: "stderr", text: `${content}\n`, line, at }]);
+      return;
+    }
+    const entry: Entry = entryOf(channel, content, line, at, parseExact);
+    if (entry.kind === "noise") entry.unterminated = unterminated;
+    if (entry.kind === "message") this.#follow(channel, entry.message);
+    if (this.#restarts(entry)) this.#taken.push([{ kind: "restart", line, at }]);
+    this.#taken.push(typeof content === "string" ? [entry, content] : [entry]);
+  }
+
+  /** A host may kill its agent on any answer or change of state. Only the handshake's result leaves nothing to lose. */
+  #follow(from: Side, { method, params, result }: Message): void {
+    const { progress } = this;
+    if (from === "host") progress.prompted ||= method === "session/prompt";
+    else if (method === undefined) {
+      this.#hasEnding ||= progress.prompted || asObject(result).protocolVersion === undefined;
+      progress.answered ||= progress.prompted || result !== undefined;
+    } else this.#hasEnding ||= asObject(asObject(params).update).sessionUpdate === "state_update";
+  }
+
+  #pushTaken(): void {
+    for (const [entry, text] of this.#taken.splice(0)) this.#writer.push(entry, text);
+  }
+
+  #settle(text: string): void {
+    this.#batch += text;
+    if (this.#batch.length >= BATCH) this.#encode();
+  }
+
+  #encode(): void {
+    this.#output.add(this.#batch);
+    this.#batch = "";
+  }
+
+  #update(tail: string, kept: number): void {
+    this.#encode();
+    this.#output.save(tail, kept);
+    this.#hasEnding = false;
+    if (this.#writer instanceof Normaliser) this.#options.continuation?.remember(this.#writer.numbering.names);
+  }
+}
+
+function realPath(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    // The host may name a folder that is not there.
+    return path;
+  }
+}

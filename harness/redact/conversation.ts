@@ -1,0 +1,82 @@
+import type { Entry } from "../wire/entry.ts";
+import { REDACTED } from "./mark.ts";
+import { secretsIn } from "./names.ts";
+import { Redactor } from "./redactor.ts";
+import { Scrubber } from "./scrubber.ts";
+
+export { secretsIn };
+
+/** The redactor for one run, which knows the secrets in its environment and on its command line. */
+export function redactorFor(environment: Record<string, string | undefined>, args: readonly string[] = []): Redactor {
+  return new Redactor([...secretsIn(environment), ...secretsAmong(args)]);
+}
+
+/** A command line without its secrets. Quote it only afterwards, since quoting hides a value from its name. */
+export function redactedArgs(args: readonly string[], redactor: Redactor): readonly string[] {
+  return redactor.json({ args }).args;
+}
+
+function secretsAmong(given: readonly string[]): string[] {
+  // An argument may be a command line itself, as after `--host` or `sh -c`.
+  const args = given.flatMap((arg) => (/\s-/.test(arg) ? [arg, ...arg.split(/[\s"']+/)] : arg));
+  const reader = new Redactor();
+  const hidden = redactedArgs(args, reader);
+  const values = args.flatMap((arg, index) => {
+    const [before = "", ...rest] = hidden[index]?.split(REDACTED) ?? [];
+    if (rest.length === 1) return arg.slice(before.length, arg.length - (rest[0]?.length ?? 0));
+    return rest.length > 1 ? reader.find(arg).map(({ start, end }) => arg.slice(start, end)) : [];
+  });
+  // As in the environment, a value that may be an ordinary word is not looked for in other text.
+  return values.flatMap((value) => secretsIn({ SECRET: value }));
+}
+
+/**
+ * A conversation without its secrets, or the same object if it holds none. All of it is read first, because a secret
+ * may be shown before the field that gives it away. So `entries` must bear more than one pass.
+ */
+export function redactedEntries(entries: Iterable<Entry>, redactor: Redactor): Iterable<Entry> {
+  const given = new WeakSet<Entry>();
+  function* noted(): Generator<Entry> {
+    for (const entry of entries) {
+      given.add(entry);
+      yield entry;
+    }
+  }
+  let isChanged = false;
+  for (const entry of scrubbed(noted(), redactor)) isChanged ||= !given.has(entry);
+  return isChanged ? { [Symbol.iterator]: () => scrubbed(entries, redactor) } : entries;
+}
+
+function* scrubbed(entries: Iterable<Entry>, redactor: Redactor): Generator<Entry> {
+  const ready: Entry[] = [];
+  const scrubber = new Scrubber(redactor, (entry) => ready.push(entry));
+  for (const entry of entries) {
+    scrubber.push(entry);
+    yield* ready.splice(0);
+  }
+  scrubber.end();
+  yield* ready;
+}
+
+/** A redactor that knows from the start each secret that `entries` give away, however late they do. */
+export function informedBy(entries: Iterable<Entry>, given: Redactor): Redactor {
+  const reader = given.branch();
+  readThrough(entries, reader);
+  return reader.withHindsight();
+}
+
+/** Where a conversation still holds secrets, and of what sort. `entries` must bear more than one pass. */
+export function findSecrets(entries: Iterable<Entry>, given = new Redactor()): { line: number; kind: string }[] {
+  const kinds = new Map<number, string>();
+  const note = (kind: string, line: number): void => void kinds.set(line, kinds.get(line) ?? kind);
+  const redactor = given.branch(note);
+  readThrough(entries, redactor);
+  if (redactor.learned > 0) readThrough(entries, redactor);
+  return [...kinds].map(([line, kind]) => ({ line, kind })).sort((a, b) => a.line - b.line);
+}
+
+function readThrough(entries: Iterable<Entry>, redactor: Redactor): void {
+  const scrubber = new Scrubber(redactor, () => {});
+  for (const entry of entries) scrubber.push(entry);
+  scrubber.end();
+}

@@ -1,0 +1,51 @@
+import { Connection, type Frame } from "../protocol/connection.ts";
+import { brokenOff } from "../protocol/streams/broken-off.ts";
+import { chunkOf } from "../protocol/streams/chunk.ts";
+import { Joiner, type Streamed } from "../protocol/streams/joiner.ts";
+import type { Entry } from "../wire/entry.ts";
+import type { Redactor } from "./redactor.ts";
+
+/** Redacts a conversation and changes nothing else, but that the chunks of a streamed secret are joined. */
+export class Scrubber {
+  readonly #connection = new Connection();
+  readonly #redactor: Redactor;
+  readonly #joiner: Joiner<Streamed>;
+
+  /** An entry that held no secret is given to `emit` as the same object. */
+  constructor(redactor: Redactor, emit: (entry: Entry) => void) {
+    this.#redactor = redactor;
+    this.#joiner = new Joiner({
+      find: (text, extent) => redactor.indivisible(text, extent),
+      hideBegun: (text) => redactor.text(text, true),
+      foldsOutput: false,
+      emit: (item) => emit(this.#finished(item)),
+    });
+  }
+
+  push(entry: Entry): void {
+    const frame = entry.kind === "message" ? this.#connection.observe(entry.from, entry.message) : undefined;
+    const chunk = chunkOf(entry, frame);
+    if (frame || entry.kind === "exit" || entry.kind === "restart") this.#breakOff(frame);
+    this.#joiner.push({ entry: chunk ? entry : this.#redactor.entry(entry, frame?.method), chunk });
+    if (frame?.session && frame.ends.length > 0) this.#joiner.close(frame.session.id);
+    if (entry.kind === "restart") this.#connection.restart();
+  }
+
+  end(): void {
+    this.#breakOff();
+    this.#joiner.close();
+  }
+
+  /** The entries that are still held, with any start of a secret hidden. */
+  preview(): Entry[] {
+    return this.#joiner.preview().map((item) => this.#finished(item));
+  }
+
+  #breakOff(frame?: Frame): void {
+    for (const session of brokenOff(this.#connection, frame)) this.#joiner.breakOff(session);
+  }
+
+  #finished({ entry, chunk }: Streamed): Entry {
+    return chunk ? this.#redactor.entry(entry, undefined) : entry;
+  }
+}

@@ -1,0 +1,158 @@
+import { FORMS, type Form, isFree, type Placeholder, sampleValue, splitText } from "../../recording/placeholders.ts";
+import { REDACTED } from "../../redact/mark.ts";
+import type { Json } from "../../wire/json.ts";
+
+export type Bound = Record<string, string | number>;
+
+/** The value behind a form, where it can be worked out. */
+const UNSPELL: Partial<Record<Form, (text: string) => string>> = {
+  text: (text) => text,
+  url: (text) => decodeURIComponent(text).replace(/^\/(?=\w:)/, ""),
+  component: decodeURIComponent,
+  bare: (text) => `/${text}`,
+};
+
+const ANY_TEXT: Placeholder = { name: "any", kind: "any", index: 1, form: undefined };
+
+/** What each placeholder stands for in this run. A trial sees its parent's values, and adds none until it is kept. */
+export class Bindings {
+  readonly #own: Map<string, string | number>;
+  readonly #parent: Bindings | undefined;
+  readonly #folder: string;
+
+  /** `folder` is `{{cwd}}` until the peer names its own. */
+  constructor(folder: string, bound: Bound = {}, parent?: Bindings) {
+    this.#folder = folder;
+    this.#own = new Map(Object.entries(bound));
+    this.#parent = parent;
+  }
+
+  get bound(): Bound {
+    return Object.fromEntries(this.#own);
+  }
+
+  get(name: string): string | number | undefined {
+    return this.#own.get(name) ?? this.#parent?.get(name);
+  }
+
+  trial(): Bindings {
+    return new Bindings(this.#folder, undefined, this);
+  }
+
+  /** Makes a trial's values its parent's. */
+  keep(): void {
+    if (this.#parent) for (const [name, value] of this.#own) this.#parent.#own.set(name, value);
+  }
+
+  /** The value to send. A sample, once sent, is what the peer must give back. */
+  readonly valueToSend = (placeholder: Placeholder): string | number => {
+    const { name, kind } = placeholder;
+    const known = this.get(name);
+    if (known !== undefined) return known;
+    if (name === "cwd") return this.#folder;
+    const sample = sampleValue(placeholder);
+    if (kind !== "cwd" && !isFree(kind)) this.#own.set(name, sample);
+    return sample;
+  };
+
+  /** Whether `received` fits a string of the script. If so, the placeholders that had no value take theirs from it. */
+  fits(expected: string, received: Json | undefined): boolean {
+    if (!expected.includes("{{") && !expected.includes(REDACTED)) {
+      return expected === received || (typeof received === "string" && this.#fitsEncoded(expected, received));
+    }
+    const pieces = splitText(expected).flatMap((piece) =>
+      typeof piece === "string"
+        ? piece
+            .split(REDACTED)
+            .flatMap((text) => [ANY_TEXT, text])
+            .slice(1)
+        : piece,
+    );
+    const [only, ...more] = pieces.filter(Boolean);
+    if (typeof only === "object" && more.length === 0 && !only.form) {
+      if (isFree(only.kind)) return received !== undefined;
+      if (typeof received === "number") return typeof sampleValue(only) === "number" && this.#take(only, received);
+    }
+    // A slash at the folder's end would be doubled in every path below it.
+    if (typeof only === "object" && more.length === 0 && only.kind === "cwd" && typeof received === "string")
+      received = received.replace(/(?<=[^\\/:])[\\/]$/, "");
+    const trial = this.trial();
+    if (typeof received !== "string") return false;
+    // Hosts often put a folder after `file://` as it is, spaces and all.
+    const plain = expected.replace(/(\{\{[a-z][\w.]*)\|url\}\}/g, "$1}}");
+    if (!trial.#fitsText(pieces, received)) return plain !== expected && this.fits(plain, received);
+    trial.keep();
+    return true;
+  }
+
+  /** A blob stays base64 when it is redacted, so the gap is in what it says. */
+  #fitsEncoded(expected: string, received: string): boolean {
+    const decoded = (text: string): string => Buffer.from(text, "base64").toString("latin1");
+    const pieces = decoded(expected).split(REDACTED);
+    return (
+      pieces.length > 1 &&
+      this.trial().#fitsText(pieces.flatMap((text) => [ANY_TEXT, text]).slice(1), decoded(received))
+    );
+  }
+
+  // Each gap takes the shortest text that lets the next literal part match, so the time is linear.
+  #fitsText(pieces: (string | Placeholder)[], received: string): boolean {
+    const hasPath = pieces.some(
+      (piece) => typeof piece !== "string" && (piece.kind === "cwd" || piece.kind === "home"),
+    );
+    const level = (text: string): string => (hasPath ? text.replaceAll("\\", "/") : text);
+    const text = level(received);
+    let at = 0;
+    for (let index = 0; index < pieces.length; ) {
+      const piece = pieces[index] as string | Placeholder;
+      const gap = typeof piece !== "string" && this.#spelt(piece) === undefined ? piece : undefined;
+      if (gap) index++;
+      let literal = "";
+      for (; index < pieces.length; index++) {
+        const part = this.#spelt(pieces[index] as string | Placeholder);
+        if (part === undefined) break;
+        literal += level(part);
+      }
+      const least = gap && !isFree(gap.kind) ? at + 1 : at;
+      const isLast = index === pieces.length;
+      const start = !gap ? at : isLast ? text.length - literal.length : text.indexOf(literal, least);
+      if (start < least || !text.startsWith(literal, start)) return false;
+      if (gap && !this.#takeText(gap, received.slice(at, start))) return false;
+      at = start + literal.length;
+    }
+    return at === text.length;
+  }
+
+  #spelt(piece: string | Placeholder): string | undefined {
+    if (typeof piece === "string") return piece;
+    const value = this.get(piece.name);
+    return value === undefined ? undefined : FORMS[piece.form ?? "text"](String(value));
+  }
+
+  #takeText(placeholder: Placeholder, text: string): boolean {
+    const unspell = UNSPELL[placeholder.form ?? "text"];
+    if (isFree(placeholder.kind) || !unspell) return true;
+    if (typeof sampleValue(placeholder) === "number")
+      return /^\d+$/.test(text) && this.#take(placeholder, Number(text));
+    try {
+      return this.#take(placeholder, unspell(text));
+    } catch {
+      // A stray percent sign: this is no URL.
+      return false;
+    }
+  }
+
+  #take({ name, kind }: Placeholder, value: string | number): boolean {
+    const known = this.get(name);
+    if (known !== undefined) return known === value;
+    // Two sessions of the script are two sessions on the wire.
+    if (kind === "session" && this.#holdsSession(value)) return false;
+    this.#own.set(name, value);
+    return true;
+  }
+
+  #holdsSession(value: string | number): boolean {
+    for (const [name, held] of this.#own) if (held === value && name.startsWith("session")) return true;
+    return this.#parent ? this.#parent.#holdsSession(value) : false;
+  }
+}

@@ -1,0 +1,113 @@
+import { textOf } from "../../protocol/versions.ts";
+import type { MatchLevel } from "../../recording/format.ts";
+import { fillText } from "../../recording/placeholders.ts";
+import { isExactNumber, roundExact } from "../../wire/exact-json.ts";
+import { asArray, asObject, asString, isObject, type Json, type JsonObject, valueAt } from "../../wire/json.ts";
+import type { Message } from "../../wire/message.ts";
+import type { Bindings } from "./bindings.ts";
+import type { Cue } from "./planned-step.ts";
+
+export const ANSWER_RULES = ["recorded", "kind", "any"] as const;
+
+/** Which answers to a permission request will do: the recorded one, any that allows or denies as it did, or any. */
+export type AnswerRule = (typeof ANSWER_RULES)[number];
+
+export interface Difference {
+  /** The keys and indexes that lead to it from the message. */
+  path: (string | number)[];
+  expected: Json | undefined;
+  received: Json | undefined;
+}
+
+/** The fields of params and results that carry a decision. One that the script leaves out is not compared. */
+const DECISIONS: string[][] = [
+  ...["sessionId", "prompt", "modeId", "modelId", "configId", "value", "methodId", "replayFrom", "requestId"],
+  ...["outcome", "action", "content", "toolCallId", "terminalId", "path", "command", "args", "stopReason"],
+  "update.stopReason",
+].map((path) => path.split("."));
+
+const MAX_DIFFERENCES = 8;
+
+/** How a live message differs from the step of the same method or request. It binds placeholders as it goes. */
+export function differences(
+  cue: Cue,
+  live: Message,
+  bindings: Bindings,
+  { match, answers }: { match: MatchLevel; answers: AnswerRule },
+): Difference[] {
+  const level = cue.step?.match ?? match;
+  const expected = expectedOf(cue, live, answers);
+  const found: Difference[] = [];
+
+  function compare(want: Json | undefined, got: Json | undefined, path: Difference["path"], into: Difference[]): void {
+    if (Array.isArray(want) && Array.isArray(got)) {
+      const length = Math.max(want.length, got.length);
+      for (let index = 0; index < length; index++) compare(want[index], got[index], [...path, index], into);
+    } else if (isObject(want) && isObject(got)) {
+      const named = namedAsLive(want, bindings);
+      for (const key of new Set([...Object.keys(named), ...Object.keys(got)])) {
+        const [one, other] = [valueAt(named, [key]), valueAt(got, [key])];
+        const decides = key !== "_meta" && key !== "annotations" && (one ?? other ?? null) !== null;
+        if (level === "exact" || decides) compare(one, other, [...path, key], into);
+      }
+    } else if (!sameScalar(want, got, bindings) && into.length < MAX_DIFFERENCES) {
+      into.push({ path, expected: want, received: got });
+    }
+  }
+
+  if (level === "intent") {
+    const part = cue.kind === "response" ? "result" : "params";
+    if ((expected.error === undefined) !== (live.error === undefined)) {
+      return [{ path: ["error"], expected: expected.error, received: live.error }];
+    }
+    for (const keys of DECISIONS) {
+      const want = valueAt(expected[part], keys);
+      if (want == null) continue;
+      const path = [part, ...keys];
+      const anyPrompt = path[1] === "prompt" && textOf(want) === "{{any}}";
+      if (!anyPrompt) compare(want, valueAt(live, path), path, found);
+    }
+    // A host may offer a newer version than the recorded one, but it cannot follow a script in a newer one.
+    const [want, got] = [expected, live].map((message) => roundExact(valueAt(message, [part, "protocolVersion"])));
+    if (typeof want === "number" && !(part === "params" ? Number(got) >= want : got === want)) {
+      found.push({ path: [part, "protocolVersion"], expected: want, received: got });
+    }
+  }
+  // Below `exact` this only binds.
+  if (level !== "exact" && !cue.text.includes("{{")) return found;
+  compare({ ...expected, id: null }, { ...live, id: null }, [], level === "exact" ? found : []);
+  return found;
+}
+
+/** The step's message, with what this run may have otherwise. */
+function expectedOf({ message = {}, refers, call, kind }: Cue, live: Message, answers: AnswerRule): Message {
+  const expected: Message = { jsonrpc: "2.0", ...message };
+  if (expected.jsonrpc === null) delete expected.jsonrpc;
+  if (refers?.liveId !== undefined) expected.params = { ...asObject(message.params), requestId: refers.liveId };
+  if (kind === "response" && call && answers !== "recorded") {
+    const [recorded, given] = [message, live].map((reply) => permissionOf(reply, call.options));
+    if (given && (answers === "any" || given === recorded)) expected.result = live.result;
+  }
+  return expected;
+}
+
+/** Whether a reply picks one of `options` that allows, or one that denies. */
+export function permissionOf(reply: Message, options: Json | undefined): "allow" | "deny" | undefined {
+  const { outcome, optionId } = asObject(valueAt(reply, ["result", "outcome"]));
+  const picked = asArray(options).find((option) => outcome === "selected" && asObject(option).optionId === optionId);
+  const kind = asString(asObject(picked).kind);
+  return kind === undefined ? undefined : kind.startsWith("allow") ? "allow" : "deny";
+}
+
+/** An object of the script, with the placeholders in its keys filled. */
+function namedAsLive(object: JsonObject, bindings: Bindings): JsonObject {
+  if (!Object.keys(object).some((key) => key.includes("{{"))) return object;
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [fillText(key, bindings.valueToSend), value]));
+}
+
+function sameScalar(want: Json | undefined, got: Json | undefined, bindings: Bindings): boolean {
+  if (want === got && (typeof want !== "string" || !want.includes("{{"))) return true;
+  if (typeof want === "string" && !isExactNumber(want)) return bindings.fits(want, roundExact(got));
+  // 1.0 is 1, but two long integers that round alike are not the same.
+  return Math.abs(Number(roundExact(want))) <= Number.MAX_SAFE_INTEGER && roundExact(want) === roundExact(got);
+}

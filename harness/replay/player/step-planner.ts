@@ -1,0 +1,158 @@
+import { Connection, type Frame, keyOf } from "../../protocol/connection.ts";
+import { createsSession } from "../../protocol/versions.ts";
+import type { Step } from "../../recording/format.ts";
+import { splitText } from "../../recording/placeholders.ts";
+import { parseObject, type SourceLine } from "../../recording/source.ts";
+import { toStep } from "../../recording/steps.ts";
+import { parseExact } from "../../wire/exact-json.ts";
+import { asArray, isObject, type Json, type JsonObject } from "../../wire/json.ts";
+import { type Line, LineSplitter } from "../../wire/lines.ts";
+import { type Message, otherSide, parseMessage, type Side } from "../../wire/message.ts";
+import { ChunkRun } from "./chunk-run.ts";
+import type { EffectGuard } from "./effects.ts";
+import { type Call, type Cue, endsProcess } from "./planned-step.ts";
+
+const SHORT_LINE = 4096;
+
+/** Checks a script's steps, and reads them for the player of one side. */
+export class CueReader {
+  /** The line of the last step that was read. */
+  lastLine = 1;
+  /** Whether a restart is among the steps that were read. */
+  hasRestart = false;
+  readonly #lines: Iterator<SourceLine, undefined>;
+  readonly #side: Side;
+  readonly #guard: EffectGuard;
+  readonly #connection = new Connection();
+  readonly #calls = { host: new Map<Json, Call>(), agent: new Map<Json, Call>() };
+  readonly #raw = new LineSplitter();
+  #ahead: SourceLine | undefined;
+  #index = 0;
+  #beat = 0;
+
+  /** `guard` sees all that `side` will send, other than plain updates. */
+  constructor(lines: Iterator<SourceLine, undefined>, side: Side, guard: EffectGuard) {
+    this.#lines = lines;
+    this.#side = side;
+    this.#guard = guard;
+    this.#advance();
+  }
+
+  read(): Cue | undefined {
+    const place = this.#advance();
+    if (!place) return undefined;
+    const { line } = place;
+    // A short line is a view into the block that it was read with, and would keep all of that alive while it waits.
+    const text = place.text.length < SHORT_LINE ? ` ${place.text}`.trimStart() : place.text;
+    const step = toStep(parseObject(text, place), place);
+    // This refuses an unknown placeholder.
+    splitText(text, place);
+    const index = this.#index++;
+    const cue: Cue = {
+      index,
+      line,
+      size: text.length,
+      text,
+      awaited: false,
+      essential: false,
+      done: false,
+      next: undefined,
+    };
+    if (this.#side === "agent" && "agent" in step && isPlainUpdate(step)) this.#readRun(cue, step.agent);
+    else if ("host" in step || "agent" in step) this.#readMessage(cue, place);
+    else this.#readOther(cue, step, place);
+    if (!this.#ahead || endsProcess(cue)) this.#unwrap(this.#raw.end(), place);
+    return cue;
+  }
+
+  #advance(): SourceLine | undefined {
+    const place = this.#ahead;
+    if (place) this.lastLine = place.line;
+    this.#ahead = this.#lines.next().value;
+    return place;
+  }
+
+  #readRun(cue: Cue, message: Message): void {
+    const run = new ChunkRun(cue.text, message.jsonrpc !== undefined);
+    while (run.add(this.#ahead?.text)) this.#advance();
+    cue.run = run;
+    cue.size = run.size;
+    cue.session = this.#connection.read("agent", message).session?.id;
+  }
+
+  #readMessage(cue: Cue, place: SourceLine): void {
+    const step = toStep(parseExact(cue.text) as JsonObject, place) as Step & Record<Side, Message>;
+    const from = "host" in step ? "host" : "agent";
+    const frame = this.#connection.observe(from, step[from], cue.line);
+    const { kind, message } = frame;
+    const answers = kind === "response" || frame.ends.length > 0;
+    cue.step = step;
+    cue.message = message;
+    cue.kind = kind;
+    cue.method = frame.method;
+    cue.updateKind = frame.updateKind;
+    cue.session = frame.session?.id;
+    cue.awaited = from !== this.#side;
+    cue.beat = answers && !cue.awaited ? this.#beat++ : this.#beat;
+    const isNews = from === "agent" && kind === "notification" && !answers;
+    cue.soft = isNews && cue.awaited;
+    cue.essential = !isNews && !cue.step.optional && !cue.step.repeat;
+    this.#link(cue, frame);
+    if (!cue.awaited) this.#guard.read(message, place);
+  }
+
+  #link(cue: Cue, { from, kind, method, message, body }: Frame): void {
+    const [own, others] = [this.#calls[from], this.#calls[otherSide(from)]];
+    if (kind === "request") own.set(keyOf(message.id), { session: cue.session, options: asArray(body.options) });
+    if (message.id !== undefined) cue.call = (kind === "response" ? others : own).get(keyOf(message.id));
+    if (cue.call && createsSession(method)) cue.call.session = cue.session;
+    if (body.requestId === undefined) return;
+    if (method === "$/cancel_request") cue.refers = own.get(keyOf(body.requestId));
+    else if (method === "elicitation/create") cue.refers = others.get(keyOf(body.requestId));
+  }
+
+  #readOther(cue: Cue, step: Step, place: SourceLine): void {
+    cue.step = step;
+    cue.awaited = actorOf(step) === otherSide(this.#side);
+    cue.essential = "raw" in step || (cue.awaited && "exit" in step);
+    if ("restart" in step) {
+      this.hasRestart = true;
+      this.#connection.restart();
+    }
+    if (!("raw" in step)) return;
+    const bytes = Buffer.from(step.raw, "base64");
+    // A blank line is no message, and a live agent's stray output is left to whoever compares the two conversations.
+    if (cue.awaited) cue.done = this.#side === "host" || !bytes.toString().trim();
+    else {
+      this.#guard.readRaw(bytes, place);
+      cue.carries = this.#unwrap(this.#raw.push(bytes), place);
+    }
+  }
+
+  #unwrap(complete: Line[], place: SourceLine): Message[] {
+    const messages = complete.flatMap(messagesIn);
+    for (const message of messages) this.#guard.read(message, place);
+    return messages;
+  }
+}
+
+function actorOf(step: Step): Side | undefined {
+  if ("raw" in step) return step.from ?? "agent";
+  if ("restart" in step) return "host";
+  return "exit" in step ? "agent" : undefined;
+}
+
+function isPlainUpdate(step: { agent: Message }): boolean {
+  if (Object.keys(step).length > 1) return false;
+  // Any other key could be a placeholder that turns the line into a request, and a run goes out unparsed.
+  const { method, jsonrpc, params, ...others } = step.agent;
+  if (Object.keys(others).length > 0) return false;
+  if (method !== "session/update" || jsonrpc === null || !isObject(params)) return false;
+  return isObject(params.update) && params.update.sessionUpdate !== "state_update";
+}
+
+/** The message on a line, or those of a batch. */
+function messagesIn(line: Line): Message[] {
+  const wrapped = typeof line === "string" ? parseMessage(`{"all":${line}}`, parseExact) : undefined;
+  return [wrapped?.all].flat().filter(isObject);
+}

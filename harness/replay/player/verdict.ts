@@ -1,0 +1,123 @@
+import { clip, clipBoth } from "../../report/clip.ts";
+import { printable } from "../../report/printable.ts";
+import { stringifyExact } from "../../wire/exact-json.ts";
+import { asString, type Json, valueAt } from "../../wire/json.ts";
+import { kindOf, type Message, otherSide, type Side } from "../../wire/message.ts";
+import { mapBytes } from "../../wire/rewrite.ts";
+import type { Difference } from "./match.ts";
+import type { Cue } from "./planned-step.ts";
+import type { VerdictRedactor } from "./verdict-redactor.ts";
+
+/** How far a script was followed. It ends up in files and in the logs of CI, so it holds no secret. */
+export interface Verdict {
+  /** `consumed`: all of it was played. `pending`: part is left. `mismatch`: the peer did something else. */
+  status: "consumed" | "pending" | "mismatch";
+  /** The line of the step that is left or that differs; for a message past the end, the last line. */
+  line: number | null;
+  /** That step's message. */
+  expected: Json;
+  /** The wrong message, or the text of a line that is none. */
+  received: Json;
+  /** The same, for a person. */
+  message: string;
+}
+
+/** Whose doing is judged, and against which file. */
+export interface Subject {
+  peer: Side;
+  file: string;
+  redactor: VerdictRedactor;
+}
+
+const WIDTH = 100;
+const ADVICE = "If the change is intended, record again or edit that step.";
+
+export function consumed({ file }: Subject): Verdict {
+  return { status: "consumed", line: null, expected: null, received: null, message: `${printable(file)} is consumed.` };
+}
+
+/** For a script that is faulty, or that was refused. */
+export function unplayable(message: string): Verdict {
+  return { status: "pending", line: null, expected: null, received: null, message };
+}
+
+/** `why` says what ended the wait, if it has ended. */
+export function pending(subject: Subject, cue: Cue, why = "the script is not finished"): Verdict {
+  const { peer, file } = subject;
+  const left = cue.awaited
+    ? `The ${peer} has yet to send ${nameOf(cue)}.`
+    : `The ${peer} has yet to get ${nameOf(cue)}.`;
+  const expected = expectedOf(subject, cue);
+  const lines = [
+    `${printable(file)}:${cue.line}: ${why}. ${left}`,
+    ...(cue.awaited ? [row("expected", expected)] : []),
+  ];
+  return { status: "pending", line: cue.line, expected, received: null, message: [...lines, ADVICE].join("\n") };
+}
+
+/** `cue` is the step that was due or came nearest, if any was left. `found` is how the message differs from it. */
+export function mismatch(
+  subject: Subject,
+  cue: Cue | undefined,
+  line: number,
+  live: Message | string,
+  differences: Difference[],
+): Verdict {
+  const { peer, file, redactor } = subject;
+  const received = redactor.message(peer, live, cue?.method);
+  const expected = cue ? expectedOf(subject, cue) : null;
+  const found = differences.map(({ path, expected: wanted }) => {
+    const keys = path.map(String);
+    // A difference holds the step's value with its placeholders filled, but not the field's name that marks a secret.
+    const isSecret = cue?.message && valueAt(expected, keys) !== valueAt(cue.message, keys);
+    return {
+      path: redactor.json(path),
+      expected: isSecret ? valueAt(expected, keys) : redactor.json(wanted),
+      received: valueAt(received, keys),
+    };
+  });
+  const sent = `the ${peer} sent ${liveName(received)}`;
+  const whole = [...(cue ? [row("expected", expected)] : []), row("received", received)];
+  const summary = !cue
+    ? `${sent} after the script's last step`
+    : found.length > 0
+      ? `${sent} that differs from this step`
+      : `${sent} where the script has ${nameOf(cue)}`;
+  const lines = [`${printable(file)}:${line}: ${summary}.`, ...(found.length > 0 ? found.flatMap(rowsOf) : whole)];
+  return { status: "mismatch", line, expected, received, message: [...lines, ADVICE].join("\n") };
+}
+
+function expectedOf({ peer, redactor }: Subject, { message, method, step, awaited }: Cue): Json {
+  if (message) return redactor.message(awaited ? peer : otherSide(peer), message, method);
+  if (!step || !("raw" in step)) return redactor.json((step as Json | undefined) ?? null);
+  const raw = mapBytes(Buffer.from(step.raw, "base64"), (text) => redactor.json(text)).toString("base64");
+  return { ...step, raw } as Json;
+}
+
+function nameOf({ kind, method, step, updateKind }: Cue): string {
+  if (step && "restart" in step) return "initialize, after a restart";
+  if (step && "exit" in step) return "an exit";
+  if (step && "raw" in step) return "raw bytes";
+  if (kind === "response") return `the reply to ${clip(method ?? "no request", 60)}`;
+  return clip(updateKind ?? method ?? "session/update", 60);
+}
+
+function liveName(received: Message | string): string {
+  if (typeof received === "string") return "a line that is not a JSON-RPC message";
+  if (kindOf(received) === "response") return received.error === undefined ? "a reply" : "an error";
+  return `a ${clip(asString(received.method) ?? "shapeless", 60)} message`;
+}
+
+function rowsOf({ path, expected, received }: Difference): string[] {
+  const [want, got] = clipBoth(spell(expected), spell(received), WIDTH);
+  const where = path.map((part) => (typeof part === "number" ? `[${part}]` : `.${part}`)).join("");
+  return [`  ${clip(where.slice(1), WIDTH)}`, `    - expected ${want}`, `    + received ${got}`];
+}
+
+function row(label: "expected" | "received", value: Json): string {
+  return `  ${label === "expected" ? "-" : "+"} ${label} ${clip(spell(value), 3 * WIDTH)}`;
+}
+
+function spell(value: Json | undefined): string {
+  return value === undefined ? "nothing" : stringifyExact(value);
+}

@@ -1,0 +1,108 @@
+import { existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { parseExact } from "../../wire/exact-json.ts";
+import { OVERSIZE } from "../../wire/lines.ts";
+import type { EffectPolicy } from "../player/effects.ts";
+import type { Player, Position } from "../player/player.ts";
+import type { Verdict } from "../player/verdict.ts";
+import { type LogReader, logReader, logWriter } from "./encrypted-log.ts";
+import type { Wire } from "./play.ts";
+import { statusFile } from "./status-file.ts";
+import { type LiveEntry, Transcript, tap } from "./transcript.ts";
+
+// A run's agent processes and the program that watches them meet in a folder. Files work even while the watcher is
+// blocked in `spawnSync`. Each process has its own two, so one that lingers cannot undo its successor's progress.
+
+/** How one agent process stands. */
+export interface Standing {
+  verdict: Verdict;
+  position: Position;
+  /** The line of the cancel that it waits for. */
+  cancelDue?: number | undefined;
+  /** Why it gave up on the script itself. */
+  refusal?: string | undefined;
+}
+
+const statusPath = (folder: string, number: number): string => join(folder, `process-${number}.json`);
+const logPath = (folder: string, number: number): string => join(folder, `process-${number}.log`);
+const markPath = (folder: string): string => join(folder, "acp-replay-scratch");
+
+/** Where the run's host works. */
+export function workspaceIn(folder: string): string {
+  return join(folder, "workspace");
+}
+
+/**
+ * Tells the run's agents that the folder is ours, and not one of the user's with a `workspace` in it, and has them log
+ * the conversation. The result gives everything that has crossed the wire.
+ */
+export function watchRun(folder: string): () => LiveEntry[] {
+  const reader = logReader();
+  writeFileSync(markPath(folder), reader.publicKey);
+  return () => runEntries(folder, reader);
+}
+
+/** What a script may do in this run without being allowed to. */
+export function effectsIn(folder: string | undefined): EffectPolicy {
+  return folder && existsSync(markPath(folder)) ? { inside: () => resolve(workspaceIn(folder)) } : "refuse";
+}
+
+/** How each process of the run stands, oldest first. */
+export function standings(folder: string): Standing[] {
+  return numbers(folder).flatMap((number) => {
+    try {
+      return parseExact(readFileSync(statusPath(folder, number), "utf8")) as unknown as Standing;
+    } catch {
+      // It has not written yet, or is writing now.
+      return [];
+    }
+  });
+}
+
+function runEntries(folder: string, reader: LogReader): LiveEntry[] {
+  const transcript = new Transcript();
+  for (const number of numbers(folder)) {
+    for (const line of reader.lines(logPath(folder, number))) {
+      if (line === OVERSIZE) continue;
+      const [mark, rest] = [line.slice(0, 1).toString(), line.slice(1)];
+      if (mark === "x") transcript.push({ kind: "exit", code: Number(rest), line: 0 });
+      else transcript.add(mark === "h" ? "host" : "agent", rest);
+    }
+  }
+  return transcript.entries;
+}
+
+/** This process's part in a run. */
+export interface Member extends Pick<Wire, "sent" | "received"> {
+  save(player: Player, ending?: { exit?: number; refusal?: string }): void;
+}
+
+export function joinRun(folder: string): Member {
+  mkdirSync(folder, { recursive: true });
+  const number = numbers(folder).length + 1;
+  const log = openSync(logPath(folder, number), "a");
+  const write = statusFile(statusPath(folder, number));
+  const unsaved: Buffer[] = [];
+  let saved: Partial<Standing> = {};
+  // In a folder of the user's, nothing reads the conversation.
+  const append = existsSync(markPath(folder)) ? logWriter(log, readFileSync(markPath(folder))) : undefined;
+  return {
+    ...tap("agent", (from, line) => {
+      if (append && line !== OVERSIZE) unsaved.push(Buffer.from(from.charAt(0)), Buffer.from(line), Buffer.from("\n"));
+    }),
+    save(player, ending) {
+      if (ending?.exit !== undefined) unsaved.push(Buffer.from(`x${ending.exit}\n`));
+      if (unsaved.length > 0) append?.(Buffer.concat(unsaved.splice(0)));
+      const { verdict, cancelDue } = player;
+      if (!ending && verdict === saved.verdict && cancelDue === saved.cancelDue) return;
+      saved = { verdict, cancelDue, position: player.position, refusal: ending?.refusal };
+      write(saved);
+    },
+  };
+}
+
+function numbers(folder: string): number[] {
+  const found: number[] = [];
+  while (existsSync(logPath(folder, found.length + 1))) found.push(found.length + 1);
+  return found;
+}

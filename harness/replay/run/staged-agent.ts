@@ -1,0 +1,92 @@
+import { writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { ownCommand } from "../../files/package-path.ts";
+import type { MatchLevel } from "../../recording/format.ts";
+import { formatRecording } from "../../recording/steps.ts";
+import { redactorFor } from "../../redact/conversation.ts";
+import type { Redactor } from "../../redact/redactor.ts";
+import { clip } from "../../report/clip.ts";
+import { stringifyExact } from "../../wire/exact-json.ts";
+import { Refusal } from "../player/effects.ts";
+import type { AnswerRule } from "../player/match.ts";
+import { Player } from "../player/player.ts";
+import type { Verdict } from "../player/verdict.ts";
+import { nameOf, type Script } from "../script/script.ts";
+import { furnish } from "./prepare-workspace.ts";
+import { standings } from "./run-folder.ts";
+import type { ScriptFacts } from "./script-facts.ts";
+import { makeWorkspace, type Workspace } from "./workspace.ts";
+
+export interface StageOptions {
+  match?: MatchLevel | undefined;
+  /** Let the script run commands, and write files outside the scratch workspace. */
+  allowEffects?: boolean | undefined;
+  /** By default it is one that knows this process's environment. */
+  redactor?: Redactor | undefined;
+  answers?(facts: ScriptFacts): AnswerRule;
+}
+
+/** A workspace whose `agent` plays a script, and goes on where it stood if it is started again. */
+export interface StagedAgent extends Workspace {
+  /** The command line that `agent` runs. */
+  argv: [string, ...string[]];
+  facts: ScriptFacts;
+  /** The first mismatch of any of its processes, or how the last one stands. Nothing if none has started. */
+  verdict(): Verdict | undefined;
+}
+
+export function stageAgent(script: Script, options: StageOptions = {}): StagedAgent {
+  const { match = "intent", allowEffects, answers } = options;
+  let prepared!: Pick<StagedAgent, "argv" | "facts">;
+  const workspace = makeWorkspace(({ folder, cwd }) => {
+    const facts = furnish(cwd, script, "agent", allowEffects);
+    const flags = [`--match=${match}`, `--answers=${answers?.(facts) ?? "recorded"}`, `--run=${folder}`];
+    const file = fileOf(script, folder);
+    prepared = { facts, argv: ownCommand("agent", file, ...flags, ...(allowEffects ? ["--allow-effects"] : [])) };
+    return prepared.argv;
+  });
+  const verdict = (): Verdict | undefined => {
+    const all = standings(workspace.folder);
+    const refusal = all.find((standing) => standing.refusal)?.refusal;
+    // Messages name the script as the caller does, not by the path that the agent was given.
+    const renamed = (text: string): string => text.replace(prepared.argv[3] as string, () => nameOf(script));
+    if (refusal) throw new Refusal(renamed(refusal));
+    const found = (all.find((standing) => standing.verdict.status === "mismatch") ?? all.at(-1))?.verdict;
+    if (!found) return undefined;
+    const named = { ...found, message: renamed(found.message) };
+    return found.status === "mismatch" ? withoutKnown(named, options.redactor ?? redactorFor(process.env)) : named;
+  };
+  return { ...workspace, ...prepared, verdict };
+}
+
+/**
+ * A host may start its agent without the environment, and then the agent's message can show part of a secret that only
+ * we know. So that message is made again from the whole frame.
+ */
+function withoutKnown(verdict: Verdict, redactor: Redactor): Verdict {
+  const received = redactor.json(verdict.received);
+  if (stringifyExact(received) === stringifyExact(verdict.received)) return verdict;
+  const expected = redactor.json(verdict.expected);
+  const [summary, ...rest] = verdict.message.split("\n");
+  const rows = [`  - expected ${stringifyExact(expected)}`, `  + received ${stringifyExact(received)}`];
+  const message = [summary, ...rows.map((row) => clip(row, 300)), ...rest.filter((line) => !line.startsWith(" "))];
+  return { ...verdict, expected, received, message: message.join("\n") };
+}
+
+/** The verdict for a script whose agent was never started. That is no fault of the script, so the advice is the caller's. */
+export function unstarted(script: Script, advice = "Give the host this agent's command, or its streams."): Verdict {
+  const player = new Player(script, { side: "agent", folder: "", effects: "allow" });
+  player.giveUp("the host never started the agent");
+  const { verdict } = player;
+  return verdict.status === "consumed"
+    ? verdict
+    : { ...verdict, message: `${verdict.message.split("\n")[0]}\n${advice}` };
+}
+
+/** A file on disk is played from there. Lines that are held in memory are written out. */
+function fileOf(script: Script, folder: string): string {
+  if ("file" in script && !Array.isArray(script.lines)) return resolve(script.file);
+  const file = join(folder, "script.acp.jsonl");
+  writeFileSync(file, "steps" in script ? formatRecording(script) : [...script.lines].join("\n"));
+  return file;
+}

@@ -1,0 +1,51 @@
+import { join } from "node:path";
+import { ownCommand } from "../files/package-path.ts";
+import { openConversation, readText } from "../files/read.ts";
+import { writeText } from "../files/write.ts";
+import { refuseLostRun } from "../record/append.ts";
+import type { Recording } from "../recording/format.ts";
+import { normalise } from "../recording/normalise.ts";
+import type { AgentFacts } from "../recording/volatile.ts";
+import { InputError } from "../wire/input-error.ts";
+import { drive } from "./drive.ts";
+import { pinName } from "./install.ts";
+import type { AdapterRow } from "./row.ts";
+import { noteOn, SCENARIOS, type Scenario } from "./scenarios.ts";
+import { sealAdapter } from "./sealed-adapter.ts";
+
+export interface RecordSettings {
+  agents: readonly AgentFacts[];
+  /** A folder that keeps each run's capture, with the adapter's log. */
+  captures?: string | undefined;
+  /** Ends the run, which then throws the signal's reason. */
+  signal?: AbortSignal | undefined;
+}
+
+/** Runs one scenario: the reference host, through `record`, to the sealed adapter and its scripted model. */
+export async function recordScenario(row: AdapterRow, name: string, settings: RecordSettings): Promise<Recording> {
+  const scenario = SCENARIOS[name] as Scenario;
+  const adapter = await sealAdapter(row, scenario.model, { env: noteOn(row, name).env });
+  try {
+    const capture = join(adapter.home, "..", "capture.jsonl");
+    const outcome = await drive(row, scenario, {
+      argv: ownCommand("record", "--raw", "--append", "-o", capture, "--", ...adapter.argv),
+      cwd: adapter.cwd,
+      // The recorder would hide the values of the user's own secret variables, wherever they happened to stand.
+      env: { PATH: process.env.PATH },
+      release: () => adapter.model.release(),
+      signal: settings.signal,
+    });
+    refuseLostRun(capture);
+    if (settings.captures) writeText(join(settings.captures, row.name, `${name}.jsonl`), readText(capture));
+    const pin = row.pin && pinName(row.pin);
+    const header = { vendor: row.name, pin, description: scenario.about, masks: row.masks };
+    const { entries } = openConversation(capture, { exact: true });
+    const recording = normalise(entries, { agents: settings.agents, home: adapter.home, header });
+    if (!recording.steps.some((step) => "agent" in step)) {
+      throw new InputError(`${pin ?? row.name} did not start as an ACP agent. Check its row.\n${outcome.message}`);
+    }
+    return recording;
+  } finally {
+    await adapter.close();
+  }
+}

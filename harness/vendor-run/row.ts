@@ -1,0 +1,50 @@
+import type { ModelApi } from "../model-api/api.ts";
+import type { ToolSpelling } from "../model-api/tools.ts";
+import type { Json, JsonObject } from "../wire/json.ts";
+import type { Pin } from "./install.ts";
+
+/**
+ * How to install one adapter and point it at the scripted model. In `command`, `env` and `files`, `{url}` is the
+ * model's address, `{key}` a made-up key, `{home}` the scratch HOME, `{modules}` the pin's `node_modules`, and
+ * `{platform}` such as `linux-x64`.
+ */
+export interface AdapterRow {
+  name: string;
+  /** Left out for a program that is already on the machine. */
+  pin?: Pin | undefined;
+  command: string[];
+  /** Its whole environment, beside HOME, PATH, TMPDIR, TZ and LANG. */
+  env: Record<string, string>;
+  /** Files under HOME. What is not a string is written as JSON. */
+  files?: Record<string, Json> | undefined;
+  /** The APIs that its model speaks. */
+  apis: readonly ModelApi[];
+  tools: ToolSpelling[];
+  /** The `_meta` of its sessions. */
+  sessionMeta?: JsonObject | undefined;
+  /** A mode in which it asks before a command, if it does not start in one. */
+  askingMode?: string | undefined;
+  /** The mode that the mode scenario switches to. */
+  otherMode?: string | undefined;
+  /** It lists its commands soon after a session opens. The prompt waits for that, so that the two do not race. */
+  listsCommands?: boolean | undefined;
+  /** It speaks ACP v2 as well as v1. */
+  v2?: boolean | undefined;
+  /** RE2 patterns for text that changes between runs. Each one's first group is recorded as `{{any}}`. */
+  masks?: string[] | undefined;
+  /** Like a scenario's `unsteady`, for all of them. */
+  unsteady?: string[] | undefined;
+  scenarios?: Partial<Record<string, ScenarioNote>> | undefined;
+}
+
+/** How one adapter departs from one scenario. */
+export interface ScenarioNote {
+  /** Why it cannot be recorded. */
+  cannot?: string | undefined;
+  /** Why it takes more than 30 s. */
+  slow?: string | undefined;
+  /** Kinds of message, and paths of fields, that a race inside the adapter decides. A check does not compare them. */
+  unsteady?: string[] | undefined;
+  /** Changes to the environment; `null` removes a variable. */
+  env?: Record<string, string | null> | undefined;
+}

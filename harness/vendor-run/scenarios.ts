@@ -1,0 +1,78 @@
+import type { Cause } from "../classify/result.ts";
+import type { ModelScenario } from "../model-api/scenario.ts";
+import { MODEL_SCENARIOS } from "../model-api/scenarios.ts";
+import { TOOL_VERBS } from "../model-api/tools.ts";
+import type { AdapterRow, ScenarioNote } from "./row.ts";
+
+/** What the model replies and what the host does, for one recording of any adapter. */
+export interface Scenario {
+  about: string;
+  model: ModelScenario;
+  protocol?: 2;
+  /** Which of the row's modes the host picks first. */
+  mode?: "askingMode" | "otherMode";
+  /** The host's answer to a question. By default, it declines. */
+  answer?: "allow";
+  /** What happens when the host has seen the text of a held stream. */
+  onText?: "cancel" | "release";
+  /** After the first turn, a new process takes up the session in this way, for a second turn. */
+  reopen?: "load" | "resume";
+  /** For a fault, what really went wrong. */
+  cause?: Cause;
+}
+
+const { text, thought, tool, question, hold } = MODEL_SCENARIOS;
+
+const fault = (name: keyof typeof MODEL_SCENARIOS, cause: Cause, about: string): Scenario => ({
+  about,
+  model: MODEL_SCENARIOS[name],
+  cause,
+});
+
+const V1 = {
+  text: { about: "A plain answer", model: text },
+  thought: { about: "A thought before the answer", model: thought },
+  tool: { about: "A command that the host allows", model: tool, mode: "askingMode", answer: "allow" },
+  "tool-denied": { about: "A command that the host denies", model: tool, mode: "askingMode" },
+  question: { about: "A question to the user", model: question, mode: "askingMode", answer: "allow" },
+  cancel: { about: "A turn cancelled in mid-stream", model: hold, onText: "cancel" },
+  mode: { about: "A switch of mode before the prompt", model: text, mode: "otherMode" },
+  load: { about: "A session loaded by a new process", model: text, reopen: "load" },
+  resume: { about: "A session resumed by a new process", model: text, reopen: "resume" },
+  "rate-limit": fault("rate-limit", "rate_limit", "The API throttles requests"),
+  "usage-limit": fault("usage-limit", "usage_limit", "The plan's window is used up"),
+  billing: fault("billing", "billing", "The account has no credit"),
+  "bad-key": fault("bad-key", "auth", "The API rejects the key"),
+  "server-error": fault("server-error", "api", "The API fails with HTTP 500"),
+  overload: fault("overload", "api", "The API is overloaded"),
+  "context-overflow": fault("context-overflow", "context_overflow", "The request exceeds the model's context"),
+  "cut-stream": {
+    about: "The connection drops in mid-answer",
+    // An agent drops text that it has not yet read when the cut comes, so the cut waits for the host to see it.
+    model: MODEL_SCENARIOS["cut-stream"].map((step) => ({ ...step, hold: true })),
+    onText: "release",
+    cause: "api",
+  },
+  empty: fault("empty", "empty", "The model answers with nothing"),
+} satisfies Record<string, Scenario>;
+
+const IN_V2 = ["text", "tool", "cancel", "resume", "usage-limit", "server-error"] as const;
+
+/** Every scenario, by the name of its recording. */
+export const SCENARIOS: Readonly<Record<string, Scenario>> = {
+  ...V1,
+  ...Object.fromEntries(IN_V2.map((name) => [`v2-${name}`, { ...V1[name], protocol: 2 }])),
+};
+
+/** The row's note on a scenario, with the reason filled in where the row lacks something that the scenario needs. */
+export function noteOn(row: AdapterRow, name: string): ScenarioNote {
+  const { protocol, mode, model = [] } = SCENARIOS[name] ?? {};
+  const uses = (verb: string): boolean => model.some(({ tool }) => tool && verb in tool);
+  const unknown = TOOL_VERBS.find((verb) => uses(verb) && !row.tools.some(({ does }) => does === verb));
+  const lacks = [
+    protocol === 2 && !row.v2 && "it speaks only ACP v1",
+    mode === "otherMode" && !row.otherMode && "its row names no other mode",
+    unknown !== undefined && `its row names no "${unknown}" tool`,
+  ];
+  return { cannot: lacks.find((reason) => reason !== false), ...row.scenarios?.[name] };
+}

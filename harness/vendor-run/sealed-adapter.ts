@@ -1,0 +1,80 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { writeText } from "../files/write.ts";
+import type { ModelScenario } from "../model-api/scenario.ts";
+import { type RunningModel, startModel } from "../model-api/start.ts";
+import { fillTemplate } from "../model-api/template.ts";
+import { install, installNode, type Progress } from "./install.ts";
+import type { AdapterRow, ScenarioNote } from "./row.ts";
+import { seal } from "./seal.ts";
+
+/** A real adapter, ready to start against a scripted model. */
+export interface SealedAdapter {
+  /** Starts it with loopback only and nothing of your environment, as often as you like. */
+  argv: [string, ...string[]];
+  /** The parts of `argv`, for a caller who sets the environment itself or seals another program too. */
+  parts: { enter: string[]; env: Record<string, string>; command: string[] };
+  /** An empty folder to work in. */
+  cwd: string;
+  home: string;
+  model: RunningModel;
+  /** Ends whatever still runs inside the seal, stops the model and removes the folders. */
+  close(): Promise<void>;
+}
+
+export interface SealOptions {
+  /** Changes to the row's environment; `null` removes a variable. */
+  env?: ScenarioNote["env"];
+  progress?: Progress | undefined;
+}
+
+/** The key that adapters are given. */
+export const MADE_UP_KEY = "made-up-key";
+
+/** Installs an adapter if need be, and serves `scenario` from this process into a network that has nothing else. */
+export async function sealAdapter(
+  row: AdapterRow,
+  scenario: ModelScenario,
+  options: SealOptions = {},
+): Promise<SealedAdapter> {
+  const [modules, node] = row.pin
+    ? await Promise.all([install(row.pin, options.progress), installNode(options.progress)])
+    : [];
+  const network = await seal();
+  const model = await startModel({ scenario, apis: row.apis, tools: row.tools, holdTitles: true }, network?.listener);
+  // Not TMPDIR: agents count the path's length among their tokens, and read instructions from the folders above it.
+  const root = realpathSync(mkdtempSync("/tmp/acp-replay-"));
+  const [home, cwd, temporary] = [join(root, "home"), join(root, "workspace"), join(root, "tmp")];
+  for (const folder of [home, cwd, temporary]) mkdirSync(folder);
+
+  const platform = `${process.platform}-${process.arch}`;
+  const values = { url: model.url, key: MADE_UP_KEY, home, modules: modules ?? "", platform };
+  for (const [path, content] of Object.entries(fillTemplate(row.files ?? {}, values))) {
+    writeText(join(home, path), typeof content === "string" ? content : JSON.stringify(content));
+  }
+  const programs: Record<string, string> = modules
+    ? { PATH: `${node}:${modules}/.bin:/usr/bin:/bin`, NODE_COMPILE_CACHE: join(modules, ".compiled") }
+    : { PATH: process.env.PATH ?? "" };
+  const base = { ...programs, HOME: home, TMPDIR: temporary, TZ: "UTC", LANG: "C.UTF-8" };
+  const variables = Object.entries({ ...base, ...fillTemplate({ ...row.env, ...options.env }, values) }).filter(
+    (pair): pair is [string, string] => pair[1] !== null,
+  );
+  const parts = {
+    enter: network?.enter ?? [],
+    env: Object.fromEntries(variables),
+    command: fillTemplate(row.command, values),
+  };
+  const argv = [...parts.enter, "env", "-i", ...variables.map((pair) => pair.join("=")), ...parts.command];
+  return {
+    argv: argv as SealedAdapter["argv"],
+    parts,
+    cwd,
+    home,
+    model,
+    async close(): Promise<void> {
+      await network?.close();
+      await model.close();
+      rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}

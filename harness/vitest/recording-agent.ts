@@ -1,0 +1,94 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { PassThrough } from "node:stream";
+import { ownCommand } from "../files/package-path.ts";
+import { openConversation } from "../files/read.ts";
+import { writeText } from "../files/write.ts";
+import { type ProcessTree, spawnTree } from "../live/process-tree.ts";
+import { refuseLostRun } from "../record/append.ts";
+import { normalise } from "../recording/normalise.ts";
+import { formatRecording } from "../recording/steps.ts";
+import { redactorFor } from "../redact/conversation.ts";
+import { LiveText } from "../redact/live-text.ts";
+import type { Redactor } from "../redact/redactor.ts";
+import { anchorTemplate } from "../replay/run/host-process.ts";
+import { type AgentStreams, webStreams } from "../replay/run/in-process.ts";
+import { makeWorkspace, type Workspace } from "../replay/run/workspace.ts";
+import { AGENTS } from "../vendors/agents.ts";
+import type { Entry } from "../wire/entry.ts";
+import { InputError } from "../wire/input-error.ts";
+import type { Replay } from "./replay.ts";
+
+/** A test's agent that is a real one behind `record`. The user's file is written only when the test has passed. */
+export class Taping implements Replay {
+  readonly command: string;
+  readonly args: string[];
+  readonly executable: string;
+  readonly cwd: string;
+  readonly #file: string;
+  readonly #redactor: Redactor;
+  readonly #workspace: Workspace;
+  readonly #trees: Promise<ProcessTree>[] = [];
+
+  constructor(file: string, agent: readonly string[]) {
+    // A test may read the conversation, or kill its agent, in the middle of a turn.
+    const recorder = ({ folder }: { folder: string }): [string, ...string[]] =>
+      ownCommand("record", "--append", "--sync", "-o", tapeIn(folder), "--", ...anchorTemplate(agent));
+    this.#file = file;
+    this.#redactor = redactorFor(process.env, agent);
+    this.#workspace = makeWorkspace(recorder);
+    [this.command, ...this.args] = recorder(this.#workspace);
+    this.executable = this.#workspace.agent;
+    this.cwd = this.#workspace.cwd;
+  }
+
+  streams(): AgentStreams {
+    const [input, output] = [new PassThrough(), new PassThrough()];
+    const started = this.#endAgent().then(async () => {
+      const tree = await spawnTree([this.command, ...this.args]);
+      input.pipe(tree.stdin);
+      tree.stdout.pipe(output);
+      // It ends up in the test run's log.
+      const log = new LiveText(this.#redactor);
+      tree.stderr.setEncoding("utf8").on("data", (text: string) => process.stderr.write(log.push(text)));
+      tree.stderr.on("close", () => process.stderr.write(log.end()));
+      return tree;
+    });
+    started.catch(() => output.end());
+    this.#trees.push(started);
+    return webStreams(input, output);
+  }
+
+  entries(): Entry[] {
+    const tape = tapeIn(this.#workspace.folder);
+    return statSync(tape, { throwIfNoEntry: false })?.size ? [...openConversation(tape, { exact: true }).entries] : [];
+  }
+
+  async finish({ failed = false } = {}): Promise<void> {
+    try {
+      await this.#endAgent();
+      if (failed) return;
+      refuseLostRun(tapeIn(this.#workspace.folder));
+      const entries = this.entries();
+      if (!entries.some((entry) => entry.kind === "message" && entry.from === "agent")) {
+        throw new InputError(
+          "nothing was recorded, since no agent answered. Check the `agent` command, and that the host starts it.",
+          { file: this.#file },
+        );
+      }
+      writeText(this.#file, formatRecording(normalise(entries, { agents: AGENTS, redactor: this.#redactor })));
+    } finally {
+      this.#workspace.remove();
+    }
+  }
+
+  async #endAgent(): Promise<void> {
+    const tree = await this.#trees.pop();
+    tree?.stdin.end();
+    await tree?.end();
+  }
+}
+
+function tapeIn(folder: string): string {
+  return join(folder, "tape.acp.jsonl");
+}
