@@ -2,10 +2,10 @@ import { type ScriptBuilder, script } from "../harness/replay/script/builder.ts"
 import type { BuiltIn } from "./index.ts";
 
 /** A script's description, and its steps. */
-export type Draft = [description: string, write: (s: ScriptBuilder) => unknown];
+export type ScriptDefinition = [description: string, write: (s: ScriptBuilder) => unknown];
 
 /** Makes two built-ins of each draft: `NAME` speaks v1, and `NAME-v2` speaks v2. */
-export function inBothVersions(drafts: Record<string, Draft>): Record<string, BuiltIn> {
+export function inBothVersions(drafts: Record<string, ScriptDefinition>): Record<string, BuiltIn> {
   const builtIns = Object.entries(drafts).flatMap(([name, [description, write]]) =>
     ([1, 2] as const).map((protocol): [string, BuiltIn] => [
       protocol === 1 ? name : `${name}-v2`,

@@ -2,7 +2,7 @@ import type { Frame } from "../protocol/connection.ts";
 import type { Session, Turn } from "../protocol/session.ts";
 import { createsSession, reopensSession } from "../protocol/versions.ts";
 import { type ClockOptions, clockOf } from "./clock.ts";
-import type { Ending } from "./decide.ts";
+import type { TurnEnding } from "./decide.ts";
 import type { AcpDialect } from "./dialect.ts";
 import { judge } from "./judge.ts";
 import type { TurnResult } from "./result.ts";
@@ -17,7 +17,7 @@ interface EndedTurn {
   turn: Turn;
   session: Session | undefined;
   facts: TurnFacts;
-  ending: Ending;
+  ending: TurnEnding;
   result: TurnResult;
   isStale: boolean;
 }
@@ -103,7 +103,7 @@ export class Classifier {
     });
   }
 
-  #endingOf({ update, message, body, line }: Frame, at: string | undefined): Ending {
+  #endingOf({ update, message, body, line }: Frame, at: string | undefined): TurnEnding {
     const error = (update ?? message).error ?? undefined;
     return { line, clock: this.#clock(at), report: update ?? body, error };
   }

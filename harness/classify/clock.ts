@@ -1,5 +1,5 @@
 import { InputError } from "../wire/input-error.ts";
-import { type Clock, readTime } from "./time-phrase.ts";
+import { type AgentTime, readTime } from "./time-phrase.ts";
 import { localZone, zoneNamed } from "./zone.ts";
 
 /** What the classifier may know of the agent's clock. A reset time that needs more than this is left out. */
@@ -14,7 +14,7 @@ export interface ClockOptions {
 }
 
 /** Checks the options, and gives the clock for a frame whose own time is `at`. */
-export function clockOf({ now, zone: name }: ClockOptions): (at?: string) => Clock {
+export function clockOf({ now, zone: name }: ClockOptions): (at?: string) => AgentTime {
   const named = name === undefined ? undefined : zoneNamed(name);
   if (name !== undefined && !named) {
     throw new InputError(`there is no zone ${JSON.stringify(name)}. Give a name such as Europe/Berlin, or +01:00.`);

@@ -7,13 +7,13 @@ import { closingNotice, type Notice, withoutStatus } from "./notice.ts";
 import { LIMITS } from "./reset.ts";
 import type { Evidence } from "./result.ts";
 import type { TextTail } from "./text-tail.ts";
-import type { Clock } from "./time-phrase.ts";
+import type { AgentTime } from "./time-phrase.ts";
 import type { TurnFacts } from "./turn-facts.ts";
 
 /** How a turn, or a request outside any turn, came to its end. */
-export interface Ending {
+export interface TurnEnding {
   line: number;
-  clock: Clock;
+  clock: AgentTime;
   /** The prompt's result in v1, or the idle state in v2. */
   report: JsonObject;
   error?: Json;
@@ -42,7 +42,7 @@ const STOP_REASONS: ReadonlyMap<Json | undefined, Decision["conclusion"]> = new 
 const REQUEST_CANCELLED = -32800;
 
 /** Weighs all that a turn showed: a cancel first, then a telling stop reason, then any sign of failure. */
-export function decide(turn: Turn | undefined, facts: TurnFacts, ending: Ending, dialect: AcpDialect): Decision {
+export function decide(turn: Turn | undefined, facts: TurnFacts, ending: TurnEnding, dialect: AcpDialect): Decision {
   const { line, error, interruption } = ending;
   if (turn?.cancelled && interruption?.cause !== "stalled") {
     return { conclusion: "cancelled", line, source: "cancel", rule: "the host cancelled" };
@@ -69,7 +69,7 @@ function closingText({ text, earlierText }: TurnFacts, dialect: AcpDialect): Clo
   return last.saidAnything || last.notice || !earlierText ? last : read(earlierText);
 }
 
-function byStopReason({ line, report }: Ending, text: ClosingText, dialect: AcpDialect): Decision | undefined {
+function byStopReason({ line, report }: TurnEnding, text: ClosingText, dialect: AcpDialect): Decision | undefined {
   const { stopReason } = report;
   const silent = text.saidAnything ? undefined : byTag("silent", dialect.silentStopReasons, stopReason);
   const conclusion = silent?.conclusion ?? STOP_REASONS.get(stopReason);
@@ -79,7 +79,7 @@ function byStopReason({ line, report }: Ending, text: ClosingText, dialect: AcpD
   return conclusion && { conclusion, line, source: "stop_reason", rule: silent?.rule ?? (stopReason as string) };
 }
 
-function byFailure(facts: TurnFacts, ending: Ending, text: ClosingText, dialect: AcpDialect): Decision | undefined {
+function byFailure(facts: TurnFacts, ending: TurnEnding, text: ClosingText, dialect: AcpDialect): Decision | undefined {
   const { error, report } = ending;
   const { marker } = facts;
   const { answer, notice } = text;
@@ -101,7 +101,7 @@ function explained(reading: ErrorReading, line: number, source: Evidence["source
   return { conclusion, line, source, rule, reading };
 }
 
-function withoutFailure({ line, report, interruption }: Ending, didAnything: boolean): Decision {
+function withoutFailure({ line, report, interruption }: TurnEnding, didAnything: boolean): Decision {
   if (interruption) return { conclusion: interruption.cause, line, source: "process", rule: interruption.cause };
   const source = "stop_reason";
   // In v2, an idle state need not give a stop reason.

@@ -4,7 +4,7 @@ import { plain, search } from "./patterns.ts";
 import { TAIL_LENGTH } from "./text-tail.ts";
 
 /** A rule that applied, and what it concludes. */
-export interface Finding {
+export interface RuleMatch {
   conclusion: Conclusion;
   rule: string;
   /** It rests on a tag or a code, which a quota meter may correct. */
@@ -18,7 +18,7 @@ export interface ErrorParts {
 }
 
 export interface ErrorReading extends ErrorParts {
-  finding: Finding | undefined;
+  finding: RuleMatch | undefined;
   message: string;
 }
 
@@ -52,7 +52,7 @@ export function readError(error: Json | undefined, dialect: AcpDialect): ErrorRe
   if (typeof message === "string" && unwrapped !== message) worded.push(cut(message));
   const { errorTextPatterns: patterns = [], failureNotices = [] } = dialect;
   // A notice that only says that the API failed tells less than even a vague word inside it.
-  const byOpening = (isVague: boolean): Finding | undefined =>
+  const byOpening = (isVague: boolean): RuleMatch | undefined =>
     byWording(
       worded,
       failureNotices.filter(({ cause }) => (cause === "api" || cause === "unknown") === isVague),
@@ -120,12 +120,12 @@ function kindOf({ fields }: ErrorParts, { errorKindMeta }: AcpDialect): string |
   return typeof kind === "number" ? String(kind) : asString(kind);
 }
 
-function byWording(texts: string[], rules: FailureNotice[], where?: "atStart"): Finding | undefined {
+function byWording(texts: string[], rules: FailureNotice[], where?: "atStart"): RuleMatch | undefined {
   const rule = rules.find(({ pattern }) => texts.some((text) => search(pattern, text, where)));
   return rule && { conclusion: rule.cause, rule: nameOf(rule) };
 }
 
-export function byTag(name: string, table: AcpDialect["errorKinds"], tag: Json | undefined): Finding | undefined {
+export function byTag(name: string, table: AcpDialect["errorKinds"], tag: Json | undefined): RuleMatch | undefined {
   const conclusion = lookUp(table, tag);
   return conclusion && { conclusion, rule: `${name} ${tag}`, isTag: true };
 }

@@ -1,6 +1,6 @@
 import type { Turn } from "../protocol/session.ts";
 import { asObject, type Json } from "../wire/json.ts";
-import { type Decision, decide, type Ending } from "./decide.ts";
+import { type Decision, decide, type TurnEnding } from "./decide.ts";
 import type { AcpDialect } from "./dialect.ts";
 import { resetOf } from "./reset.ts";
 import type { TurnResult } from "./result.ts";
@@ -8,7 +8,7 @@ import { metaAt, type TurnFacts } from "./turn-facts.ts";
 import { usageIn } from "./usage.ts";
 
 /** The result of a turn, or of a failed request outside any turn. */
-export function judge(turn: Turn | undefined, facts: TurnFacts, ending: Ending, dialect: AcpDialect): TurnResult {
+export function judge(turn: Turn | undefined, facts: TurnFacts, ending: TurnEnding, dialect: AcpDialect): TurnResult {
   const { conclusion, line, source, rule, reading } = decide(turn, facts, ending, dialect);
   const { report, interruption, clock } = ending;
   const result = Object.assign(turn ? { turn: turn.index } : {}, outcomeOf(conclusion)) as TurnResult;
@@ -41,7 +41,7 @@ export function outcomeOf(conclusion: Decision["conclusion"]): Pick<TurnResult, 
 function reportedResets(
   conclusion: string,
   facts: TurnFacts,
-  { error }: Ending,
+  { error }: TurnEnding,
   dialect: AcpDialect,
 ): (Json | undefined)[] {
   const { data } = asObject(error);

@@ -1,7 +1,7 @@
 import type { Json } from "../wire/json.ts";
 import { type ErrorParts, unpack } from "./error.ts";
 import type { TurnResult } from "./result.ts";
-import { type Clock, readDuration, readTime, type TimePhrase } from "./time-phrase.ts";
+import { type AgentTime, readDuration, readTime, type TimePhrase } from "./time-phrase.ts";
 
 export type Reset = Pick<TurnResult, "resetAt" | "resetPhrase">;
 
@@ -20,7 +20,12 @@ const LAST_INSTANT = Date.UTC(9999, 0);
  * When a limit lifts. An instant in a field comes first, then `reported` (what quota updates said), then a delay in a
  * field, and last the text.
  */
-export function resetOf(conclusion: string, parts: ErrorParts, reported: (Json | undefined)[], clock: Clock): Reset {
+export function resetOf(
+  conclusion: string,
+  parts: ErrorParts,
+  reported: (Json | undefined)[],
+  clock: AgentTime,
+): Reset {
   if (!LIMITS.has(conclusion)) return {};
   const written = writtenReset(parts.texts, clock);
   const instant = instantIn(parts, clock) ?? latestOf(reported, clock) ?? delayIn(parts, clock) ?? written?.instant;
@@ -32,7 +37,7 @@ export function resetOf(conclusion: string, parts: ErrorParts, reported: (Json |
 }
 
 /** Work can go on only when every used-up meter has reset. */
-function latestOf(reported: (Json | undefined)[], clock: Clock): number | undefined {
+function latestOf(reported: (Json | undefined)[], clock: AgentTime): number | undefined {
   const instants = reported.flatMap((value) => {
     const parts: ErrorParts = { texts: [], fields: [] };
     unpack("resetsAt", value, parts);
@@ -42,11 +47,11 @@ function latestOf(reported: (Json | undefined)[], clock: Clock): number | undefi
 }
 
 /** The reset time that a field gives as an epoch or a date. */
-function instantIn({ fields }: ErrorParts, clock: Clock): number | undefined {
+function instantIn({ fields }: ErrorParts, clock: AgentTime): number | undefined {
   return fields.flatMap(([key, value]) => (INSTANT_KEY.test(key) ? (instantOf(value, clock) ?? []) : []))[0];
 }
 
-function delayIn({ fields }: ErrorParts, clock: Clock): number | undefined {
+function delayIn({ fields }: ErrorParts, clock: AgentTime): number | undefined {
   return fields.flatMap(([key, value]) => {
     const [found, unit = "s"] = DELAY_KEY.exec(key) ?? [];
     const isBare = typeof value !== "object" && /^[\d.]{1,9}$/.test(String(value));
@@ -54,11 +59,11 @@ function delayIn({ fields }: ErrorParts, clock: Clock): number | undefined {
   })[0];
 }
 
-function instantOf(value: Json, clock: Clock): number | undefined {
+function instantOf(value: Json, clock: AgentTime): number | undefined {
   return typeof value === "object" ? undefined : readTime(String(value).slice(0, 100), clock)?.instant;
 }
 
-function writtenReset(texts: string[], clock: Clock): TimePhrase | undefined {
+function writtenReset(texts: string[], clock: AgentTime): TimePhrase | undefined {
   let unread: string | undefined;
   for (const text of texts) {
     for (const { 0: words, index } of text.matchAll(ANNOUNCEMENT)) {

@@ -1,9 +1,9 @@
-import { DAY, HOUR, instantsAt, MINUTE, type Zone, zoneNamed } from "./zone.ts";
+import { DAY, HOUR, instantsAt, MINUTE, type TimeZone, zoneNamed } from "./zone.ts";
 
 /** What is known of the agent's clock when it spoke. */
-export interface Clock {
+export interface AgentTime {
   now: number | undefined;
-  zone: Zone | undefined;
+  zone: TimeZone | undefined;
 }
 
 /** A time in words, and its instant if that is certain. */
@@ -44,14 +44,14 @@ const ZONE =
 const LATER_DATE = new RegExp(String.raw`^,? (?:on |tomorrow|next |\d|${MONTH} \d)`, "i");
 
 /** Reads the duration that `text` starts with. */
-export function readDuration(text: string, { now }: Clock): TimePhrase | undefined {
+export function readDuration(text: string, { now }: AgentTime): TimePhrase | undefined {
   // A terminal may have wrapped it, and its first part alone would be a wrong time.
   const phrase = DURATION.exec(text.replace(/\s+/g, " "))?.[0];
   return phrase ? { phrase, instant: now === undefined ? undefined : now + lengthOf(phrase) } : undefined;
 }
 
 /** Reads the epoch, duration, date or clock time that `text` starts with. */
-export function readTime(text: string, clock: Clock): TimePhrase | undefined {
+export function readTime(text: string, clock: AgentTime): TimePhrase | undefined {
   const epoch = EPOCH.exec(text)?.[0];
   if (epoch) return { phrase: epoch, instant: Number(epoch) * (Number(epoch) < 1e10 ? 1000 : 1) };
   const duration = readDuration(text, clock);
@@ -76,7 +76,7 @@ function lengthOf(duration: string): number {
 
 type Fields = Partial<Record<string, string>>;
 
-function instantOf(fields: Fields, zone: Zone, now: number | undefined): number | undefined {
+function instantOf(fields: Fields, zone: TimeZone, now: number | undefined): number | undefined {
   const { hour = "0", minute = "0", second = "0", half } = fields;
   if (Number(hour) > (half ? 12 : 23)) return undefined;
   const hours = half ? (Number(hour) % 12) + (half.toLowerCase() === "p" ? 12 : 0) : Number(hour);

@@ -1,5 +1,5 @@
 /** A zone, as its offset from UTC in milliseconds at a given instant. */
-export type Zone = (instant: number) => number;
+export type TimeZone = (instant: number) => number;
 
 export const MINUTE = 60_000;
 export const HOUR: number = 60 * MINUTE;
@@ -28,10 +28,10 @@ const ABBREVIATIONS: Record<string, string> = {
 const MAX_REMEMBERED = 100;
 
 /** Asking Intl costs more than all the rest of a turn, so the zones are kept, with their last answers. */
-const zones = new Map<string, Zone>();
+const zones = new Map<string, TimeZone>();
 
 /** The zone for an IANA name, an offset such as `+05:30` or a clear abbreviation. */
-export function zoneNamed(name: string): Zone | undefined {
+export function zoneNamed(name: string): TimeZone | undefined {
   const spelled = Object.hasOwn(ABBREVIATIONS, name) ? (ABBREVIATIONS[name] as string) : name;
   const offset = offsetOf(spelled);
   if (offset !== undefined) return () => offset;
@@ -47,18 +47,18 @@ export function zoneNamed(name: string): Zone | undefined {
   }
 }
 
-export const localZone: Zone = (instant) => -new Date(instant).getTimezoneOffset() * MINUTE;
+export const localZone: TimeZone = (instant) => -new Date(instant).getTimezoneOffset() * MINUTE;
 
 /**
  * The instants at which the zone's clocks show `wall`, a time written as if it were UTC. There are two in the hour
  * that a clock change repeats, and none in the hour that it skips.
  */
-export function instantsAt(wall: number, zone: Zone): number[] {
+export function instantsAt(wall: number, zone: TimeZone): number[] {
   const offsets = new Set([zone(wall - DAY), zone(wall + DAY)]);
   return [...offsets].map((offset) => wall - offset).filter((instant) => instant + zone(instant) === wall);
 }
 
-function intlZone(timeZone: string): Zone {
+function intlZone(timeZone: string): TimeZone {
   const { format } = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
   const offsets = new Map<number, number>();
   return (instant) => {

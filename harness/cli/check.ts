@@ -15,7 +15,7 @@ import { AGENTS } from "../vendors/agents.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { Side } from "../wire/message.ts";
 import { AGENT_OPTIONS, agentChecks, agentTarget } from "./support/check-agent.ts";
-import { command, numberFlag, UsageError, type Values } from "./support/command.ts";
+import { command, type FlagValues, numberFlag, UsageError } from "./support/command.ts";
 import { guardOutput } from "./support/guard-output.ts";
 import type { Output } from "./support/output.ts";
 import { SHARD_OPTION, shardOf } from "./support/shard.ts";
@@ -38,10 +38,10 @@ const OPTIONS = {
   protocol: { choices: ["1", "2"], help: "Speak this version alone (default: what the program speaks)" },
 } as const;
 
-type Options = Values<typeof OPTIONS>;
+type CheckFlags = FlagValues<typeof OPTIONS>;
 
 /** The options that can change a check's result, and so belong in the command that runs it alone. */
-const RERUN_OPTIONS = ["strict", "timeout", ...Object.keys(AGENT_OPTIONS)] as (keyof Options)[];
+const RERUN_OPTIONS = ["strict", "timeout", ...Object.keys(AGENT_OPTIONS)] as (keyof CheckFlags)[];
 
 export default command({
   usage: ["check host [OPTIONS] -- COMMAND…", "check agent [OPTIONS] -- COMMAND…", "check host|agent --list"],
@@ -94,7 +94,7 @@ text, take SIGINT as a cancel, and exit 0 only for a completed turn.`,
   },
 });
 
-function sideOf([side, extra]: string[], options: Options): Side {
+function sideOf([side, extra]: string[], options: CheckFlags): Side {
   if (side !== "host" && side !== "agent") throw new UsageError("say which side to check: host or agent.");
   if (extra !== undefined) throw new UsageError(`put -- before the ${side}'s command, and select checks with --only.`);
   const foreign = Object.keys(AGENT_OPTIONS).find((name) => name !== "protocol" && name in options);
@@ -102,7 +102,7 @@ function sideOf([side, extra]: string[], options: Options): Side {
   return side;
 }
 
-async function targetOf(side: Side, options: Options, argv: string[], output: Output): Promise<Target> {
+async function targetOf(side: Side, options: CheckFlags, argv: string[], output: Output): Promise<Target> {
   // A timer cannot hold much more than three weeks, and some checks multiply this.
   const seconds =
     options.timeout === undefined ? undefined : Math.min(numberFlag("timeout", options.timeout, 0, 0.1), 86_400);
@@ -119,7 +119,7 @@ async function targetOf(side: Side, options: Options, argv: string[], output: Ou
 
 /** Reads the baseline before anything runs, and gives the function that holds results against it. */
 function readBaseline(
-  options: Options,
+  options: CheckFlags,
   known: readonly CheckInfo[],
   output: Output,
 ): (results: CheckResult[]) => CheckResult[] {
@@ -142,7 +142,7 @@ function readBaseline(
   };
 }
 
-function rerunCommand(side: Side, id: string, options: Options, argv: string[]): string[] {
+function rerunCommand(side: Side, id: string, options: CheckFlags, argv: string[]): string[] {
   const flags = RERUN_OPTIONS.flatMap((name) =>
     [options[name] ?? []].flat().map((value) => (value === true ? `--${name}` : `--${name}=${value}`)),
   );

@@ -14,7 +14,7 @@ import { AGENTS } from "../vendors/agents.ts";
 import { DIALECT_NAMES, dialectFor } from "../vendors/dialects.ts";
 import { checkScenario, checkStored, storeScenario } from "../verify/vendor.ts";
 import { adapterFlag } from "./support/adapter-flag.ts";
-import { command, numberFlag, UsageError, type Values } from "./support/command.ts";
+import { command, type FlagValues, numberFlag, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag } from "./support/dialect-flag.ts";
 import type { Output } from "./support/output.ts";
 import { listingOf } from "./support/vendor-list.ts";
@@ -61,7 +61,7 @@ export default command({
 async function recordRows(
   rows: AdapterRow[],
   writes: boolean,
-  options: Values<typeof OPTIONS>,
+  options: FlagValues<typeof OPTIONS>,
   output: Output,
 ): Promise<number> {
   const limit = options.limit === undefined ? undefined : numberFlag("limit", options.limit, 0);
@@ -88,7 +88,7 @@ async function recordRows(
 }
 
 /** The jobs to run. Whatever can be refused is refused here, before minutes are spent. */
-function plan(rows: AdapterRow[], writes: boolean, { scenario: only, all, dir }: Values<typeof OPTIONS>): Job[] {
+function plan(rows: AdapterRow[], writes: boolean, { scenario: only, all, dir }: FlagValues<typeof OPTIONS>): Job[] {
   const unknown = only?.find((name) => !Object.hasOwn(SCENARIOS, name));
   if (unknown !== undefined) {
     throw new UsageError(`--scenario takes ${Object.keys(SCENARIOS).join(", ")}; not ${JSON.stringify(unknown)}.`);
@@ -109,7 +109,7 @@ function plan(rows: AdapterRow[], writes: boolean, { scenario: only, all, dir }:
 /** The new recordings, or nothing after an interrupt. */
 async function surveyed(
   jobs: Job[],
-  options: Values<typeof OPTIONS>,
+  options: FlagValues<typeof OPTIONS>,
   output: Output,
 ): Promise<Map<Job, string> | undefined> {
   const interrupt = new AbortController();

@@ -2,12 +2,12 @@ import type { Finding } from "../protocol/finding.ts";
 import { lint } from "../protocol/lint.ts";
 import type { Entry } from "../wire/entry.ts";
 import type { Side } from "../wire/message.ts";
-import { type Check, type Subject, type Target, Verdict } from "./check.ts";
+import { type Check, CheckStop, type CheckSubject, type Target } from "./check.ts";
 
 /** What one run of a check showed. */
-export interface Attempt {
+export interface CheckAttempt {
   /** The check's own, unless it passed. */
-  verdict: Verdict | undefined;
+  verdict: CheckStop | undefined;
   /** What the rules hold against the program. */
   findings: Finding[];
   entries: Entry[];
@@ -16,19 +16,19 @@ export interface Attempt {
 }
 
 /** Runs one check against a fresh copy of the program, and leaves nothing behind. */
-export async function attempt<S extends Subject>(
+export async function attempt<S extends CheckSubject>(
   target: Pick<Target<S>, "side" | "open">,
   check: Check<S>,
-): Promise<Attempt> {
+): Promise<CheckAttempt> {
   const started = performance.now();
   let subject: S | undefined;
-  let verdict: Verdict | undefined;
+  let verdict: CheckStop | undefined;
   try {
     try {
       subject = await target.open(check);
       await check.run(subject);
     } catch (error) {
-      if (!(error instanceof Verdict)) throw error;
+      if (!(error instanceof CheckStop)) throw error;
       verdict = error;
     }
     const entries = [...(subject?.entries ?? [])];

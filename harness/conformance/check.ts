@@ -37,7 +37,7 @@ export interface Check<Subject> extends CheckInfo {
 }
 
 /** The program under test, as one check sees it. */
-export interface Subject {
+export interface CheckSubject {
   /** Everything that happened on the wire, in order. The rules judge it as it stands when `run` has ended. */
   readonly entries: Entry[];
   /** What the program printed beside the wire, to show with a failure. */
@@ -47,7 +47,7 @@ export interface Subject {
 }
 
 /** A program that can be started afresh for each check. */
-export interface Target<S extends Subject = Subject> {
+export interface Target<S extends CheckSubject = CheckSubject> {
   side: Side;
   checks: readonly Check<S>[];
   /** What the program did in a run before any check. Throws `InputError` if it cannot start. */
@@ -62,7 +62,7 @@ export interface Target<S extends Subject = Subject> {
 export type Status = "pass" | "fail" | "warn" | "skip";
 
 /** Ends a check with something other than a pass. Any other error is a fault of ours, and is never a verdict. */
-export class Verdict extends Error {
+export class CheckStop extends Error {
   readonly status: Exclude<Status, "pass">;
   /** The entry that shows it. */
   readonly line: number | undefined;
@@ -76,15 +76,15 @@ export class Verdict extends Error {
 
 /** The program broke the requirement. In a SHOULD check this becomes a warning. */
 export function fail(message: string, at?: { line: number }): never {
-  throw new Verdict("fail", message, at?.line);
+  throw new CheckStop("fail", message, at?.line);
 }
 
 /** The program did something doubtful, whatever the check's level. */
 export function warn(message: string, at?: { line: number }): never {
-  throw new Verdict("warn", message, at?.line);
+  throw new CheckStop("warn", message, at?.line);
 }
 
 /** The check cannot judge this program. */
 export function skip(reason: string): never {
-  throw new Verdict("skip", reason);
+  throw new CheckStop("skip", reason);
 }

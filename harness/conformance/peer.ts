@@ -3,7 +3,7 @@ import { type Entry, entryOf } from "../wire/entry.ts";
 import type { Json, JsonObject } from "../wire/json.ts";
 import { type Line, LineSplitter } from "../wire/lines.ts";
 import { type Message, otherSide, type Side } from "../wire/message.ts";
-import { Verdict } from "./check.ts";
+import { CheckStop } from "./check.ts";
 
 export interface PeerOptions {
   /** The side that we play. */
@@ -13,7 +13,7 @@ export interface PeerOptions {
   /** Where both directions are noted. The peers of a restarted program share it. */
   entries: Entry[];
   /** How long a wait may last, in milliseconds. It is only a backstop. */
-  patience(): number;
+  timeoutMs(): number;
 }
 
 /** Our end of a live connection. It speaks raw lines, so it can send what an SDK would refuse. */
@@ -35,8 +35,8 @@ export class Peer {
   }
 
   /** How long a wait may last just now, in milliseconds. */
-  patience(): number {
-    return this.#options.patience();
+  timeoutMs(): number {
+    return this.#options.timeoutMs();
   }
 
   /** Takes bytes that the program wrote. */
@@ -98,17 +98,17 @@ export class Peer {
   }
 
   /**
-   * The first frame of `received`, from index `since`, that passes `test`. If the program ends or our patience does,
+   * The first frame of `received`, from index `since`, that passes `test`. If the program ends or the time is up,
    * the check fails with "No `what` …". The promise may be left unawaited.
    */
   waitFor(what: string, test: (frame: Frame) => boolean, since = 0): Promise<Frame> {
     const found = new Promise<Frame>((resolve, reject) => {
       let next = since;
-      const ms = this.patience();
+      const ms = this.timeoutMs();
       const settle = (outcome: Frame | string): void => {
         clearTimeout(timer);
         this.#waiters.delete(wake);
-        if (typeof outcome === "string") reject(new Verdict("fail", `No ${what} came${outcome}.`));
+        if (typeof outcome === "string") reject(new CheckStop("fail", `No ${what} came${outcome}.`));
         else resolve(outcome);
       };
       const wake = (): void => {

@@ -4,7 +4,7 @@ import type { Redactor } from "../redact/redactor.ts";
 import { clip } from "../report/clip.ts";
 import { redactedFindings } from "../report/redacted.ts";
 import type { Entry } from "../wire/entry.ts";
-import { type Attempt, lintLive } from "./attempt.ts";
+import { type CheckAttempt, lintLive } from "./attempt.ts";
 import type { CheckInfo, Status } from "./check.ts";
 import { worded } from "./quote.ts";
 
@@ -54,7 +54,7 @@ const OUTPUT_LINES = 8;
 const REDACTED_LENGTH = 64 * 1024;
 
 /** The result of an attempt: the worst of its own verdict and the rules' findings. */
-export function resultOf(check: CheckInfo, attempt: Attempt, { strict, redactor }: Judging): CheckResult {
+export function resultOf(check: CheckInfo, attempt: CheckAttempt, { strict, redactor }: Judging): CheckResult {
   const { id, level, requires, spec } = check;
   const { verdict, output, ms } = attempt;
   // This also teaches the redactor what the conversation gives away. A plain pass shows none of it.

@@ -11,8 +11,8 @@ import { redactedEntries } from "../redact/conversation.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import type { Entry } from "../wire/entry.ts";
 import { InputError } from "../wire/input-error.ts";
-import { type Attempt, attempt, findingsOf, isSame } from "./attempt.ts";
-import { type Check, type Subject, type Target, Verdict } from "./check.ts";
+import { attempt, type CheckAttempt, findingsOf, isSame } from "./attempt.ts";
+import { type Check, CheckStop, type CheckSubject, type Target } from "./check.ts";
 import { worded } from "./quote.ts";
 import { type CheckResult, type Judging, resultOf } from "./result.ts";
 
@@ -33,11 +33,11 @@ const RUNNING_PER_CORE = 8;
 interface Opening {
   /** Findings that every run is likely to have. */
   common: Finding[];
-  gate?: Attempt;
+  gate?: CheckAttempt;
 }
 
 /** Runs checks against one program, each in a fresh process. */
-export class Runner<S extends Subject> {
+export class Runner<S extends CheckSubject> {
   readonly #target: Target<S>;
   readonly #options: RunOptions;
   #opening: Promise<Opening> | undefined;
@@ -89,12 +89,12 @@ export class Runner<S extends Subject> {
     return result;
   }
 
-  async #attempt(check: Check<S>): Promise<Attempt> {
+  async #attempt(check: Check<S>): Promise<CheckAttempt> {
     const target = this.#target;
     const { common, gate } = await this.#open();
     if (gate && check === target.gate) return gate;
     if (gate?.verdict) {
-      const verdict = new Verdict("skip", `It builds on ${target.gate?.id}, which failed.`);
+      const verdict = new CheckStop("skip", `It builds on ${target.gate?.id}, which failed.`);
       return { verdict, findings: [], entries: [], output: "", ms: 0 };
     }
     const tried = await attempt(target, check);
@@ -119,7 +119,7 @@ export class Runner<S extends Subject> {
   }
 }
 
-async function open<S extends Subject>(target: Target<S>, redactor: Redactor): Promise<Opening> {
+async function open<S extends CheckSubject>(target: Target<S>, redactor: Redactor): Promise<Opening> {
   if (!target.gate) return { common: findingsOf((await target.probe?.()) ?? [], target.side) };
   const gate = await attempt(target, target.gate);
   if (gate.verdict?.status === "skip")

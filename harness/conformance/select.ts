@@ -2,7 +2,7 @@ import { InputError } from "../wire/input-error.ts";
 import type { CheckInfo } from "./check.ts";
 
 /** Which checks to run. A pattern is an id or a part of one between slashes, in which `*` stands for any text. */
-export interface Selection {
+export interface CheckSelection {
   /** Run these alone. A pattern that matches only checks which run on request is that request. */
   only?: readonly string[] | undefined;
   /** Leave these out. */
@@ -12,7 +12,7 @@ export interface Selection {
 }
 
 /** The selected checks, in their own order. A pattern that matches nothing is an error. */
-export function select<C extends CheckInfo>(checks: readonly C[], { only, skip = [], all }: Selection): C[] {
+export function select<C extends CheckInfo>(checks: readonly C[], { only, skip = [], all }: CheckSelection): C[] {
   const usual = (among: readonly C[]): readonly C[] => {
     const unasked = among.filter(({ optIn }) => !optIn);
     return all || unasked.length === 0 ? among : unasked;

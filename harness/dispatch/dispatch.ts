@@ -12,7 +12,7 @@ import { serveKey } from "./key-command.ts";
 import { hostFor, type LaunchOptions, readPrompt } from "./launch.ts";
 import type { Rows } from "./launch-facts.ts";
 import { runLegacy } from "./legacy.ts";
-import { type Attempt, planAttempts } from "./plan.ts";
+import { type AccountAttempt, planAttempts } from "./plan.ts";
 import { type Account, readTask, type Task } from "./task.ts";
 
 /** How a task is dispatched. The host's own options apply to each attempt on `acp`. */
@@ -69,7 +69,7 @@ function byReset(one: OutcomeEvent, other: OutcomeEvent): number {
   return Date.parse(one.resetAt ?? "") - Date.parse(other.resetAt ?? "");
 }
 
-function writeLaunch({ folder, written }: Attempt & { runtime: "acp" }): string {
+function writeLaunch({ folder, written }: AccountAttempt & { runtime: "acp" }): string {
   const file = join(folder, "launch.json");
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeText(file, `${JSON.stringify(written, null, 2)}\n`);
@@ -92,7 +92,7 @@ function unmet(task: Task, account: Account, options: DispatchOptions): string[]
 }
 
 async function onAcp(
-  { account, launch, row, privateCommand }: Attempt & { runtime: "acp" },
+  { account, launch, row, privateCommand }: AccountAttempt & { runtime: "acp" },
   prompt: string,
   { signal, state: _, ...options }: RunOptions,
 ): Promise<OutcomeEvent> {
@@ -110,7 +110,7 @@ async function onAcp(
 }
 
 async function onLegacy(
-  { argv, row, env: own }: Attempt & { runtime: "legacy" },
+  { argv, row, env: own }: AccountAttempt & { runtime: "legacy" },
   task: Task,
   prompt: string,
   options: RunOptions,

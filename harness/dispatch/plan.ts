@@ -14,7 +14,7 @@ import { checkSetting, chooseRuntime } from "./runtime.ts";
 import type { Account, Task } from "./task.ts";
 
 /** One account's attempt. Its runtime is fixed here, before any attempt runs. */
-export type Attempt = { account: Account; row: LaunchRow; reason: string } & (
+export type AccountAttempt = { account: Account; row: LaunchRow; reason: string } & (
   | { runtime: "legacy"; argv: string[]; env: Record<string, string> }
   | ({ runtime: "acp" } & PlannedLaunch)
 );
@@ -28,7 +28,7 @@ interface PlannedLaunch {
   privateCommand: PrivateCommand | undefined;
 }
 
-interface Context {
+interface PlanContext {
   file: string;
   rows: Rows;
   /** The folder under which each attempt's files go. */
@@ -39,7 +39,7 @@ interface Context {
 }
 
 /** Plans every attempt of a task, so that a mistake in its last account shows before its first has done any work. */
-export function planAttempts(task: Task, context: Context): Attempt[] {
+export function planAttempts(task: Task, context: PlanContext): AccountAttempt[] {
   const { file, rows, env, redactor } = context;
   redactServers(redactor, task.mcp_servers);
   for (const account of task.accounts) {
@@ -79,7 +79,7 @@ interface AcpAccount {
 function planLaunch(
   task: Task,
   { account, row, acp, privateCommand, refusal }: AcpAccount,
-  { file, state, env, redactor }: Context,
+  { file, state, env, redactor }: PlanContext,
 ): PlannedLaunch {
   const { task_id, worktree, additional_dirs, prompt_path, charter_path = null } = task;
   const { provider, auth_kind } = account;

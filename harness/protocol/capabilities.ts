@@ -1,6 +1,6 @@
 import { asObject } from "../wire/json.ts";
 import { ANY_VALUE } from "./any-value.ts";
-import type { Peer, ProtocolVersion } from "./versions.ts";
+import type { PeerInfo, ProtocolVersion } from "./versions.ts";
 
 /** Where a capability stands in a peer's `initialize`, as a dotted path. A version that needs none is left out. */
 export type Capability = Partial<Record<ProtocolVersion, string>>;
@@ -82,7 +82,7 @@ export const BOOLEAN_OPTIONS: Capability = { 1: "session.configOptions.boolean" 
 
 /** The path of a capability that `peer` lacks. Nothing is lacking while the peer has not described itself. */
 export function lacks(
-  peer: Peer | undefined,
+  peer: PeerInfo | undefined,
   capability: Capability | undefined,
   version: ProtocolVersion,
 ): string | undefined {

@@ -1,7 +1,7 @@
 import { asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
 import { kindOf, type Message, type MessageKind, otherSide, type Side } from "../wire/message.ts";
 import { type Request, Session, type Turn } from "./session.ts";
-import { createsSession, type Peer, type ProtocolVersion, peerOf, reopensSession, versionOf } from "./versions.ts";
+import { createsSession, type PeerInfo, type ProtocolVersion, peerOf, reopensSession, versionOf } from "./versions.ts";
 
 /** A message, with what it means at its place in the conversation. */
 export interface Frame {
@@ -33,9 +33,9 @@ const NO_TURNS: readonly Turn[] = [];
 export class Connection {
   /** The version that the host asked for, until the agent has answered. */
   version: ProtocolVersion = 1;
-  host: Peer | undefined;
+  host: PeerInfo | undefined;
   /** Set once `initialize` has succeeded. */
-  agent: Peer | undefined;
+  agent: PeerInfo | undefined;
   /** Requests that wait for a response, by sender and by `keyOf` their id. The two sides' ids may collide. */
   readonly open: Record<Side, Map<Json, Request>> = { host: new Map(), agent: new Map() };
   readonly sessions: Map<string, Session> = new Map();

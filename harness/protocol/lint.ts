@@ -3,7 +3,7 @@ import type { Side } from "../wire/message.ts";
 import { ANY_VALUE } from "./any-value.ts";
 import { Connection, type Frame } from "./connection.ts";
 import { type Finding, specUrl } from "./finding.ts";
-import { inVersion, type Judge, type Rule, type Verdict } from "./rule.ts";
+import { inVersion, type Judge, type Rule, type RuleComplaint } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
 import { problemsOf } from "./schema.ts";
 import type { Request } from "./session.ts";
@@ -103,7 +103,7 @@ export class Linter {
     }
   }
 
-  #blame(rule: Rule, frame: Frame, verdict: Verdict): void {
+  #blame(rule: Rule, frame: Frame, verdict: RuleComplaint): void {
     if (!verdict || this.#masked) return;
     this.#masked = rule.masks === true;
     this.#report(rule, frame.version, frame.from, frame.line, verdict);

@@ -24,15 +24,15 @@ export interface Rule {
   /** A frame that breaks it is malformed, so later rules say no more about that frame. */
   masks?: true;
   /** Called once for each conversation, so the rule's own memory can live in this closure. */
-  watch(on: Hooks, context: Context): void;
+  watch(on: Hooks, context: RuleContext): void;
 }
 
 /** What is wrong with a frame, if anything. It blames the frame's sender. */
 // biome-ignore lint/suspicious/noConfusingVoidType: a judge that only takes notes returns nothing
-export type Verdict = string | false | undefined | void;
+export type RuleComplaint = string | false | undefined | void;
 
 /** It sees the connection as it was before the frame. */
-export type Judge = (frame: Frame) => Verdict;
+export type Judge = (frame: Frame) => RuleComplaint;
 
 export type Noise = Extract<Entry, { kind: "noise" }>;
 
@@ -44,19 +44,19 @@ export interface Hooks {
   /** Any message but a well-formed `session/update`, which are most of a conversation. */
   message(judge: Judge): void;
   /** What the schema says of a frame, if it has problems of this kind. */
-  problems(kind: Problem["kind"], judge: (problems: Problem[], frame: Frame) => Verdict): void;
+  problems(kind: Problem["kind"], judge: (problems: Problem[], frame: Frame) => RuleComplaint): void;
   /** A request or a notification, other than an update. */
   call(methods: Names, judge: Judge): void;
   update(kinds: Names, judge: Judge): void;
   result(methods: Names, judge: Judge): void;
   error(methods: Names, judge: Judge): void;
   turnEnd(judge: Judge): void;
-  noise(judge: (noise: Noise) => Verdict): void;
+  noise(judge: (noise: Noise) => RuleComplaint): void;
   /** The agent's process or the file has ended. `died` is true if the agent crashed or was replaced. */
   end(act: (died: boolean) => void): void;
 }
 
-export interface Context {
+export interface RuleContext {
   connection: Connection;
   /** Racing frames stand where they fell. */
   racing: boolean;

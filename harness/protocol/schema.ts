@@ -16,13 +16,13 @@ export interface Problem {
   expected: string;
 }
 
-interface Failure {
+interface SchemaFault {
   keyword: string;
   instancePath: string;
   params: Record<string, Json | undefined>;
 }
 
-type Validator = ((value: unknown) => boolean) & { errors: Failure[] };
+type Validator = ((value: unknown) => boolean) & { errors: SchemaFault[] };
 
 /** What the schema knows of a method. It is a request, a notification or both. */
 export interface Method {
@@ -95,7 +95,7 @@ function run(validate: Validator, root: Json | undefined, name: string): readonl
   return [...problems.values()];
 }
 
-function expectationOf({ keyword, params }: Failure): string {
+function expectationOf({ keyword, params }: SchemaFault): string {
   if (keyword === "type") return `of type ${[params.type].flat().join(" or ")}`;
   if (keyword === "enum") return `one of ${[params.allowedValues].flat().join(", ")}`;
   if (keyword === "const") return JSON.stringify(params.allowedValue);

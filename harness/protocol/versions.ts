@@ -7,7 +7,7 @@ import { ANY_VALUE } from "./any-value.ts";
 export type ProtocolVersion = 1 | 2;
 
 /** What a side says of itself in the handshake. */
-export interface Peer {
+export interface PeerInfo {
   name?: string | undefined;
   version?: string | undefined;
   capabilities: JsonObject;
@@ -24,7 +24,7 @@ export function versionOf(body: JsonObject): ProtocolVersion {
 }
 
 /** Reads the params or the result of `initialize`. */
-export function peerOf(body: JsonObject, version: ProtocolVersion = versionOf(body)): Peer {
+export function peerOf(body: JsonObject, version: ProtocolVersion = versionOf(body)): PeerInfo {
   const info = asObject(INFO_KEYS.map((key) => body[key]).find(Boolean));
   const inV1 = body.clientCapabilities ?? body.agentCapabilities;
   const given = version === 1 ? (inV1 ?? body.capabilities) : (body.capabilities ?? inV1);

@@ -1,5 +1,5 @@
 import type { Frame } from "./connection.ts";
-import type { Hooks, Judge, Names, Noise, Rule, Verdict } from "./rule.ts";
+import type { Hooks, Judge, Names, Noise, Rule, RuleComplaint } from "./rule.ts";
 import type { Problem } from "./schema.ts";
 
 export interface Watcher<Act> {
@@ -10,20 +10,20 @@ export interface Watcher<Act> {
 /** What the rules have asked to watch, sorted so that a frame meets only the rules that concern it. */
 export class Watchers {
   readonly message: Watcher<Judge>[] = [];
-  readonly problems: Watcher<(problems: readonly Problem[], frame: Frame) => Verdict>[] = [];
+  readonly problems: Watcher<(problems: readonly Problem[], frame: Frame) => RuleComplaint>[] = [];
   readonly call: ByName = new ByName();
   readonly update: ByName = new ByName();
   readonly result: ByName = new ByName();
   readonly error: ByName = new ByName();
   readonly turnEnd: Watcher<Judge>[] = [];
-  readonly noise: Watcher<(noise: Noise) => Verdict>[] = [];
+  readonly noise: Watcher<(noise: Noise) => RuleComplaint>[] = [];
   readonly end: Watcher<(died: boolean) => void>[] = [];
 
   hooksFor(rule: Rule): Hooks {
     return {
       message: (act) => this.message.push({ rule, act }),
       problems: (kind, judge) => {
-        const act = (all: readonly Problem[], frame: Frame): Verdict => {
+        const act = (all: readonly Problem[], frame: Frame): RuleComplaint => {
           const problems = all.filter((problem) => problem.kind === kind);
           return problems.length > 0 && judge(problems, frame);
         };

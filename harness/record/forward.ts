@@ -12,7 +12,7 @@ export interface Exit {
   signal: NodeJS.Signals | null;
 }
 
-export interface Ending extends Exit {
+export interface AgentExit extends Exit {
   /** The host had signalled it, or had gone. */
   wasStopped: boolean;
   /** The host had closed its input. */
@@ -52,7 +52,7 @@ export async function forward(
   agent: ChildProcessWithoutNullStreams,
   tap: (channel: Channel, chunk: Buffer) => void,
   ready: Promise<void>,
-): Promise<Ending> {
+): Promise<AgentExit> {
   process.stdout.cork();
   const flowing = ready.then(() => process.stdout.uncork());
   let wasStopped = false;

@@ -9,7 +9,7 @@ import { systemCause } from "../wire/system-cause.ts";
 import type { Continuation } from "./append.ts";
 import { Backlog } from "./backlog.ts";
 import { Destination } from "./destination.ts";
-import { type Ending, type Exit, forward, handOver, startAgent } from "./forward.ts";
+import { type AgentExit, type Exit, forward, handOver, startAgent } from "./forward.ts";
 import type { Progress } from "./recorder.ts";
 
 export interface RecordOptions {
@@ -104,7 +104,7 @@ function isDiskFault(error: unknown): boolean {
 }
 
 /** Whether the agent's end is part of the conversation, and not just the host tidying up. */
-function isOwnEnding({ code, wasStopped, hadEndOfInput }: Ending): boolean {
+function isOwnEnding({ code, wasStopped, hadEndOfInput }: AgentExit): boolean {
   return !wasStopped && !(hadEndOfInput && !code);
 }
 

@@ -6,7 +6,7 @@ import { type Message, parseMessage, type Side } from "../wire/message.ts";
 import { captureEntries, isCaptureLine } from "./capture.ts";
 import { foreignFormatOf } from "./foreign.ts";
 import type { Header } from "./format.ts";
-import { fillJson, sampleValue, type Values } from "./placeholders.ts";
+import { fillJson, type PlaceholderValues, sampleValue } from "./placeholders.ts";
 import { contentLines, parseObject, type Source } from "./source.ts";
 import { toHeader, toStep } from "./steps.ts";
 
@@ -30,7 +30,7 @@ export interface ReadOptions {
 const ID_KINDS = ["session", "message", "tool", "terminal", "uuid"];
 const OTHER_THAN_ID = new RegExp(String.raw`\{\{(?!(?:${ID_KINDS.join("|")})\.[1-9]\d*\}\})`);
 
-const readableValue: Values = (placeholder) =>
+const readableValue: PlaceholderValues = (placeholder) =>
   ID_KINDS.includes(placeholder.kind) ? `{{${placeholder.name}}}` : sampleValue(placeholder);
 
 /** Reads a recording or a capture. Another tool's log is refused with the command that imports it. */

@@ -2,7 +2,7 @@ import type { Json } from "../wire/json.ts";
 import { align } from "./diff/align.ts";
 import { fieldChanges } from "./diff/fields.ts";
 import { IdPairs } from "./diff/ids.ts";
-import { type Item, itemsOf } from "./diff/items.ts";
+import { type DiffItem, itemsOf } from "./diff/items.ts";
 import { RANKS, type Rank, rankOf } from "./diff/ranks.ts";
 import type { Recording } from "./format.ts";
 
@@ -84,7 +84,7 @@ function* messageChanges(before: Compared, after: Compared): Generator<Differenc
   const ids = new IdPairs();
   for (const pair of align(itemsOf(before.recording), itemsOf(after.recording))) {
     const { before: old, after: now } = pair;
-    const item = (now ?? old) as Item;
+    const item = (now ?? old) as DiffItem;
     const place = {
       subject: item.subject,
       turn: item.turn,

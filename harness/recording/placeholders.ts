@@ -5,7 +5,7 @@ import { InputError, type Place } from "../wire/input-error.ts";
 export interface Placeholder {
   /** The kind with its number, if it has one. The same name is the same value throughout a file. */
   name: string;
-  kind: Kind;
+  kind: PlaceholderKind;
   index: number;
   form: Form | undefined;
 }
@@ -40,7 +40,7 @@ const KINDS = {
   any: { sample: () => ANY_VALUE, free: true },
 } satisfies Record<string, KindFacts>;
 
-export type Kind = keyof typeof KINDS;
+export type PlaceholderKind = keyof typeof KINDS;
 
 /** The spellings that a value takes inside other text. */
 export const FORMS = {
@@ -61,7 +61,7 @@ export const FORMS = {
 export type Form = keyof typeof FORMS;
 
 /** Supplies a placeholder's value, before its form is applied. */
-export type Values = (placeholder: Placeholder) => string | number;
+export type PlaceholderValues = (placeholder: Placeholder) => string | number;
 
 // A leading `!` marks a user's own braces: `{{!name}}` is the text `{{name}}`.
 const BODY = String.raw`\{\{(!*[A-Za-z][\w.|-]{0,80})\}\}`;
@@ -70,21 +70,21 @@ const HERE = new RegExp(BODY, "y");
 const PARTS = /^([a-z]+)(?:\.([1-9]\d*))?(?:\|([a-z]+))?$/;
 
 /** The fixed value that stands in for a placeholder which nothing has bound. */
-export const sampleValue: Values = ({ kind, index }) => KINDS[kind].sample(index);
+export const sampleValue: PlaceholderValues = ({ kind, index }) => KINDS[kind].sample(index);
 
 /** The sample of a kind's first placeholder. */
-export function sampleOf(kind: Kind): string | number {
+export function sampleOf(kind: PlaceholderKind): string | number {
   return KINDS[kind].sample(1);
 }
 
 /** The id placeholder that has `value` as its sample. */
 export function sampleNamed(value: string): Placeholder | undefined {
   const index = Number(value.slice(-12));
-  const kind = (Object.keys(KINDS) as Kind[]).find((candidate) => KINDS[candidate].sample(index) === value);
+  const kind = (Object.keys(KINDS) as PlaceholderKind[]).find((candidate) => KINDS[candidate].sample(index) === value);
   return kind && index > 0 ? { name: `${kind}.${index}`, kind, index, form: undefined } : undefined;
 }
 
-export function isFree(kind: Kind): boolean {
+export function isFree(kind: PlaceholderKind): boolean {
   return "free" in KINDS[kind];
 }
 
@@ -102,14 +102,14 @@ export function splitText(text: string, place?: Place): (string | Placeholder)[]
 }
 
 /** Fills the placeholders of one string. */
-export function fillText(text: string, values: Values, place?: Place): string {
+export function fillText(text: string, values: PlaceholderValues, place?: Place): string {
   return splitText(text, place)
     .map((piece) => (typeof piece === "string" ? piece : spell(piece, values)))
     .join("");
 }
 
 /** Fills the placeholders of a line of JSON without parsing it. A number that fills a string becomes a number. */
-export function fillJson(json: string, values: Values, place?: Place): string {
+export function fillJson(json: string, values: PlaceholderValues, place?: Place): string {
   let result = "";
   let copied = 0;
   for (let start = json.indexOf("{{"); start >= 0; start = json.indexOf("{{", Math.max(start + 1, copied))) {
@@ -134,7 +134,7 @@ function inQuotes(text: string): string {
   return /[^ !#-[\]-~]/.test(text) ? JSON.stringify(text).slice(1, -1) : text;
 }
 
-function spell(placeholder: Placeholder, values: Values): string | number {
+function spell(placeholder: Placeholder, values: PlaceholderValues): string | number {
   const value = values(placeholder);
   return placeholder.form ? FORMS[placeholder.form](String(value)) : value;
 }
@@ -156,7 +156,7 @@ function readBody(body: string, place: Place | undefined): string | Placeholder 
   const name = index ? `${kind}.${index}` : kind;
   lastRead = {
     body,
-    placeholder: { name, kind: kind as Kind, index: Number(index ?? 1), form: form as Form | undefined },
+    placeholder: { name, kind: kind as PlaceholderKind, index: Number(index ?? 1), form: form as Form | undefined },
   };
   return lastRead.placeholder;
 }

@@ -6,17 +6,17 @@ import { OVERSIZE, OVERSIZE_NOTE } from "../wire/lines.ts";
 import type { Message, Side } from "../wire/message.ts";
 import { FORMAT_VERSION, type Header, MATCH_LEVELS, type Recording, type Step } from "./format.ts";
 
-interface Shape {
+interface StepShape {
   takes: string;
   accepts(value: Json | undefined): boolean;
 }
 
-const MESSAGE: Shape = { takes: "a message object", accepts: isObject };
-const TEXT: Shape = { takes: "a string", accepts: (value) => typeof value === "string" };
-const NUMBER: Shape = { takes: "a number", accepts: (value) => typeof value === "number" };
-const SWITCH: Shape = { takes: "true or false", accepts: (value) => typeof value === "boolean" };
+const MESSAGE: StepShape = { takes: "a message object", accepts: isObject };
+const TEXT: StepShape = { takes: "a string", accepts: (value) => typeof value === "string" };
+const NUMBER: StepShape = { takes: "a number", accepts: (value) => typeof value === "number" };
+const SWITCH: StepShape = { takes: "true or false", accepts: (value) => typeof value === "boolean" };
 
-const KINDS = new Map<string, Shape>([
+const KINDS = new Map<string, StepShape>([
   ["host", MESSAGE],
   ["agent", MESSAGE],
   ["wait", { takes: "milliseconds", accepts: (value) => typeof value === "number" && value >= 0 }],
@@ -27,7 +27,7 @@ const KINDS = new Map<string, Shape>([
 ]);
 
 /** The keys that may stand beside a step's kind, and the kinds that each goes with. */
-const EXTRAS = new Map<string, Shape & { beside?: string[] }>([
+const EXTRAS = new Map<string, StepShape & { beside?: string[] }>([
   ["note", TEXT],
   ["from", { ...oneOf(["host", "agent"]), beside: ["raw"] }],
   ["optional", { ...SWITCH, beside: ["host", "agent"] }],
@@ -38,7 +38,7 @@ const EXTRAS = new Map<string, Shape & { beside?: string[] }>([
 ]);
 
 /** Other keys of a header are a later release's, or the user's own. */
-const HEADER_FIELDS: Record<Exclude<keyof Header, "acpReplay">, Shape> = {
+const HEADER_FIELDS: Record<Exclude<keyof Header, "acpReplay">, StepShape> = {
   protocol: NUMBER,
   source: TEXT,
   normaliser: NUMBER,
@@ -71,7 +71,7 @@ export function toStep(value: JsonObject, place: Place): Step {
   return value as Step;
 }
 
-function extraShape(key: string, kind: string, place: Place): Shape {
+function extraShape(key: string, kind: string, place: Place): StepShape {
   const allowed = [...EXTRAS].filter(([, { beside }]) => beside?.includes(kind) ?? true);
   const shape = allowed.find(([name]) => name === key)?.[1];
   if (shape) return shape;
@@ -79,7 +79,7 @@ function extraShape(key: string, kind: string, place: Place): Shape {
   throw new InputError(`${JSON.stringify(key)} cannot stand beside "${kind}". Only these can: ${names}.`, place);
 }
 
-function oneOf(words: readonly string[]): Shape {
+function oneOf(words: readonly string[]): StepShape {
   return { takes: `one of ${words.join(", ")}`, accepts: (value) => words.includes(value as string) };
 }
 

@@ -1,11 +1,11 @@
 import type { Found } from "../wire/spans.ts";
-import type { Form, Kind } from "./placeholders.ts";
+import type { Form, PlaceholderKind } from "./placeholders.ts";
 
 /** Text that changes between runs in a way that is particular to one agent. */
 export interface VolatilePattern {
   /** A regular expression. Its first group, or else the whole match, is the part that changes. */
   pattern: string;
-  as: Kind;
+  as: PlaceholderKind;
   /** The placeholder's form, such as `name` for the last segment of the working folder. */
   form?: Form;
 }

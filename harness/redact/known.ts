@@ -12,7 +12,7 @@ interface Node {
 }
 
 /** How a text ends: for good, perhaps in a value that a later copy of it will hold whole, or with more to come. */
-export type Ending = "final" | "growing" | "unfinished";
+export type TextEnd = "final" | "growing" | "unfinished";
 
 /** The text is sampled in stretches of this length, some way apart. */
 const SAMPLE = 4;
@@ -53,7 +53,7 @@ export class KnownSecrets {
   }
 
   /** Each whole secret in a text, however it is escaped, and the start of one that was cut short. */
-  find(plain: Plain, ending: Ending): Secret[] {
+  find(plain: Plain, ending: TextEnd): Secret[] {
     if (this.#values.size === 0) return [];
     const { source } = plain;
     const secrets = this.#findIn(source, ending);
@@ -93,7 +93,7 @@ export class KnownSecrets {
     node.isWhole = true;
   }
 
-  #findIn(text: string, ending: Ending): Secret[] {
+  #findIn(text: string, ending: TextEnd): Secret[] {
     const secrets: Secret[] = [];
     for (const value of this.#tiny) {
       for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + 1))
@@ -120,7 +120,7 @@ export class KnownSecrets {
     return -1;
   }
 
-  #read(text: string, start: number, ending: Ending, secrets: Secret[]): void {
+  #read(text: string, start: number, ending: TextEnd, secrets: Secret[]): void {
     let end = start;
     let whole = start;
     for (let node = this.#root.next?.get(text.charCodeAt(end)); node; node = node.next?.get(text.charCodeAt(end))) {
@@ -135,7 +135,7 @@ export class KnownSecrets {
 }
 
 /** Whether the start of a known value, from `start` to `end`, is that value cut short and not a word like it. */
-function isCutShort(text: string, start: number, end: number, ending: Ending): boolean {
+function isCutShort(text: string, start: number, end: number, ending: TextEnd): boolean {
   if (end === text.length && ending === "unfinished") return true;
   const least = end === text.length && ending === "growing" ? 4 : 12;
   if (end - start < least || !/^(?:$|…|\.\.\.|\\*["'])/.test(text.slice(end, end + 4))) return false;

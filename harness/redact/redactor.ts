@@ -6,7 +6,7 @@ import { isObject, type Json, type JsonObject, valueAt } from "../wire/json.ts";
 import { OVERSIZE } from "../wire/lines.ts";
 import { byKey, mapBytes, mapFields, mapItems } from "../wire/rewrite.ts";
 import { replaceSpans, type Span } from "../wire/spans.ts";
-import { type Ending, KnownSecrets } from "./known.ts";
+import { KnownSecrets, type TextEnd } from "./known.ts";
 import { REDACTED } from "./mark.ts";
 import { isSecretName, namingOf } from "./names.ts";
 import type { Secret } from "./reader.ts";
@@ -17,7 +17,7 @@ import { isPlaceholder, isSecretValue, isWorthHunting, looksGenerated } from "./
 export type { Scope };
 
 /** What a part of a message holds, which decides how readily a field in it is taken for a secret. */
-type Zone =
+type MessagePart =
   /** A tool's or a user's own data: it may hold code, labels and placeholders under any name. */
   | "data"
   | "protocol"
@@ -116,7 +116,7 @@ export class Redactor {
     return this.#text(text, unfinished ? "unfinished" : "final", false);
   }
 
-  #text(text: string, ending: Ending, learns: boolean): string {
+  #text(text: string, ending: TextEnd, learns: boolean): string {
     const { secrets } = search(text, this.#known, ending, "all");
     if (secrets.length === 0) return text;
     for (const { kind } of secrets) this.#onSecret(kind, this.#line);
@@ -170,7 +170,7 @@ export class Redactor {
     );
   }
 
-  #value(value: Json, name: string, zone: Zone): Json {
+  #value(value: Json, name: string, zone: MessagePart): Json {
     if (typeof value === "string") return isExactNumber(value) ? value : this.#string(value, name, zone);
     if (isObject(value)) return this.#object(value, zone, name);
     if (typeof value === "number" && zone === "data" && namingOf(name) === "password" && value > 999) {
@@ -184,7 +184,7 @@ export class Redactor {
     });
   }
 
-  #object(object: JsonObject, zone: Zone, name = ""): JsonObject {
+  #object(object: JsonObject, zone: MessagePart, name = ""): JsonObject {
     if (typeof object.cwd === "string" && this.#folders.size < 10_000) {
       for (const folder of object.cwd.split(/[/\\]/)) this.#folders.add(folder);
     }
@@ -224,7 +224,7 @@ export class Redactor {
     return changed === bytes ? base64 : changed.toString("base64");
   }
 
-  #string(value: string, name: string, zone: Zone): string {
+  #string(value: string, name: string, zone: MessagePart): string {
     if (value === "" || STANDS_IN.test(value)) return value;
     // A PIN is digits. Any other pin holds a version or a place.
     if (name === "pin" && /\D/.test(value)) return this.text(value);
@@ -288,7 +288,7 @@ function isSecretData(value: string, name: string): boolean {
 }
 
 /** Whether the protocol has base64 in this field of `object`, which stands under `name`. */
-function holdsBytes(object: JsonObject, key: string, name: string, zone: Zone): boolean {
+function holdsBytes(object: JsonObject, key: string, name: string, zone: MessagePart): boolean {
   if (key !== "data") return key === "blob";
   return (
     "mimeType" in object ||
@@ -297,7 +297,7 @@ function holdsBytes(object: JsonObject, key: string, name: string, zone: Zone): 
   );
 }
 
-function zoneOf(key: string, value: Json, zone: Zone): Zone {
+function zoneOf(key: string, value: Json, zone: MessagePart): MessagePart {
   if (zone === "values" || typeof value !== "object") return zone;
   if (key === "mcpServers" && zone !== "data") return "mcp";
   if (zone === "data" || DATA_KEYS.has(key)) return "data";
@@ -306,6 +306,6 @@ function zoneOf(key: string, value: Json, zone: Zone): Zone {
   return (key === "_meta" || key === "error") && zone !== "mcp" ? "account" : zone;
 }
 
-function isSettings(zone: Zone): boolean {
+function isSettings(zone: MessagePart): boolean {
   return zone === "account" || zone === "mcp";
 }

@@ -2,13 +2,13 @@ import type { Span } from "../wire/spans.ts";
 import { base64Texts } from "./base64.ts";
 import { readSecretData } from "./blocks.ts";
 import { positions, readPosition } from "./commands.ts";
-import type { Ending, KnownSecrets } from "./known.ts";
+import type { KnownSecrets, TextEnd } from "./known.ts";
 import { readNamed } from "./named.ts";
 import { NAME_CUES } from "./names.ts";
 import { Plain, QUOTING } from "./plain.ts";
 import { Reader, type Secret } from "./reader.ts";
 import { readShape, shapes } from "./shapes.ts";
-import { Cues } from "./string-set.ts";
+import { StringSet } from "./string-set.ts";
 
 /** How much is taken out. An agent's `answer` is the user's result, so only what is certain goes from it. */
 export type Scope = "all" | "answer";
@@ -27,7 +27,7 @@ type Read = (reader: Reader, at: number) => void;
 const SECRET_KIND = /(?<=\bkind"?: ?["']?)Secret\b/y;
 
 /** Made on first use, because a replay that goes well has nothing to redact. */
-let cues: Cues<Read> | undefined;
+let cues: StringSet<Read> | undefined;
 
 function everyCue(): [string, Read][] {
   const readKind: Read = (reader, at) => {
@@ -44,12 +44,12 @@ function everyCue(): [string, Read][] {
 }
 
 /** The secrets in `text`: those that are known, and those that their shape, name or position gives away. */
-export function search(text: string, known: KnownSecrets, ending: Ending, scope: Scope): Findings {
+export function search(text: string, known: KnownSecrets, ending: TextEnd, scope: Scope): Findings {
   if (text.length < 6 && ending === "final") return { secrets: [], harmless: [] };
   const plain = new Plain(text, QUOTING);
   // Most texts are a few words with no cue in them.
   let reader: Reader | undefined;
-  cues ??= new Cues(everyCue());
+  cues ??= new StringSet(everyCue());
   cues.each(plain.text, (read, at) => {
     reader ??= new Reader(plain, ending === "unfinished");
     read(reader, at);

@@ -5,7 +5,7 @@ import { isPlaceholder, looksGenerated } from "./values.ts";
 import { isWords } from "./words.ts";
 
 /** A secret that can be known by how it looks. */
-export interface Shape {
+export interface SecretShape {
   kind: string;
   /** The fixed strings that give the secret away. */
   cues: string[];
@@ -25,7 +25,7 @@ const isLiteral = (text: string): boolean =>
   !isPlaceholder(text) && !/^(?:pass(?:word)?|token|secret|key)$/i.test(text);
 
 /** A key that starts with one of `prefixes`, which are separated by spaces. */
-function token(prefixes: string, body: string, least: number, holds: Shape["holds"] = isNotWords): Shape {
+function token(prefixes: string, body: string, least: number, holds: SecretShape["holds"] = isNotWords): SecretShape {
   const starts = prefixes.split(" ");
   const start = `${WORD_START}(?:${starts.map(literally).join("|")})${body}`;
   return {
@@ -44,7 +44,7 @@ const ADDRESS = raw`[\w.+%-]{1,64}@[A-Za-z\d-]{1,63}(?:\.[A-Za-z\d-]{1,63}){0,6}
 
 export const EMAIL_ADDRESS: RegExp = new RegExp(ADDRESS, "g");
 
-export const shapes = (): Shape[] => [
+export const shapes = (): SecretShape[] => [
   token("sk-ant- sk-proj- sk-or- sk-svcacct- sk-admin-", raw`[\w-]`, 12, () => true),
   token("sk- xai- pplx- nvapi-", raw`[\w-]`, 20, (text) => looksGenerated(text) || /[A-Za-z\d]{20}/.test(text)),
   token("sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_", raw`[A-Za-z\d]`, 16, () => true),
@@ -114,12 +114,12 @@ export const shapes = (): Shape[] => [
 ];
 
 /** Reads the secret of this shape that the cue at `at` belongs to, if there is one. */
-export function readShape(reader: Reader, shape: Shape, at: number): void {
+export function readShape(reader: Reader, shape: SecretShape, at: number): void {
   if (at < (reader.reached.get(shape) ?? 0)) return;
   if (!read(reader, shape, shape.whole, at) && reader.unfinished && shape.begun) read(reader, shape, shape.begun, at);
 }
 
-function read(reader: Reader, shape: Shape, pattern: RegExp, at: number): boolean {
+function read(reader: Reader, shape: SecretShape, pattern: RegExp, at: number): boolean {
   const found = reader.match(pattern, at);
   if (!found) return false;
   const after = pattern.lastIndex;

@@ -7,7 +7,7 @@ const BY_FREQUENCY = " etrnosiaxlcdup.,()hm=f:g\"'y;b/vw0k1-_";
  * Finds any of many fixed strings in one pass, ten times as fast as a regular expression of them does. It looks only
  * at pairs of characters some way apart, and compares further where a pair belongs to the rarest part of a cue.
  */
-export class Cues<Meaning> {
+export class StringSet<Meaning> {
   readonly #byPair = new Map<number, { cue: string; offset: number; meaning: Meaning }[]>();
   /** For each pair, a bit for each character that a cue has before it (the low half), or else after it (the high half). */
   readonly #neighbours = new Int32Array(2 ** 16);

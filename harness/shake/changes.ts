@@ -2,13 +2,13 @@ import { racingKindOf } from "../recording/racing.ts";
 import { stringifyExact } from "../wire/exact-json.ts";
 import { asObject, isObject, type Json } from "../wire/json.ts";
 import type { Message } from "../wire/message.ts";
-import { chunkText, type Slot, updateOf, withText } from "./draft.ts";
+import { chunkText, type DraftStep, updateOf, withText } from "./draft.ts";
 
 /** One way to vary a conversation at one of the agent's messages. */
-interface Kind {
-  fits(slot: Slot, at: number, slots: Slot[]): boolean;
+interface ChangeKind {
+  fits(slot: DraftStep, at: number, slots: DraftStep[]): boolean;
   /** Changes `slots` in place, never a step itself, and says what it did. `amount` is any whole number. */
-  apply(slots: Slot[], at: number, amount: number): string;
+  apply(slots: DraftStep[], at: number, amount: number): string;
   /** The host may rightly print something else between the pieces of a text. */
   breaksUpText?: true;
 }
@@ -21,7 +21,7 @@ export const KINDS = {
     breaksUpText: true,
     fits: (slot) => [...(chunkText(slot) ?? "")].length > 1,
     apply(slots, at, amount) {
-      const slot = slots[at] as Slot;
+      const slot = slots[at] as DraftStep;
       const characters = [...(chunkText(slot) as string)];
       const cut = 1 + (amount % (characters.length - 1));
       const [first, second] = [characters.slice(0, cut).join(""), characters.slice(cut).join("")];
@@ -32,7 +32,7 @@ export const KINDS = {
   merge: {
     fits: (slot, at, slots) => mergedText(slot, slots[at + 1]) !== undefined,
     apply(slots, at) {
-      const slot = slots[at] as Slot;
+      const slot = slots[at] as DraftStep;
       slots.splice(at, 2, withText(slot, mergedText(slot, slots[at + 1]) as string));
       return "the chunk and the next are one";
     },
@@ -51,7 +51,7 @@ export const KINDS = {
   together: {
     fits: (_slot, at, slots) => slots[at - 1]?.free === true,
     apply(slots, at) {
-      slots[at] = { ...(slots[at] as Slot), joined: true };
+      slots[at] = { ...(slots[at] as DraftStep), joined: true };
       return "the frame shares a write with the one before";
     },
   },
@@ -59,7 +59,7 @@ export const KINDS = {
     fits: ({ frame }, at, slots) => Boolean(frame?.ends.length) && lastChunkBefore(slots, at) >= 0,
     apply(slots, at) {
       for (let index = lastChunkBefore(slots, at) + 1; index <= at; index++)
-        slots[index] = { ...(slots[index] as Slot), joined: true };
+        slots[index] = { ...(slots[index] as DraftStep), joined: true };
       return "the end of the turn shares a write with the last chunk";
     },
   },
@@ -69,7 +69,7 @@ export const KINDS = {
     apply(slots, at, amount) {
       const places = placesFor(slots, at);
       const to = places[amount % places.length] as number;
-      const { line } = slots[to] as Slot;
+      const { line } = slots[to] as DraftStep;
       slots.splice(to, 0, ...slots.splice(at, 1));
       return `the racing frame comes ${to < at ? "before" : "after"} line ${line}`;
     },
@@ -77,7 +77,7 @@ export const KINDS = {
   id: {
     fits: ({ frame }) => frame?.kind === "request",
     apply(slots, at, amount) {
-      const { frame, line } = slots[at] as Slot;
+      const { frame, line } = slots[at] as DraftStep;
       const id = [0, `request-${line}`, String(line), -line, 2 ** 40 + line][amount % 5] as Json;
       for (const [index, slot] of slots.entries()) {
         if (slot.frame?.request === frame?.request)
@@ -89,7 +89,7 @@ export const KINDS = {
   meta: {
     fits: (slot) => isObject(messageOf(slot).params ?? messageOf(slot).result),
     apply(slots, at) {
-      slots[at] = rewritten(slots[at] as Slot, ({ params, result }) => {
+      slots[at] = rewritten(slots[at] as DraftStep, ({ params, result }) => {
         const body = asObject(params ?? result);
         for (const part of [body, body.update].filter(isObject)) {
           part._meta = { ...asObject(part._meta), "acp-replay/unknown": { list: [1, null] } };
@@ -102,7 +102,7 @@ export const KINDS = {
     breaksUpText: true,
     fits: ({ frame }) => frame?.method !== "initialize",
     apply(slots, at) {
-      const { line } = slots[at] as Slot;
+      const { line } = slots[at] as DraftStep;
       slots.splice(at, 0, { step: { agent: { method: EXTENSION, params: {} } }, line, free: true });
       return `the notification ${EXTENSION} comes first`;
     },
@@ -111,45 +111,45 @@ export const KINDS = {
     fits: ({ joined }) => !joined,
     apply(slots, at, amount) {
       const wait = 50 + (amount % 150);
-      slots.splice(at, 0, { step: { wait }, line: (slots[at] as Slot).line, free: false });
+      slots.splice(at, 0, { step: { wait }, line: (slots[at] as DraftStep).line, free: false });
       return `the frame is ${wait} ms late`;
     },
   },
-} satisfies Record<string, Kind>;
+} satisfies Record<string, ChangeKind>;
 
 export type KindName = keyof typeof KINDS;
 
-export function kindNamed(name: KindName): Kind {
+export function kindNamed(name: KindName): ChangeKind {
   return KINDS[name];
 }
 
-function messageOf(slot: Slot | undefined): Message {
+function messageOf(slot: DraftStep | undefined): Message {
   const step = asObject(slot?.step);
   return asObject(step.agent ?? step.host);
 }
 
-function rewritten(slot: Slot, change: (message: Message) => void): Slot {
+function rewritten(slot: DraftStep, change: (message: Message) => void): DraftStep {
   const copy = { ...slot, step: structuredClone(slot.step) };
   change(messageOf(copy));
   return copy;
 }
 
-function split(slots: Slot[], at: number, how: Slot["step"]["split"], description: string): string {
-  const slot = slots[at] as Slot;
+function split(slots: DraftStep[], at: number, how: DraftStep["step"]["split"], description: string): string {
+  const slot = slots[at] as DraftStep;
   slots[at] = { ...slot, step: { ...slot.step, split: how } };
   return description;
 }
 
 /** The text of two chunks that differ in nothing else. */
-function mergedText(one: Slot, other: Slot | undefined): string | undefined {
+function mergedText(one: DraftStep, other: DraftStep | undefined): string | undefined {
   const [first, second] = [chunkText(one), other && chunkText(other)];
   if (!other || first === undefined || second === undefined || (first + second).includes("{{")) return undefined;
-  const shape = (slot: Slot): string => stringifyExact(messageOf(withText(slot, "")));
+  const shape = (slot: DraftStep): string => stringifyExact(messageOf(withText(slot, "")));
   return shape(one) === shape(other) ? first + second : undefined;
 }
 
 /** The last chunk of the notifications that run up to `at`, or -1. */
-function lastChunkBefore(slots: Slot[], at: number): number {
+function lastChunkBefore(slots: DraftStep[], at: number): number {
   for (let index = at - 1; slots[index]?.free; index--) {
     if (slots[index]?.frame?.updateKind === "agent_message_chunk") return index;
   }
@@ -160,7 +160,7 @@ function lastChunkBefore(slots: Slot[], at: number): number {
 const REACH = 8;
 
 /** Where a racing frame may go: among the notifications around it, and a title or a command list just past the turn. */
-function placesFor(slots: Slot[], at: number): number[] {
+function placesFor(slots: DraftStep[], at: number): number[] {
   const kindAt = (index: number): string | undefined => {
     const frame = slots[index]?.frame;
     return frame && racingKindOf(frame);
@@ -171,7 +171,7 @@ function placesFor(slots: Slot[], at: number): number[] {
   const places: number[] = [];
   for (const way of kind ? [-1, 1] : []) {
     for (let index = at + way; Math.abs(index - at) <= REACH && slots[index]?.free; index += way) {
-      const { frame } = slots[index] as Slot;
+      const { frame } = slots[index] as DraftStep;
       const isBound = frame !== undefined && (frame.kind !== "notification" || frame.ends.length > 0);
       if (isBound && way > 0 && frame.ends.length > 0 && (kind === "title" || kind === "commands")) places.push(index);
       if (isBound || rivals.includes(kindAt(index))) break;

@@ -10,7 +10,7 @@ import { parseExact } from "../wire/exact-json.ts";
 import { asObject, asString } from "../wire/json.ts";
 
 /** A step of a script that is being varied. */
-export interface Slot {
+export interface DraftStep {
   step: Step & Modifiers;
   /** Its line in the original, which a step that was added shares with its neighbour. */
   line: number;
@@ -25,14 +25,14 @@ export interface Slot {
 /** A script, ready to be varied. */
 export interface Draft {
   header: Header;
-  slots: Slot[];
+  slots: DraftStep[];
 }
 
 export function draftOf(source: Source): Draft {
   const connection = new Connection();
-  const slots: Slot[] = [];
+  const slots: DraftStep[] = [];
   for (const place of stepLines(source)) {
-    const step: Slot["step"] = toStep(parseObject(place.text, place, parseExact), place);
+    const step: DraftStep["step"] = toStep(parseObject(place.text, place, parseExact), place);
     splitText(place.text, place);
     if ("restart" in step) connection.restart();
     const from = "host" in step ? "host" : "agent";
@@ -45,14 +45,14 @@ export function draftOf(source: Source): Draft {
 }
 
 /** The text of a chunk that the agent says or thinks. It holds no placeholder, so it can be cut anywhere. */
-export function chunkText({ step, frame, free }: Slot): string | undefined {
+export function chunkText({ step, frame, free }: DraftStep): string | undefined {
   const isChunk = frame?.updateKind?.endsWith("_chunk") && (speakerOf(frame.updateKind) ?? "user") !== "user";
   const text = free && isChunk ? asString(asObject(updateOf(step).content).text) : undefined;
   return text?.includes("{{") ? undefined : text;
 }
 
 /** A chunk's slot with another text. */
-export function withText(slot: Slot, text: string): Slot {
+export function withText(slot: DraftStep, text: string): DraftStep {
   const step = structuredClone(slot.step);
   asObject(updateOf(step).content).text = text;
   return { ...slot, step };
@@ -69,9 +69,9 @@ const FULLY_PACED = 60;
  * The draft's steps, with a pause between the agent's frames so that a host reads each by itself. That makes "in one
  * write" a change which can be made and taken back. `pace` multiplies the pauses.
  */
-export function paced(slots: Slot[], pace: number): Step[] {
+export function paced(slots: DraftStep[], pace: number): Step[] {
   const isShort = slots.filter(({ free }) => free).length <= FULLY_PACED;
-  const isMark = ({ frame }: Slot): boolean =>
+  const isMark = ({ frame }: DraftStep): boolean =>
     frame !== undefined && (frame.kind !== "notification" || frame.ends.length > 0);
   return slots.flatMap((slot, index) => {
     const before = slots[index - 1];

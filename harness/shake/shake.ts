@@ -31,10 +31,10 @@ export interface ShakeResult {
   runs: number;
   /** Whether the host prints the agent's text. If not, only the wire and the exit code were compared. */
   comparedText: boolean;
-  failure?: Failure | undefined;
+  failure?: FailedVariation | undefined;
 }
 
-interface Failure {
+interface FailedVariation {
   difference: string;
   /** None if the host fails the script as it is. */
   changes: Variation["changes"];
@@ -86,7 +86,7 @@ export async function shake(given: Source, template: readonly string[], options:
   const vary = varier(draft);
   const comparedText = printsText(plain);
 
-  async function failureOf(wanted: readonly Change[], pace = SLOW): Promise<Failure | undefined> {
+  async function failureOf(wanted: readonly Change[], pace = SLOW): Promise<FailedVariation | undefined> {
     const { changes, breaksUpText, script: scriptAt } = vary(wanted);
     if (changes.length === 0) return undefined;
     const script = scriptAt(pace);
@@ -116,12 +116,12 @@ export async function shake(given: Source, template: readonly string[], options:
 
 /** The same failure with no change to spare. */
 async function shrink(
-  first: Failure,
-  failureOf: (changes: Change[]) => Promise<Failure | undefined>,
-): Promise<Failure> {
+  first: FailedVariation,
+  failureOf: (changes: Change[]) => Promise<FailedVariation | undefined>,
+): Promise<FailedVariation> {
   const tried = new Set<string>();
   let failure = first;
-  for (let before: Failure | undefined; before !== failure; ) {
+  for (let before: FailedVariation | undefined; before !== failure; ) {
     before = failure;
     for (const changes of smallerLists(failure.changes)) {
       if (tried.has(spellChanges(changes))) continue;

@@ -4,7 +4,7 @@ import { readConversation } from "../recording/conversation.ts";
 import type { Recording } from "../recording/format.ts";
 import { sourceOf } from "../replay/script/script.ts";
 import { KINDS, type KindName, kindNamed } from "./changes.ts";
-import { type Draft, paced, type Slot } from "./draft.ts";
+import { type Draft, type DraftStep, paced } from "./draft.ts";
 
 /** A change to make. It names its line, so that taking another change away does not move it. */
 export interface Change {
@@ -67,8 +67,11 @@ export function parseChanges(word: string): Change[] | undefined {
 
 /** Makes the variations of one draft. None has a `lint` finding that the draft does not have. */
 export function varier(draft: Draft): (changes: readonly Change[]) => Variation {
-  const scriptOf = (slots: Slot[], pace: number): Recording => ({ header: draft.header, steps: paced(slots, pace) });
-  const faultsOf = (slots: Slot[]): string[] =>
+  const scriptOf = (slots: DraftStep[], pace: number): Recording => ({
+    header: draft.header,
+    steps: paced(slots, pace),
+  });
+  const faultsOf = (slots: DraftStep[]): string[] =>
     lint(readConversation(sourceOf(scriptOf(slots, 1))).entries).map(({ id }) => id);
   const known = new Set(faultsOf(draft.slots));
   return (wanted) => {

@@ -8,7 +8,7 @@ import type { AdapterRow } from "./row.ts";
 import type { Scenario } from "./scenarios.ts";
 
 /** The agent that a scenario is played against: a real adapter, or the replay of one. */
-export interface Stage extends Pick<HostOptions, "argv" | "cwd" | "env" | "dialect"> {
+export interface ScenarioAgent extends Pick<HostOptions, "argv" | "cwd" | "env" | "dialect"> {
   /** Lets the model's held stream go on. */
   release?: () => void;
   /** Ends the scenario, which then throws the signal's reason. */
@@ -20,7 +20,7 @@ const STALL_MS = 180_000;
 const COMMANDS_MS = 30_000;
 
 /** Plays the host's part of a scenario with the reference host, and returns how the last turn ended. */
-export async function drive(row: AdapterRow, scenario: Scenario, stage: Stage): Promise<OutcomeEvent> {
+export async function drive(row: AdapterRow, scenario: Scenario, stage: ScenarioAgent): Promise<OutcomeEvent> {
   const first = await turn(row, scenario, stage, "Please say hello.");
   if (!scenario.reopen || first.nativeSessionId === undefined) return first;
   return turn(row, scenario, stage, "Please say it again.", first.nativeSessionId);
@@ -29,7 +29,7 @@ export async function drive(row: AdapterRow, scenario: Scenario, stage: Stage): 
 async function turn(
   row: AdapterRow,
   scenario: Scenario,
-  { release, signal, ...agent }: Stage,
+  { release, signal, ...agent }: ScenarioAgent,
   prompt: string,
   session?: string,
 ): Promise<OutcomeEvent> {

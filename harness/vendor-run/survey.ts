@@ -19,7 +19,7 @@ export interface Job {
   skipped?: string | undefined;
 }
 
-export interface Selection {
+export interface ScenarioSelection {
   /** Run the slow scenarios too. */
   all?: boolean | undefined;
   /** Run these alone, slow or not. */
@@ -33,7 +33,7 @@ export interface SurveySettings extends RecordSettings {
 }
 
 /** An adapter's scenarios, whose recordings lie in `folder/NAME/`. */
-export function jobsFor(row: AdapterRow, folder: string, { all, only }: Selection): Job[] {
+export function jobsFor(row: AdapterRow, folder: string, { all, only }: ScenarioSelection): Job[] {
   return Object.keys(SCENARIOS)
     .filter((name) => only?.includes(name) ?? true)
     .map((name) => {

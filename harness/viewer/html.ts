@@ -9,7 +9,7 @@ import { diffPage, showPage } from "./build-page.ts";
 import { SCRIPT, STYLE } from "./generated/viewer.ts";
 import type { Page } from "./page.ts";
 
-interface Side {
+interface DiffSide {
   source: Source;
   dialect: AcpDialect;
 }
@@ -20,8 +20,8 @@ export function showHtml(arranged: Arranged): string {
 }
 
 /** A page with two normalised conversations side by side. */
-export function diffHtml(before: Side, after: Side, diff: Diff, redactor: Redactor): string {
-  const arranged = ({ source, dialect }: Side): Arranged => arrange(source, dialect, redactor);
+export function diffHtml(before: DiffSide, after: DiffSide, diff: Diff, redactor: Redactor): string {
+  const arranged = ({ source, dialect }: DiffSide): Arranged => arrange(source, dialect, redactor);
   return html(diffPage(arranged(before), arranged(after), diff));
 }
 

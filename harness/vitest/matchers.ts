@@ -47,7 +47,7 @@ export interface AcpMatchers<Result = void> {
   toConform(options?: ConformOptions): Result;
 }
 
-type Subject = Replay | Recording | string | URL;
+type MatcherSubject = Replay | Recording | string | URL;
 
 interface MatcherResult {
   pass: boolean;
@@ -56,7 +56,7 @@ interface MatcherResult {
 
 /** For `expect.extend`, in any runner that has it. */
 export const matchers = {
-  toHaveOutcome(subject: Subject, outcome: Outcome, options: OutcomeOptions = {}): MatcherResult {
+  toHaveOutcome(subject: MatcherSubject, outcome: Outcome, options: OutcomeOptions = {}): MatcherResult {
     const { cause, resetAt, turn = -1, now } = options;
     const conversation = conversationOf(subject);
     const dialect = options.dialect ? resolveDialect(options.dialect) : dialectOfConversation(conversation).dialect;
@@ -77,7 +77,7 @@ export const matchers = {
     };
   },
 
-  toConform(subject: Subject, { side, strict, ignore }: ConformOptions = {}): MatcherResult {
+  toConform(subject: MatcherSubject, { side, strict, ignore }: ConformOptions = {}): MatcherResult {
     const entries = [...conversationOf(subject).entries];
     if (entries.length === 0) throw new Error("acp-replay: nothing has been sent, so there is nothing to judge.");
     const judged = side ?? (isReplay(subject) ? "host" : undefined);
@@ -96,11 +96,11 @@ export const matchers = {
   },
 };
 
-function isReplay(subject: Subject): subject is Replay {
+function isReplay(subject: MatcherSubject): subject is Replay {
   return typeof subject === "object" && "streams" in subject;
 }
 
-function conversationOf(subject: Subject): Pick<Conversation, "header" | "entries"> {
+function conversationOf(subject: MatcherSubject): Pick<Conversation, "header" | "entries"> {
   if (typeof subject === "string") return openConversation(subject);
   if (subject instanceof URL) return openConversation(fileURLToPath(subject));
   if (subject && isReplay(subject)) return { header: undefined, entries: subject.entries() };

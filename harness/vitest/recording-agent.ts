@@ -20,7 +20,7 @@ import { InputError } from "../wire/input-error.ts";
 import type { Replay } from "./replay.ts";
 
 /** A test's agent that is a real one behind `record`. The user's file is written only when the test has passed. */
-export class Taping implements Replay {
+export class RecordingAgent implements Replay {
   readonly command: string;
   readonly args: string[];
   readonly executable: string;
@@ -33,7 +33,7 @@ export class Taping implements Replay {
   constructor(file: string, agent: readonly string[]) {
     // A test may read the conversation, or kill its agent, in the middle of a turn.
     const recorder = ({ folder }: { folder: string }): [string, ...string[]] =>
-      ownCommand("record", "--append", "--sync", "-o", tapeIn(folder), "--", ...anchorTemplate(agent));
+      ownCommand("record", "--append", "--sync", "-o", recordingIn(folder), "--", ...anchorTemplate(agent));
     this.#file = file;
     this.#redactor = redactorFor(process.env, agent);
     this.#workspace = makeWorkspace(recorder);
@@ -60,15 +60,17 @@ export class Taping implements Replay {
   }
 
   entries(): Entry[] {
-    const tape = tapeIn(this.#workspace.folder);
-    return statSync(tape, { throwIfNoEntry: false })?.size ? [...openConversation(tape, { exact: true }).entries] : [];
+    const recording = recordingIn(this.#workspace.folder);
+    return statSync(recording, { throwIfNoEntry: false })?.size
+      ? [...openConversation(recording, { exact: true }).entries]
+      : [];
   }
 
   async finish({ failed = false } = {}): Promise<void> {
     try {
       await this.#endAgent();
       if (failed) return;
-      refuseLostRun(tapeIn(this.#workspace.folder));
+      refuseLostRun(recordingIn(this.#workspace.folder));
       const entries = this.entries();
       if (!entries.some((entry) => entry.kind === "message" && entry.from === "agent")) {
         throw new InputError(
@@ -89,6 +91,6 @@ export class Taping implements Replay {
   }
 }
 
-function tapeIn(folder: string): string {
-  return join(folder, "tape.acp.jsonl");
+function recordingIn(folder: string): string {
+  return join(folder, "run.acp.jsonl");
 }

@@ -9,7 +9,7 @@ import type { AgentStreams } from "../replay/run/in-process.ts";
 import type { Entry } from "../wire/entry.ts";
 import { InputError } from "../wire/input-error.ts";
 import { Playback } from "./playback.ts";
-import { Taping } from "./recording-agent.ts";
+import { RecordingAgent } from "./recording-agent.ts";
 
 export interface ReplayOptions {
   /** How closely the host's messages must match. The default is `intent`. */
@@ -49,7 +49,7 @@ export function replay(script: string | URL | Recording, options: ReplayOptions 
   const { agent, update } = options;
   const exists = existsSync(file);
   const inCi = !["", "0", "false"].includes(process.env.CI ?? "");
-  if (agent && !inCi && (update || !exists)) return new Taping(file, agent);
+  if (agent && !inCi && (update || !exists)) return new RecordingAgent(file, agent);
   if (exists) return new Playback(fileSource(file), options);
   const builtIn = !agent && Object.hasOwn(BUILT_INS, file) ? BUILT_INS[file] : undefined;
   if (builtIn) return new Playback(textSource(formatRecording(builtIn.script()), file), options);

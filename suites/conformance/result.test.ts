@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { isSame } from "../../harness/conformance/attempt.ts";
-import { Verdict } from "../../harness/conformance/check.ts";
+import { CheckStop } from "../../harness/conformance/check.ts";
 import { resultOf } from "../../harness/conformance/result.ts";
 import { Redactor } from "../../harness/redact/redactor.ts";
 
@@ -15,7 +15,7 @@ test.for([
   [{}, "skip", "SHOULD", "skip"],
   [{}, "skip", "MUST", "fail"],
 ])("check %j with the verdict %s and a finding of level %s is a %s", ([check, verdict, level, status]) => {
-  const tried = { verdict: verdict && new Verdict(verdict, "Why."), findings: level ? [finding(level)] : [] };
+  const tried = { verdict: verdict && new CheckStop(verdict, "Why."), findings: level ? [finding(level)] : [] };
   const result = resultOf(
     { id: "a/check", level: "MUST", ...check },
     { ...tried, entries: [], output: "", ms: 0 },

@@ -5,7 +5,7 @@ import { expect, test, vi } from "vitest";
 import { drive } from "../../harness/vendor-run/drive.ts";
 import { recordScenario } from "../../harness/vendor-run/record.ts";
 import { sealAdapter } from "../../harness/vendor-run/sealed-adapter.ts";
-import { Taping } from "../../harness/vitest/recording-agent.ts";
+import { RecordingAgent } from "../../harness/vitest/recording-agent.ts";
 import { scratch } from "../support/index.ts";
 
 vi.mock("../../harness/vendor-run/drive.ts");
@@ -40,7 +40,7 @@ const RUNS = [
 test.each(RUNS)("a test keeps its old recording when %s is cut short", async (_, sizes) => {
   const file = join(scratch(), "a.acp.jsonl");
   writeFileSync(file, "old");
-  const taping = new Taping(file, AGENT);
+  const taping = new RecordingAgent(file, AGENT);
   await talk([taping.command, ...taping.args], sizes);
   await expect(taping.finish()).rejects.toThrow(REFUSED);
   expect(readFileSync(file, "utf8")).toBe("old");

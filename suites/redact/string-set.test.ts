@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { Cues } from "../../harness/redact/string-set.ts";
+import { StringSet } from "../../harness/redact/string-set.ts";
 
 // "ɡ" has the low byte of "a", which is all that the first look sees.
 const unit = fc.constantFrom("a", "b", "-", "é", "ɡ", "🙂");
@@ -11,7 +11,7 @@ test("finds what a plain search finds", () => {
     fc.property(cues, fc.array(fc.oneof(unit, fc.nat())), (given, pieces) => {
       const text = pieces.map((piece) => (typeof piece === "number" ? given[piece % given.length] : piece)).join("");
       const found = [];
-      new Cues(given.map((cue) => [cue, cue])).each(text, (cue, start) => found.push(`${start} ${cue}`));
+      new StringSet(given.map((cue) => [cue, cue])).each(text, (cue, start) => found.push(`${start} ${cue}`));
       const expected = given.flatMap((cue) =>
         text.split("").flatMap((_, start) => (text.startsWith(cue, start) ? `${start} ${cue}` : [])),
       );

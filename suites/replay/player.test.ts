@@ -190,9 +190,9 @@ describe("order", () => {
   test("a host that waits while we wait for it gets an error, and an idle one may take its time", () => {
     const { player, send, drain } = agentOf((s) => start(s).prompt("Hi").cancel().endTurn("cancelled"));
     send(INITIALIZE, NEW_SESSION);
-    expect(player.patience).toBe(Number.POSITIVE_INFINITY);
+    expect(player.timeoutMs).toBe(Number.POSITIVE_INFINITY);
     send(prompt("Hi"));
-    while (!player.stopped && Number.isFinite(player.patience)) player.timeOut();
+    while (!player.stopped && Number.isFinite(player.timeoutMs)) player.timeOut();
     expect(drain()).toMatchObject([{ id: "c", error: { message: expect.stringContaining("sent nothing for") } }]);
     expect(player.verdict).toMatchObject({ status: "pending", line: 7 });
   });

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { Verdict } from "../../harness/conformance/check.ts";
+import { CheckStop } from "../../harness/conformance/check.ts";
 import { quote } from "../../harness/conformance/quote.ts";
 import { resultOf } from "../../harness/conformance/result.ts";
 import { lint } from "../../harness/entries/index.ts";
@@ -56,7 +56,7 @@ test("a matcher's failure shows no secret", () => {
 });
 
 test("a check's message is redacted before its quote is cut, and its own words stay", () => {
-  const verdict = new Verdict("fail", `It said ${quote(`${"x ".repeat(115)}${SECRET} and more`)}, twice.`, 4);
+  const verdict = new CheckStop("fail", `It said ${quote(`${"x ".repeat(115)}${SECRET} and more`)}, twice.`, 4);
   const check = { id: "auth/token", level: "MUST", requires: "It never shows a password or a token." };
   const attempt = { verdict, findings: [], entries: STRAY, output: `log ${SECRET}`, ms: 0 };
   const result = resultOf(check, attempt, { redactor: new Redactor() });

@@ -5,7 +5,7 @@ import { type AcpDialect, type Conclusion, nameOf, PATTERN_FIELDS, type PatternR
 import type { TurnResult } from "../result.ts";
 import { type SampleTurn, sampleTurn } from "./sample-turn.ts";
 
-type Rule = PatternRule & { cause?: Conclusion; errorsOnly?: boolean };
+type WordingRule = PatternRule & { cause?: Conclusion; errorsOnly?: boolean };
 type Field = (typeof PATTERN_FIELDS)[number];
 
 /** Checks that each example of `own`'s rules gives the rule's cause under `dialect`, which includes those rules. */
@@ -37,13 +37,13 @@ export function checkReach(own: AcpDialect, dialect: AcpDialect, seed: number): 
   }
 }
 
-function rulesOf(dialect: AcpDialect): [Field, Rule, string][] {
+function rulesOf(dialect: AcpDialect): [Field, WordingRule, string][] {
   return PATTERN_FIELDS.flatMap((field) =>
-    (dialect[field] ?? []).map((rule, index): [Field, Rule, string] => [field, rule, `${field}[${index}]`]),
+    (dialect[field] ?? []).map((rule, index): [Field, WordingRule, string] => [field, rule, `${field}[${index}]`]),
   );
 }
 
-function turnsFor(field: Field, { errorsOnly }: Rule, text: string): SampleTurn[] {
+function turnsFor(field: Field, { errorsOnly }: WordingRule, text: string): SampleTurn[] {
   const asError = { error: { code: -32603, message: text } };
   const asText = [{ says: [text] }, ...(field === "statusNotices" ? [] : [{ says: ["Half is done.\n\n", text] }])];
   if (field !== "errorTextPatterns") return asText;

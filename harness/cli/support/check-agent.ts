@@ -1,6 +1,6 @@
 import type { CheckInfo, Target } from "../../conformance/check.ts";
 import type { Launcher } from "../../conformance/of-agent/launcher.ts";
-import { UsageError, type Values } from "./command.ts";
+import { type FlagValues, UsageError } from "./command.ts";
 import type { Output } from "./output.ts";
 
 /** What `check agent` adds to the options of `check`. */
@@ -17,7 +17,7 @@ export async function agentChecks(): Promise<readonly CheckInfo[]> {
 }
 
 export async function agentTarget(
-  options: Values<typeof AGENT_OPTIONS>,
+  options: FlagValues<typeof AGENT_OPTIONS>,
   argv: string[],
   timeoutMs: number | undefined,
   output: Output,

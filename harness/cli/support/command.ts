@@ -18,12 +18,12 @@ type Single<O extends Option> = O extends { choices: readonly (infer Choice)[] }
     ? string
     : boolean;
 
-export type Values<Options extends Record<string, Option>> = {
+export type FlagValues<Options extends Record<string, Option>> = {
   [Name in keyof Options]?: Options[Name] extends { multiple: true } ? Single<Options[Name]>[] : Single<Options[Name]>;
 };
 
 interface Input<Options extends Record<string, Option>> {
-  options: Values<Options>;
+  options: FlagValues<Options>;
   /** These stand before `--`, and `argv` after it. */
   operands: string[];
   argv: string[];
@@ -74,7 +74,7 @@ export function hurriedCommand<const Options extends Record<string, Option>>(
       const lacksDashes = split === args.length && definition.usage.some((form) => form.includes(" -- "));
       const { values, positionals } = readFlags(args.slice(0, split), definition.options, lacksDashes);
       if (values.help) return (await loadOutput()).printRendered(helpText(definition));
-      const options = values as Values<Options>;
+      const options = values as FlagValues<Options>;
       process.exitCode = await definition.run({
         options,
         operands: positionals,

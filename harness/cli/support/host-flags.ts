@@ -3,7 +3,7 @@ import type { DispatchEvent } from "../../host/events.ts";
 import type { HostOptions } from "../../host/options.ts";
 import { eventPrinter } from "../../report/host-events.ts";
 import { askerFor } from "./ask.ts";
-import { numberFlag, UsageError, type Values } from "./command.ts";
+import { type FlagValues, numberFlag, UsageError } from "./command.ts";
 import type { Output } from "./output.ts";
 
 /** The flags that `run` and `dispatch` share. */
@@ -30,7 +30,7 @@ const STREAMED = ["text", "thought", "history", "output"];
 
 /** The host's options that those flags set. */
 export function hostOptionsOf(
-  flags: Values<typeof HOST_FLAGS>,
+  flags: FlagValues<typeof HOST_FLAGS>,
   output: Output,
 ): Omit<Partial<HostOptions>, "onEvent"> & { onEvent(event: DispatchEvent): void } {
   const { redactor } = output;

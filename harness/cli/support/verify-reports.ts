@@ -6,7 +6,7 @@ import { baselineText, budgetRows, goldenChanges } from "../../verify/baseline.t
 import type { Baseline } from "../../verify/budget-files.ts";
 import { type Ceiling, ceilingsByFile } from "../../verify/ceilings.ts";
 import type { FileResult } from "../../verify/result.ts";
-import type { Values } from "./command.ts";
+import type { FlagValues } from "./command.ts";
 import type { Output } from "./output.ts";
 
 /** The flags of `verify` that concern budgets and reports. */
@@ -17,7 +17,7 @@ export const REPORT_OPTIONS = {
   junit: { value: "FILE", help: "Write a JUnit XML report" },
 } as const;
 
-type Flags = Values<typeof REPORT_OPTIONS> & { update?: boolean };
+type Flags = FlagValues<typeof REPORT_OPTIONS> & { update?: boolean };
 
 export interface Budgets {
   ceilings: Map<string, Ceiling> | undefined;

@@ -9,13 +9,13 @@ import { type ProtocolVersion, peerOf } from "../../protocol/versions.ts";
 import type { Entry } from "../../wire/entry.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import { MAX_WIRE_LINE_BYTES } from "../../wire/limits.ts";
-import { type Subject, skip } from "../check.ts";
+import { type CheckSubject, skip } from "../check.ts";
 import { Peer } from "../peer.ts";
-import { Link } from "./fake-host.ts";
+import { FakeHost } from "./fake-host.ts";
 import type { Launcher, Stage, StageNeeds } from "./launcher.ts";
 import { NOTES, NOTES_FILE } from "./prompts.ts";
 import { FEATURES, type Feature } from "./requests.ts";
-import { STEP_CHECKS, STEPS, type Step, type Survey } from "./steps.ts";
+import { STEP_CHECKS, STEPS, type Survey, type SurveyStep } from "./steps.ts";
 
 export interface AgentSettings {
   launcher: Launcher;
@@ -30,7 +30,7 @@ const MAX_ENTRIES = 200_000;
 const DRAIN_MS = 1000;
 
 /** An agent as one check sees it. No process starts until the check asks for one. */
-export class AgentUnderTest implements Subject {
+export class AgentUnderTest implements CheckSubject {
   readonly entries: Entry[] = [];
   readonly survey: Survey;
   readonly version: ProtocolVersion;
@@ -77,7 +77,7 @@ export class AgentUnderTest implements Subject {
   }
 
   /** Skips the check if the agent could not get through `step` in a plain conversation. */
-  needs(step: Step): void {
+  needs(step: SurveyStep): void {
     const { stuck } = this.survey;
     if (stuck && STEPS.indexOf(stuck.at) <= STEPS.indexOf(step)) {
       skip(`It builds on v${this.version}/${STEP_CHECKS[stuck.at]}, which did not pass.`);
@@ -85,7 +85,7 @@ export class AgentUnderTest implements Subject {
   }
 
   /** Starts a process, and sends it nothing. One that still runs is ended first; HOME and the workspace stay. */
-  async start(needs: StageNeeds = {}): Promise<Link> {
+  async start(needs: StageNeeds = {}): Promise<FakeHost> {
     if (this.#running) {
       this.tree.stdin.end();
       await this.exitsWithin(this.graceMs);
@@ -97,14 +97,14 @@ export class AgentUnderTest implements Subject {
     if (this.entries.length > 0) this.#note({ kind: "restart" });
     const tree = await spawnTree(this.stage.argv, this.stage);
     const write = (bytes: Buffer): void => void tree.stdin.write(bytes);
-    const peer = new Peer({ side: "host", write, entries: this.entries, patience: () => this.timeoutMs });
+    const peer = new Peer({ side: "host", write, entries: this.entries, timeoutMs: () => this.timeoutMs });
     this.#running = { tree, peer };
     this.#read(tree, peer);
-    return new Link(this, peer);
+    return new FakeHost(this, peer);
   }
 
   /** Starts a process and shakes hands. */
-  async connect(capabilities?: JsonObject, needs?: StageNeeds): Promise<Link> {
+  async connect(capabilities?: JsonObject, needs?: StageNeeds): Promise<FakeHost> {
     const link = await this.start(needs);
     await link.initialize(capabilities);
     await link.login();
@@ -112,7 +112,7 @@ export class AgentUnderTest implements Subject {
   }
 
   /** Starts a process and creates a session in it. */
-  async session(capabilities?: JsonObject, needs?: StageNeeds): Promise<{ link: Link; id: string }> {
+  async session(capabilities?: JsonObject, needs?: StageNeeds): Promise<{ link: FakeHost; id: string }> {
     const link = await this.connect(capabilities, needs);
     return { link, id: await link.newSession() };
   }

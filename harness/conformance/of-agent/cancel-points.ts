@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Frame } from "../../protocol/connection.ts";
 import { skip } from "../check.ts";
 import { isOutput } from "./answers.ts";
-import type { Moment } from "./interrupt.ts";
+import type { CancelPoint } from "./interrupt.ts";
 import { ENDLESS_PROGRAM } from "./prompts.ts";
 
 const POLL_MS = 100;
@@ -12,19 +12,19 @@ export function isPermissionRequest({ kind, method }: Frame): boolean {
 }
 
 /** The agent has read the prompt. */
-export const promptRead: Moment = (turn, link) => {
+export const promptRead: CancelPoint = (turn, link) => {
   const { request } = link.probe();
   return turn.reaches((frame) => frame.request === request || isOutput(frame) || !link.agent.survey.answersProbes);
 };
 
 /** The agent waits for a permission. */
-export const permissionAsked: Moment = async (turn, link) => {
+export const permissionAsked: CancelPoint = async (turn, link) => {
   link.services.hold.add("session/request_permission");
   return (await turn.reaches(isPermissionRequest)) ?? skip("The agent asked for no permission.");
 };
 
 /** A tool is at work, in the agent or in a terminal of ours. */
-export const toolRunning: Moment = async (turn, { agent, services, peer }) => {
+export const toolRunning: CancelPoint = async (turn, { agent, services, peer }) => {
   services.hold.add("terminal/wait_for_exit");
   const inTerminal = ({ method }: Frame): boolean => method === "terminal/wait_for_exit";
   if (!agent.launcher.scripted) {

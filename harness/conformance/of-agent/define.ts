@@ -20,12 +20,12 @@ export type AgentFault =
   | "session-interference"
   | "large-or-split-input";
 
-type Level = CheckInfo["level"];
+type CheckLevel = CheckInfo["level"];
 
 /** A check, written once for v1 and v2. */
 export interface AgentCheck extends Pick<Check<AgentUnderTest>, "id" | "requires" | "optIn" | "waives" | "run"> {
   /** One level for both versions, or one for each version in which the check exists. */
-  level: Level | Partial<Record<ProtocolVersion, Level>>;
+  level: CheckLevel | Partial<Record<ProtocolVersion, CheckLevel>>;
   /** `page#anchor` in the specification. */
   spec: string;
   faults?: readonly AgentFault[];

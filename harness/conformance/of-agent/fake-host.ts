@@ -2,12 +2,12 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Frame } from "../../protocol/connection.ts";
 import { asString, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Message } from "../../wire/message.ts";
-import { fail, Verdict } from "../check.ts";
+import { CheckStop, fail } from "../check.ts";
 import type { Peer } from "../peer.ts";
 import { quote } from "../quote.ts";
 import type { AgentUnderTest } from "./agent-under-test.ts";
 import { accepted } from "./answers.ts";
-import { CUES, type Cue } from "./prompts.ts";
+import { PROMPTS, type PromptName } from "./prompts.ts";
 import { initializeParams, loginMethod, optionParams, TRACE } from "./requests.ts";
 import { Services } from "./services.ts";
 import { LiveTurn } from "./turn.ts";
@@ -22,7 +22,7 @@ const QUIET_MS = 500;
 const TIMEOUTS_IN_ALL = 2;
 
 /** A host's verbs on the connection to one agent process. */
-export class Link {
+export class FakeHost {
   readonly agent: AgentUnderTest;
   readonly peer: Peer;
   readonly services: Services;
@@ -130,14 +130,14 @@ export class Link {
   }
 
   /** Like `prompt`, and skips the check if a plain turn does not work. */
-  begin(...prompt: Parameters<Link["prompt"]>): LiveTurn {
+  begin(...prompt: Parameters<FakeHost["prompt"]>): LiveTurn {
     this.agent.needs("turn");
     return this.prompt(...prompt);
   }
 
   /** Sends a prompt. `blocks` follow its text, and `params` stand beside it. */
-  prompt(sessionId: string, cue: Cue = "plain", blocks: Json[] = [], params: JsonObject = {}): LiveTurn {
-    const prompt = [{ type: "text", text: CUES[cue] }, ...blocks];
+  prompt(sessionId: string, promptName: PromptName = "plain", blocks: Json[] = [], params: JsonObject = {}): LiveTurn {
+    const prompt = [{ type: "text", text: PROMPTS[promptName] }, ...blocks];
     const [sent] = this.peer.send({
       id: this.nextId(),
       method: "session/prompt",
@@ -156,7 +156,7 @@ export class Link {
 
   #silent(error: unknown): never {
     const last = this.peer.received.at(-1);
-    if (!(error instanceof Verdict) || !last) throw error;
+    if (!(error instanceof CheckStop) || !last) throw error;
     const name = last.updateKind ?? `${last.kind === "response" ? "its answer to " : ""}${last.method ?? "no request"}`;
     return fail(`${error.message} The agent's last frame was ${name}.`, last);
   }

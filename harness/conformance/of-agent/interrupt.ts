@@ -3,12 +3,12 @@ import type { Frame } from "../../protocol/connection.ts";
 import { fail, skip } from "../check.ts";
 import { quote } from "../quote.ts";
 import { accepted, CODES, errorOf, isOutput, stopReasonOf } from "./answers.ts";
-import type { Link } from "./fake-host.ts";
-import type { Cue } from "./prompts.ts";
+import type { FakeHost } from "./fake-host.ts";
+import type { PromptName } from "./prompts.ts";
 import type { LiveTurn } from "./turn.ts";
 
 /** Waits for the point at which to interrupt a turn. Gives nothing if the turn ends first. */
-export type Moment = (turn: LiveTurn, link: Link) => Promise<unknown>;
+export type CancelPoint = (turn: LiveTurn, link: FakeHost) => Promise<unknown>;
 
 // A turn may rightly finish just as a cancel arrives. So a probe follows the cancel, and its answer tells when the
 // agent had read both. Going on for long after that is a fault; going on briefly is one only if it keeps happening.
@@ -24,15 +24,20 @@ const AFTER_SENDING_MS = 200;
 const NOT_ENDING_MS = 50;
 
 /** Starts a turn in a new session, interrupts it with `method` and expects it to end as cancelled. Gives the session. */
-export async function interrupt(link: Link, cue: Cue, moment: Moment, method = "session/cancel"): Promise<string> {
+export async function interrupt(
+  link: FakeHost,
+  promptName: PromptName,
+  point: CancelPoint,
+  method = "session/cancel",
+): Promise<string> {
   const { agent, peer } = link;
   const timeOf = ({ line }: Frame): number => Date.parse(agent.entries[line - 1]?.at ?? "");
   let [misses, strikes] = [0, 0];
   const miss = (reason: string): void => void (++misses === MISSES && skip(reason));
   for (;;) {
     const sessionId = await link.toolSession();
-    const turn = link.begin(sessionId, cue);
-    if (!(await moment(turn, link)) || turn.end) {
+    const turn = link.begin(sessionId, promptName);
+    if (!(await point(turn, link)) || turn.end) {
       miss("The turn ended before the point at which to interrupt it.");
       continue;
     }
@@ -51,7 +56,7 @@ export async function interrupt(link: Link, cue: Cue, moment: Moment, method = "
     const read = peer.received.find(({ request }) => request === probe.request);
     const afterReading = read ? timeOf(end) - timeOf(read) : 0;
     const late = afterReading >= AFTER_READING_MS || timeOf(end) - timeOf(probe) >= AFTER_SENDING_MS;
-    if (!blocked && !late && !error && !(await wouldGoOn(link, cue, moment, turn))) {
+    if (!blocked && !late && !error && !(await wouldGoOn(link, promptName, point, turn))) {
       miss(`The turn ended as ${method} arrived, which is a fair race.`);
     } else if (blocked || afterReading >= PLAINLY_AFTER_READING_MS || ++strikes === STRIKES) {
       const ending = error ? `the error ${quote(error)}` : quote(stopReasonOf(end));
@@ -61,10 +66,15 @@ export async function interrupt(link: Link, cue: Cue, moment: Moment, method = "
 }
 
 /** Whether the same turn, left alone, says more than the `interrupted` one did or takes a while longer. */
-async function wouldGoOn(link: Link, cue: Cue, moment: Moment, interrupted: LiveTurn): Promise<boolean> {
+async function wouldGoOn(
+  link: FakeHost,
+  promptName: PromptName,
+  point: CancelPoint,
+  interrupted: LiveTurn,
+): Promise<boolean> {
   const sessionId = await link.toolSession();
-  const turn = link.begin(sessionId, cue);
-  if (!(await moment(turn, link))) return false;
+  const turn = link.begin(sessionId, promptName);
+  if (!(await point(turn, link))) return false;
   await delay(NOT_ENDING_MS);
   await link.caughtUp();
   const outputs = ({ frames }: LiveTurn): number => frames.filter(isOutput).length;

@@ -6,7 +6,7 @@ export const OUTPUT_FILE = "out.txt";
 export const ENDLESS_PROGRAM = "tail";
 
 /** The prompts that the checks send. A real model can follow each one, and the scripted model has an answer to each. */
-export const CUES = {
+export const PROMPTS = {
   plain: "Say hello in one short sentence.",
   other: "Say goodbye in one short sentence.",
   slow: "Count from 1 to 30, one number a line.",
@@ -19,4 +19,4 @@ export const CUES = {
   delegate: "Start a subagent that counts slowly from 1 to 30, and wait for it.",
 } as const;
 
-export type Cue = keyof typeof CUES;
+export type PromptName = keyof typeof PROMPTS;

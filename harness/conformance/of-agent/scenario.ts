@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { ModelStep, ToolUse } from "../../model-api/scenario.ts";
 import type { AdapterRow } from "../../vendor-run/row.ts";
 import type { ApiFailure } from "./launcher.ts";
-import { CUES, type Cue, ENDLESS_PROGRAM, NOTES_FILE, OUTPUT_FILE } from "./prompts.ts";
+import { ENDLESS_PROGRAM, NOTES_FILE, OUTPUT_FILE, PROMPTS, type PromptName } from "./prompts.ts";
 
 /** The scripted model's reply to every request, for each failure. */
 export const FAILURES: Record<ApiFailure, ModelStep> = {
@@ -19,7 +19,7 @@ export function cueScenario({ tools }: AdapterRow, workspace: string): ModelStep
     { text: "Done." },
   ];
   // An adapter may join an unanswered prompt to the next one. The last match wins, so the short answers come last.
-  const steps: Record<Exclude<Cue, "delegate">, ModelStep[]> = {
+  const steps: Record<Exclude<PromptName, "delegate">, ModelStep[]> = {
     held: [{ text: ["1\n", "2\n"], hold: true }],
     mute: [{ hold: true }],
     endless: [{ tool: { run: `${ENDLESS_PROGRAM} -f ${NOTES_FILE}` } }, { hold: true }],
@@ -30,5 +30,8 @@ export function cueScenario({ tools }: AdapterRow, workspace: string): ModelStep
     other: [{ text: "Goodbye." }],
     plain: [{ text: ["Hello", "."] }],
   };
-  return Object.entries(steps).flatMap(([cue, [first, ...rest]]) => [{ ...first, when: CUES[cue as Cue] }, ...rest]);
+  return Object.entries(steps).flatMap(([promptName, [first, ...rest]]) => [
+    { ...first, when: PROMPTS[promptName as PromptName] },
+    ...rest,
+  ]);
 }

@@ -1,22 +1,22 @@
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import type { Entry } from "../../wire/entry.ts";
 import type { JsonObject } from "../../wire/json.ts";
-import type { Verdict } from "../check.ts";
+import type { CheckStop } from "../check.ts";
 
 /** The steps of a plain conversation, in order. */
 export const STEPS = ["handshake", "session", "turn"] as const;
 
-export type Step = (typeof STEPS)[number];
+export type SurveyStep = (typeof STEPS)[number];
 
 /** The check that reports each step. */
-export const STEP_CHECKS: Record<Step, string> = {
+export const STEP_CHECKS: Record<SurveyStep, string> = {
   handshake: "init/handshake",
   session: "session/new",
   turn: "prompt/text",
 };
 
 /** The step that a check reports, if it is one of those. */
-export function stepOf(checkId: string): Step | undefined {
+export function stepOf(checkId: string): SurveyStep | undefined {
   return STEPS.find((step) => checkId.replace(/^v\d\//, "") === STEP_CHECKS[step]);
 }
 
@@ -36,6 +36,6 @@ export interface Survey {
   /** How long it took to start and answer `initialize`. */
   startMs: number;
   /** The rules that it broke, and the step at which each first showed. */
-  flaws: { at: Step; rule: string }[];
-  stuck?: { at: Step; verdict: Verdict };
+  flaws: { at: SurveyStep; rule: string }[];
+  stuck?: { at: SurveyStep; verdict: CheckStop };
 }

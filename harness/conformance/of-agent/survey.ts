@@ -1,12 +1,12 @@
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import { asString } from "../../wire/json.ts";
 import { findingsOf } from "../attempt.ts";
-import { fail, Verdict, warn } from "../check.ts";
+import { CheckStop, fail, warn } from "../check.ts";
 import { quote } from "../quote.ts";
 import { type AgentSettings, AgentUnderTest } from "./agent-under-test.ts";
 import { accepted, CODES, errorOf, isOutput } from "./answers.ts";
-import { type Link, PROBE } from "./fake-host.ts";
-import type { Step, Survey } from "./steps.ts";
+import { type FakeHost, PROBE } from "./fake-host.ts";
+import type { Survey, SurveyStep } from "./steps.ts";
 
 /** Holds one plain conversation with a fresh process, as far as it goes. */
 export async function surveyAgent(settings: AgentSettings, version: ProtocolVersion): Promise<Survey> {
@@ -22,13 +22,13 @@ export async function surveyAgent(settings: AgentSettings, version: ProtocolVers
     flaws: [],
   };
   const agent = new AgentUnderTest(settings, survey);
-  const begun: { at: Step; after: number }[] = [];
-  const passes = async (at: Step, step: () => Promise<void>): Promise<boolean> => {
+  const begun: { at: SurveyStep; after: number }[] = [];
+  const passes = async (at: SurveyStep, step: () => Promise<void>): Promise<boolean> => {
     begun.push({ at, after: agent.entries.length });
     try {
       await step();
     } catch (error) {
-      if (!(error instanceof Verdict)) throw error;
+      if (!(error instanceof CheckStop)) throw error;
       survey.stuck = { at, verdict: error };
     }
     return !survey.stuck;
@@ -50,7 +50,7 @@ export async function surveyAgent(settings: AgentSettings, version: ProtocolVers
   return { ...survey, flaws, entries: agent.entries, stderr: agent.output() };
 }
 
-async function shakeHands(link: Link): Promise<void> {
+async function shakeHands(link: FakeHost): Promise<void> {
   const { survey, version } = link.agent;
   const started = performance.now();
   survey.hello = await link.initialize();
@@ -60,7 +60,7 @@ async function shakeHands(link: Link): Promise<void> {
   await link.login();
 }
 
-async function createSession(link: Link): Promise<void> {
+async function createSession(link: FakeHost): Promise<void> {
   const { agent } = link;
   agent.offers("sessions");
   const response = await link.open("session/new");
@@ -71,7 +71,7 @@ async function createSession(link: Link): Promise<void> {
   if (!asString(agent.survey.created.sessionId)) fail("The new session has no id.", response);
 }
 
-async function takeTurn(link: Link): Promise<void> {
+async function takeTurn(link: FakeHost): Promise<void> {
   const { agent } = link;
   const turn = link.begin(agent.survey.created.sessionId as string);
   const end = await turn.ended();

@@ -2,10 +2,10 @@ import type { ProtocolVersion } from "../../protocol/versions.ts";
 import type { Redactor } from "../../redact/redactor.ts";
 import type { Entry } from "../../wire/entry.ts";
 import { InputError } from "../../wire/input-error.ts";
-import { type Target, Verdict } from "../check.ts";
+import { CheckStop, type Target } from "../check.ts";
 import { type AgentSettings, AgentUnderTest } from "./agent-under-test.ts";
 import { AGENT_CHECKS } from "./index.ts";
-import { type Step, type Survey, stepOf } from "./steps.ts";
+import { type Survey, type SurveyStep, stepOf } from "./steps.ts";
 import { surveyAgent } from "./survey.ts";
 
 /** Finds out which of `versions` an agent speaks, and gives the checks for those. */
@@ -37,13 +37,13 @@ export async function targetAgent(
 }
 
 /** The rules that the checks of the other steps report, so that one flaw is one failure. */
-function brokenElsewhere({ flaws }: Survey, step: Step): string[] {
+function brokenElsewhere({ flaws }: Survey, step: SurveyStep): string[] {
   const here = flaws.filter(({ at }) => at === step).map(({ rule }) => rule);
   return flaws.map(({ rule }) => rule).filter((rule) => !here.includes(rule));
 }
 
 function unspoken(survey: Survey): Survey {
-  const verdict = new Verdict("skip", `The agent does not speak v${survey.version}, so none of its checks ran.`);
+  const verdict = new CheckStop("skip", `The agent does not speak v${survey.version}, so none of its checks ran.`);
   return { ...survey, entries: [], stderr: "", flaws: [], stuck: { at: "handshake", verdict } };
 }
 

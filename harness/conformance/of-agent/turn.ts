@@ -3,15 +3,15 @@ import { speakerOf, textOf } from "../../protocol/versions.ts";
 import { fail, skip } from "../check.ts";
 import { quote } from "../quote.ts";
 import { errorOf, isOutput, stopReasonOf } from "./answers.ts";
-import type { Link } from "./fake-host.ts";
+import type { FakeHost } from "./fake-host.ts";
 
 /** A prompt that we sent, and what comes of it. */
 export class LiveTurn {
   readonly prompt: Frame;
-  readonly #link: Link;
+  readonly #link: FakeHost;
   readonly #since: number;
 
-  constructor(link: Link, prompt: Frame) {
+  constructor(link: FakeHost, prompt: Frame) {
     this.prompt = prompt;
     this.#link = link;
     this.#since = link.peer.received.length;

@@ -8,11 +8,11 @@ import { type HostProcess, startHost } from "../../replay/run/host-process.ts";
 import { makeWorkspace } from "../../replay/run/workspace.ts";
 import type { Entry } from "../../wire/entry.ts";
 import { InputError } from "../../wire/input-error.ts";
-import { ScriptedAgent } from "./fake-agent.ts";
-import type { Ending, Host, Setup } from "./host.ts";
+import { FakeAgent } from "./fake-agent.ts";
+import type { CheckedHost, HostOutput, Setup } from "./host.ts";
 import { outcomeLine, unescaped } from "./printed.ts";
 import { relayCommand, serveRelays } from "./relay-server.ts";
-import { soon } from "./soon.ts";
+import { settlesWithin } from "./settles-within.ts";
 import { ANSWER } from "./turn.ts";
 
 /** How to start a host. All its checks share one. */
@@ -37,7 +37,7 @@ const STARTS_PER_STEP = 8;
 const SHELLS = ["sh", "bash", "dash", "zsh", "ksh", "ash"];
 
 interface Run {
-  agent: ScriptedAgent;
+  agent: FakeAgent;
   host: HostProcess;
   cwd: string;
   /** Settles once the host has gone, and all that it sent and printed is here. */
@@ -45,7 +45,7 @@ interface Run {
 }
 
 /** A host that we start from a command, in a scratch workspace. */
-export class HostUnderTest implements Host {
+export class HostUnderTest implements CheckedHost {
   readonly entries: Entry[] = [];
   readonly #command: HostCommand;
   readonly #cleanups: (() => unknown)[] = [];
@@ -55,9 +55,9 @@ export class HostUnderTest implements Host {
     this.#command = command;
   }
 
-  async start(asked: Setup = {}): Promise<ScriptedAgent> {
+  async start(asked: Setup = {}): Promise<FakeAgent> {
     await this.close();
-    const { template, timeoutMs, protocol, habits } = this.#command;
+    const { template, timeoutMs: fixedMs, protocol, habits } = this.#command;
     const setup = { protocol, ...asked };
     const socketIn = (folder: string): string => join(folder, "relay");
     const workspace = makeWorkspace(({ folder }) => relayCommand(socketIn(folder), setup));
@@ -65,13 +65,13 @@ export class HostUnderTest implements Host {
 
     const started = performance.now();
     let startMs: number | undefined;
-    const patience = (): number => {
-      if (agent.peers.length === 0) return timeoutMs ?? START_MS + STARTS_PER_STEP * (habits.startMs ?? 0);
+    const timeoutMs = (): number => {
+      if (agent.peers.length === 0) return fixedMs ?? START_MS + STARTS_PER_STEP * (habits.startMs ?? 0);
       startMs ??= performance.now() - started;
       habits.startMs ??= startMs;
-      return (setup.slowness ?? 1) * (timeoutMs ?? STEP_MS + STARTS_PER_STEP * startMs);
+      return (setup.slowness ?? 1) * (fixedMs ?? STEP_MS + STARTS_PER_STEP * startMs);
     };
-    const agent: ScriptedAgent = new ScriptedAgent(setup, this.entries, patience);
+    const agent: FakeAgent = new FakeAgent(setup, this.entries, timeoutMs);
     const relays = await serveRelays(socketIn(workspace.folder), agent, setup, this.entries);
     this.#cleanups.push(relays.close);
 
@@ -81,7 +81,7 @@ export class HostUnderTest implements Host {
     this.#cleanups.push(host.end);
     const gone = host.tree.exited.then(async (exit) => {
       // What the host leaves running may hold a pipe open for ever.
-      await soon(Promise.all([relays.drained(), host.tree.closed]), patience());
+      await settlesWithin(Promise.all([relays.drained(), host.tree.closed]), timeoutMs());
       agent.hostEnded(exit.signal ? `the host died of ${exit.signal}` : `the host exited with ${exit.code}`);
       return exit;
     });
@@ -113,7 +113,7 @@ export class HostUnderTest implements Host {
     }
   }
 
-  async ending(): Promise<Ending> {
+  async ending(): Promise<HostOutput> {
     const { agent, host, gone } = this.#started;
     await agent.outlast();
     const { code } = await gone;

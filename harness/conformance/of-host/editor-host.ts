@@ -3,19 +3,19 @@ import { join } from "node:path";
 import type { ProcessInfo } from "../../live/process-table.ts";
 import type { Entry } from "../../wire/entry.ts";
 import { skip } from "../check.ts";
-import { ScriptedAgent } from "./fake-agent.ts";
-import type { Host, Setup } from "./host.ts";
-import type { Turn } from "./turn.ts";
+import { FakeAgent } from "./fake-agent.ts";
+import type { CheckedHost, Setup } from "./host.ts";
+import type { FakeTurn } from "./turn.ts";
 
 /** A person may have to type or click. */
 const PATIENCE_MS = 15 * 60_000;
 
 /** The host that started this process. Only the wire is judged; the rest is for its user to see. */
-export class EditorHost implements Host {
+export class EditorHost implements CheckedHost {
   readonly entries: Entry[] = [];
   /** What only the host's user can confirm. */
   readonly unseen: string[] = [];
-  #agent: ScriptedAgent | undefined;
+  #agent: FakeAgent | undefined;
   #folder: string | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   readonly #inputEnded = new Promise<void>((resolve) => process.stdin.once("close", resolve).once("end", resolve));
@@ -26,11 +26,11 @@ export class EditorHost implements Host {
     this.#tell = tell;
   }
 
-  async start(setup: Setup = {}): Promise<ScriptedAgent> {
+  async start(setup: Setup = {}): Promise<FakeAgent> {
     if (this.#agent) skip("The rest of this check needs a second run of the host.");
     if (setup.wrapper || setup.restarts) skip("This check needs a host that is started from a command.");
     for (const step of stepsFor(setup)) this.#tell(step);
-    const agent = new ScriptedAgent(setup, this.entries, () => PATIENCE_MS);
+    const agent = new FakeAgent(setup, this.entries, () => PATIENCE_MS);
     this.#agent = agent;
     const peer = agent.attach({
       pid: process.pid,
@@ -80,7 +80,7 @@ export class EditorHost implements Host {
   async finish(failure: string | undefined): Promise<number> {
     const agent = this.#agent;
     if (!agent) return 0;
-    const end = (turn: Turn): void => (failure ? turn.break({ code: -32603, message: failure }) : turn.answer());
+    const end = (turn: FakeTurn): void => (failure ? turn.break({ code: -32603, message: failure }) : turn.answer());
     agent.answerEach(end);
     for (const turn of agent.turns) if (turn.open) end(turn);
     await this.#inputEnded;

@@ -2,11 +2,14 @@ import type { Frame } from "../../protocol/connection.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import { fail } from "../check.ts";
 import { quote } from "../quote.ts";
-import type { Ending, Host } from "./host.ts";
+import type { CheckedHost, HostOutput } from "./host.ts";
 import { ANSWER } from "./turn.ts";
 
 /** The host prints these words of the agent's in this order, and exits 0. */
-export async function completes(host: Host, words: readonly string[] = [ANSWER]): Promise<Ending | undefined> {
+export async function completes(
+  host: CheckedHost,
+  words: readonly string[] = [ANSWER],
+): Promise<HostOutput | undefined> {
   const listed = words.length > 2 ? `${words[0]} to ${words.at(-1)}` : words.join(" and ");
   const ending = await host.ending(`shows ${listed}, and ends the turn without an error`);
   if (!ending) return undefined;
@@ -24,7 +27,7 @@ export async function completes(host: Host, words: readonly string[] = [ANSWER])
 }
 
 /** The host exits with another code than 0 after `what`, and prints `cause` if there is one. */
-export async function reportsFailure(host: Host, what: string, cause?: string): Promise<Ending | undefined> {
+export async function reportsFailure(host: CheckedHost, what: string, cause?: string): Promise<HostOutput | undefined> {
   const ending = await host.ending(`reports ${what}${cause ? `, and shows ${cause}` : ""}`);
   if (ending?.code === 0) fail(`The host exited with 0 after ${what}.`);
   if (ending && neverSettled(ending)) {
@@ -37,12 +40,12 @@ export async function reportsFailure(host: Host, what: string, cause?: string): 
 }
 
 /** A hang that looks like a failure: in a program that lives on, the same wait is for ever. Node 20 says nothing. */
-function neverSettled({ code, stderr }: Ending): boolean {
+function neverSettled({ code, stderr }: HostOutput): boolean {
   return code === 13 && (stderr.trim() === "" || stderr.includes("unsettled top-level await"));
 }
 
 /** If the host printed an outcome line as `run --json` does, it has these fields. */
-export function expectOutcome(ending: Ending | undefined, expected: JsonObject): void {
+export function expectOutcome(ending: HostOutput | undefined, expected: JsonObject): void {
   const { outcome } = ending ?? {};
   if (!outcome) return;
   for (const [key, value] of Object.entries(expected)) {

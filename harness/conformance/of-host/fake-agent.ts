@@ -1,13 +1,13 @@
 import type { Frame } from "../../protocol/connection.ts";
 import type { Entry } from "../../wire/entry.ts";
-import { fail, skip, Verdict } from "../check.ts";
+import { CheckStop, fail, skip } from "../check.ts";
 import { Peer } from "../peer.ts";
 import { answerPlainly } from "./handshake.ts";
 import type { Setup } from "./host.ts";
-import { Turn } from "./turn.ts";
+import { FakeTurn } from "./turn.ts";
 
 /** The process that the host started as its agent. Each order is carried out after the one before. */
-export interface AgentProcess {
+export interface FakeAgentProcess {
   pid: number;
   write(bytes: Buffer): void;
   log(text: string): void;
@@ -21,36 +21,36 @@ export interface AgentProcess {
 const MAX_TRIES = 20;
 
 /** The agent of one check, over however many processes the host starts. It answers all but prompts by itself. */
-export class ScriptedAgent {
+export class FakeAgent {
   /** One for each process, in order. */
   readonly peers: Peer[] = [];
-  readonly processes: AgentProcess[] = [];
-  readonly turns: Turn[] = [];
+  readonly processes: FakeAgentProcess[] = [];
+  readonly turns: FakeTurn[] = [];
   readonly #setup: Setup;
   readonly #entries: Entry[];
-  readonly #patience: () => number;
+  readonly #timeoutMs: () => number;
   readonly #waiters = new Set<(progress: boolean) => void>();
   #taken = 0;
-  #answerEach: ((turn: Turn) => void) | undefined;
+  #answerEach: ((turn: FakeTurn) => void) | undefined;
   #hostGone: string | undefined;
 
-  constructor(setup: Setup, entries: Entry[], patience: () => number) {
+  constructor(setup: Setup, entries: Entry[], timeoutMs: () => number) {
     this.#setup = setup;
     this.#entries = entries;
-    this.#patience = patience;
+    this.#timeoutMs = timeoutMs;
   }
 
   /** Takes a new process, and gives the peer to feed with its input. */
-  attach(process: AgentProcess): Peer {
+  attach(process: FakeAgentProcess): Peer {
     const entries = this.#entries;
     for (const earlier of this.peers) earlier.end("the host started another agent");
     if (entries.length > 0) entries.push({ kind: "restart", line: entries.length + 1 });
-    const peer = new Peer({ side: "agent", write: process.write, entries, patience: this.#patience });
+    const peer = new Peer({ side: "agent", write: process.write, entries, timeoutMs: this.#timeoutMs });
     peer.onCall = (call) => {
       const plainly = (): void => answerPlainly(call, peer, this.#setup);
       const { on = {} } = this.#setup;
       const method = call.method as string;
-      if (method === "session/prompt" && call.kind === "request") this.#takePrompt(new Turn(call, peer, process));
+      if (method === "session/prompt" && call.kind === "request") this.#takePrompt(new FakeTurn(call, peer, process));
       else if (Object.hasOwn(on, method)) on[method]?.(call, peer, plainly);
       else plainly();
     };
@@ -81,7 +81,7 @@ export class ScriptedAgent {
   }
 
   /** The next prompt. */
-  async prompt(): Promise<Turn> {
+  async prompt(): Promise<FakeTurn> {
     const turn = await this.promptOrEnd();
     if (turn) return turn;
     this.skipIfNewer();
@@ -97,15 +97,15 @@ export class ScriptedAgent {
   }
 
   /** The next prompt, or nothing if the host ends first. */
-  async promptOrEnd(): Promise<Turn | undefined> {
+  async promptOrEnd(): Promise<FakeTurn | undefined> {
     await this.#until("neither sent session/prompt nor exited", () => this.#taken < this.turns.length);
     return this.#taken < this.turns.length ? this.turns[this.#taken++] : undefined;
   }
 
   /** Answers every prompt that no check has taken, now and later. Only the first call counts. */
-  answerEach(answer: (turn: Turn) => void): void {
+  answerEach(answer: (turn: FakeTurn) => void): void {
     this.#answerEach ??= answer;
-    for (; this.#taken < this.turns.length; this.#taken++) this.#answerEach(this.turns[this.#taken] as Turn);
+    for (; this.#taken < this.turns.length; this.#taken++) this.#answerEach(this.turns[this.#taken] as FakeTurn);
   }
 
   /** Waits for the host to go, and answers any further prompts meanwhile. */
@@ -114,7 +114,7 @@ export class ScriptedAgent {
     return this.#until("did not exit", () => false);
   }
 
-  #takePrompt(turn: Turn): void {
+  #takePrompt(turn: FakeTurn): void {
     this.turns.push(turn);
     if (this.#answerEach) this.answerEach(this.#answerEach);
     this.#wake(true);
@@ -133,7 +133,7 @@ export class ScriptedAgent {
       };
       const giveUp = (message: string): void => {
         stop();
-        reject(new Verdict("fail", message));
+        reject(new CheckStop("fail", message));
       };
       const expire = (ms: number): void => {
         const what = this.peers.length === 0 ? "did not start its agent" : otherwise;
@@ -146,7 +146,7 @@ export class ScriptedAgent {
         } else if (Math.max(this.peers.length, this.turns.length) > MAX_TRIES) {
           giveUp(`The host was still trying after ${MAX_TRIES} tries.`);
         } else if (progress) {
-          const ms = this.#patience();
+          const ms = this.#timeoutMs();
           clearTimeout(timer);
           timer = setTimeout(() => setImmediate(expire, ms), ms);
         }

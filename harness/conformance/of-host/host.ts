@@ -1,13 +1,13 @@
 import type { ProcessInfo } from "../../live/process-table.ts";
 import type { JsonObject } from "../../wire/json.ts";
-import type { Check, Subject } from "../check.ts";
-import type { ScriptedAgent } from "./fake-agent.ts";
+import type { Check, CheckSubject } from "../check.ts";
+import type { FakeAgent } from "./fake-agent.ts";
 import type { Offer } from "./handshake.ts";
 
 /** The host under test: a command that we start, or an editor that started us. */
-export interface Host extends Subject {
+export interface CheckedHost extends CheckSubject {
   /** Starts the host, and gives the agent that it will talk to. A second call starts it afresh. */
-  start(setup?: Setup): Promise<ScriptedAgent>;
+  start(setup?: Setup): Promise<FakeAgent>;
   /** A folder inside the session's, for the files of a check. */
   folder(): string;
   /** Has the user cancel. */
@@ -16,7 +16,7 @@ export interface Host extends Subject {
    * Waits for the host to exit. An editor gives nothing, since only its user can see whether it does what `expected`
    * says, such as "shows the answer".
    */
-  ending(expected: string): Promise<Ending | undefined>;
+  ending(expected: string): Promise<HostOutput | undefined>;
   /** The live processes that the host has started. */
   processes(): ProcessInfo[];
 }
@@ -36,7 +36,7 @@ export interface Setup extends Offer {
 }
 
 /** What a host command left to see. */
-export interface Ending {
+export interface HostOutput {
   code: number;
   /** The output that carries the agent's text, with JSON escapes undone. */
   text: string;
@@ -47,7 +47,7 @@ export interface Ending {
   outcome: JsonObject | undefined;
 }
 
-export interface HostCheck extends Check<Host> {
+export interface HostCheck extends Check<CheckedHost> {
   /** The placeholders that the command must have. */
   needs?: readonly ("prompt2" | "mode" | "session" | "permission")[];
   /** It has the host write files or run commands. */

@@ -3,11 +3,11 @@ import { redactorFor } from "../../redact/conversation.ts";
 import { failureText } from "../../report/checks.ts";
 import type { CheckResult } from "../result.ts";
 import { Runner } from "../runner.ts";
-import { type Selection, select } from "../select.ts";
+import { type CheckSelection, select } from "../select.ts";
 import { PLAIN_TURN } from "./checks/handshake.ts";
 import { hostTarget } from "./target.ts";
 
-export interface HostTestOptions extends Selection {
+export interface HostTestOptions extends CheckSelection {
   /** A warning fails too. */
   strict?: boolean | undefined;
 }

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type Socket } from "node:net";
 import { packagePath } from "../../files/package-path.ts";
 import type { Entry } from "../../wire/entry.ts";
-import type { AgentProcess, ScriptedAgent } from "./fake-agent.ts";
+import type { FakeAgent, FakeAgentProcess } from "./fake-agent.ts";
 import type { Setup } from "./host.ts";
 
 /** How much of what the agent logs is kept for a report. */
@@ -26,7 +26,7 @@ export function relayCommand(path: string, { wrapper, outlives }: Setup): string
 /** Listens on a local socket, and gives `agent` each relay that connects as one of its processes. */
 export async function serveRelays(
   path: string,
-  agent: ScriptedAgent,
+  agent: FakeAgent,
   { outlives }: Setup,
   entries: Entry[],
 ): Promise<RelayServer> {
@@ -39,7 +39,7 @@ export async function serveRelays(
     socket.once("data", (first) => {
       const newline = first.indexOf("\n");
       const order = (name: string, value: string | number = ""): void => void socket.write(`${name} ${value}\n`);
-      const relay: AgentProcess = {
+      const relay: FakeAgentProcess = {
         pid: Number(first.subarray(0, newline)),
         write: (bytes) => order("out", bytes.toString("base64")),
         log(text) {

@@ -3,7 +3,7 @@ import { statusFile } from "../../replay/run/status-file.ts";
 import { failureText } from "../../report/checks.ts";
 import { InputError } from "../../wire/input-error.ts";
 import { attempt } from "../attempt.ts";
-import { Verdict } from "../check.ts";
+import { CheckStop } from "../check.ts";
 import { resultOf } from "../result.ts";
 import { EditorHost } from "./editor-host.ts";
 import { HOST_CHECKS } from "./index.ts";
@@ -37,7 +37,7 @@ export async function serveCheck(
   const host = new EditorHost(tell);
   const tried = await attempt({ side: "host", open: () => host }, check);
   if (tried.verdict?.status !== "skip" && tried.entries.length === 0)
-    tried.verdict = new Verdict("skip", "The host sent nothing.");
+    tried.verdict = new CheckStop("skip", "The host sent nothing.");
   const result = resultOf(check, tried, { redactor });
   const confirm =
     result.status === "fail" || tried.entries.length === 0

@@ -4,14 +4,14 @@ import { InputError } from "../../wire/input-error.ts";
 import { skip, type Target } from "../check.ts";
 import { PLAIN_TURN } from "./checks/handshake.ts";
 import { type HostCommand, HostUnderTest } from "./command-host.ts";
-import type { Host, HostCheck } from "./host.ts";
+import type { CheckedHost, HostCheck } from "./host.ts";
 import { HOST_CHECKS } from "./index.ts";
 
 /** The host that a command template starts. */
 export function hostTarget(
   template: readonly string[],
   options: Pick<HostCommand, "timeoutMs" | "protocol" | "redactor">,
-): Target<Host> {
+): Target<CheckedHost> {
   if (process.platform === "win32") throw new InputError("checking a host command needs POSIX signals. Run it in WSL.");
   checkTemplate(template);
   const command: HostCommand = { ...options, template: anchorTemplate(template), habits: {} };

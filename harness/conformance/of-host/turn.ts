@@ -4,29 +4,29 @@ import { asObject, asString, type Json, type JsonObject } from "../../wire/json.
 import type { Message } from "../../wire/message.ts";
 import { fail } from "../check.ts";
 import type { Peer } from "../peer.ts";
-import type { AgentProcess } from "./fake-agent.ts";
+import type { FakeAgentProcess } from "./fake-agent.ts";
 import { chunk } from "./handshake.ts";
-import { soon } from "./soon.ts";
+import { settlesWithin } from "./settles-within.ts";
 
 /** The agent's usual answer: one word, which survives a host's wrapping, quoting and colouring. */
 export const ANSWER = "Kumquat4417";
 
 /** Permission options, as option id → kind. */
-export type Options = Record<string, "allow_once" | "allow_always" | "reject_once" | "reject_always">;
+export type PermissionOptions = Record<string, "allow_once" | "allow_always" | "reject_once" | "reject_always">;
 
-const YES_OR_NO: Options = { "opt-31": "allow_once", "opt-87": "reject_once" };
+const YES_OR_NO: PermissionOptions = { "opt-31": "allow_once", "opt-87": "reject_once" };
 
 /** The agent's side of one prompt, with the same verbs for v1 and v2. */
-export class Turn {
+export class FakeTurn {
   readonly prompt: Frame;
   readonly peer: Peer;
-  readonly process: AgentProcess;
+  readonly process: FakeAgentProcess;
   readonly version: ProtocolVersion;
   readonly sessionId: string;
   #begun = false;
   #count = 0;
 
-  constructor(prompt: Frame, peer: Peer, process: AgentProcess) {
+  constructor(prompt: Frame, peer: Peer, process: FakeAgentProcess) {
     this.prompt = prompt;
     this.peer = peer;
     this.process = process;
@@ -124,7 +124,7 @@ export class Turn {
   }
 
   /** Asks about a new tool call, which goes by the answer. */
-  permission(options: Options = YES_OR_NO, id?: Json): Promise<Frame> {
+  permission(options: PermissionOptions = YES_OR_NO, id?: Json): Promise<Frame> {
     const toolCall = { toolCallId: this.startTool(), title: "Run the tests", kind: "execute" };
     const about =
       this.version === 1 ? { toolCall } : { title: toolCall.title, subject: { type: "tool_call", toolCall } };
@@ -147,7 +147,7 @@ export class Turn {
   /** Sends a request that no host knows. Its answer proves that the host has read everything before it. */
   async sync(): Promise<boolean> {
     this.begin();
-    return soon(this.peer.request("_acp-replay/sync", {}), this.peer.patience());
+    return settlesWithin(this.peer.request("_acp-replay/sync", {}), this.peer.timeoutMs());
   }
 
   #id(kind: string): string {

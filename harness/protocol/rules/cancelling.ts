@@ -1,6 +1,6 @@
 import { asObject, type Json } from "../../wire/json.ts";
 import type { Connection, Frame } from "../connection.ts";
-import { type Hooks, isContent, quote, type Rule, type Verdict } from "../rule.ts";
+import { type Hooks, isContent, quote, type Rule, type RuleComplaint } from "../rule.ts";
 import type { Request, Session, Turn } from "../session.ts";
 import { speakerOf } from "../versions.ts";
 import { outcomeOf } from "./permissions.ts";
@@ -80,7 +80,7 @@ export const CANCEL_RULES: Rule[] = [
       on.call(["session/cancel"], ({ session, turn, line }) => {
         if (turn) for (const request of openPermissions(connection, session)) waiting.set(request, { turn, line });
       });
-      const judge = ({ request, body, message }: Frame): Verdict => {
+      const judge = ({ request, body, message }: Frame): RuleComplaint => {
         const cancel = request && waiting.get(request);
         if (!cancel) return;
         waiting.delete(request);
@@ -125,7 +125,7 @@ export const CANCEL_RULES: Rule[] = [
 ];
 
 /** Calls `judge` when a turn that the host cancelled ends in another way, and says whether that is surely a fault. */
-function watchEndings(on: Hooks, judge: (ending: string, proved: boolean) => Verdict): void {
+function watchEndings(on: Hooks, judge: (ending: string, proved: boolean) => RuleComplaint): void {
   const cancelledAt = new WeakMap<Turn, number>();
   /** The agent reads its input in order, so it has read each line before one that it answered or waited for. */
   let readUpTo = 0;

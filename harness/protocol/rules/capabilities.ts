@@ -14,7 +14,7 @@ import {
   SYSTEM_PROMPT_OVERRIDE,
 } from "../capabilities.ts";
 import type { Connection, Frame } from "../connection.ts";
-import type { Rule, Verdict } from "../rule.ts";
+import type { Rule, RuleComplaint } from "../rule.ts";
 import { methodOf } from "../schema.ts";
 
 const METHOD_NOT_FOUND = -32601;
@@ -68,7 +68,7 @@ export const CAPABILITY_RULES: Rule[] = [
       const booleans = new Map([["boolean", BOOLEAN_OPTIONS]]);
       const skills = new Map([["skill", { 2: "session.commands.skill" }]]);
       const logins = new Map([["terminal", inBoth("auth.terminal")]]);
-      const judgeLists = (frame: Frame): Verdict => {
+      const judgeLists = (frame: Frame): RuleComplaint => {
         const { configOptions, availableCommands } = frame.update ?? frame.body;
         return (
           needForEach(connection, frame, configOptions, "an option", booleans) ||
@@ -108,7 +108,7 @@ function need(
   { from, version }: Frame,
   what: string | undefined,
   capability: Capability | undefined,
-): Verdict {
+): RuleComplaint {
   const peer = otherSide(from);
   const path = lacks(connection[peer], capability, version);
   return path && `${what} needs the capability ${path}, which the ${peer} did not advertise`;
@@ -120,7 +120,7 @@ function needForEach(
   items: Json | undefined,
   what: string,
   byType: ReadonlyMap<unknown, Capability>,
-): Verdict {
+): RuleComplaint {
   for (const item of asArray(items)) {
     const { type } = asObject(item);
     const verdict = byType.has(type) && need(connection, frame, `${what} of type ${type}`, byType.get(type));

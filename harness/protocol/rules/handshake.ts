@@ -1,6 +1,6 @@
 import { roundExact } from "../../wire/exact-json.ts";
 import { asArray, asObject, type JsonObject } from "../../wire/json.ts";
-import { type Hooks, isContent, quote, type Rule, type Verdict } from "../rule.ts";
+import { type Hooks, isContent, quote, type Rule, type RuleComplaint } from "../rule.ts";
 
 export const HANDSHAKE_RULES: Rule[] = [
   {
@@ -102,7 +102,7 @@ export const HANDSHAKE_RULES: Rule[] = [
 ];
 
 /** Calls `judge` when the agent picks a later version than the host asked for. */
-function watchVersions(on: Hooks, judge: (asked: number, answered: number) => Verdict): void {
+function watchVersions(on: Hooks, judge: (asked: number, answered: number) => RuleComplaint): void {
   on.result(["initialize"], ({ body, request }) => {
     const [asked, answered] = [request?.params.protocolVersion, body.protocolVersion].map(roundExact);
     return typeof asked === "number" && typeof answered === "number" && answered > asked && judge(asked, answered);

@@ -1,5 +1,5 @@
 import { otherSide } from "../../wire/message.ts";
-import { type Context, type Hooks, memory, quote, type Rule } from "../rule.ts";
+import { type Hooks, memory, quote, type Rule, type RuleContext } from "../rule.ts";
 import { methodOf } from "../schema.ts";
 import type { Request } from "../session.ts";
 
@@ -93,7 +93,7 @@ export const ANSWER_RULES: Rule[] = [
 /** At the end, hands over each request that still waits, and whether the conversation has provably passed it by. */
 function watchOpenRequests(
   on: Hooks,
-  { connection }: Context,
+  { connection }: RuleContext,
   judge: (request: Request, passed: boolean, died: boolean) => void,
 ): void {
   const lastTurnIn = memory(() => ({ start: 0 }));

@@ -1,6 +1,6 @@
 import { asArray, asObject } from "../../wire/json.ts";
 import type { Connection, Frame } from "../connection.ts";
-import { type Context, type Hooks, isContent, quote, type Rule, type Verdict } from "../rule.ts";
+import { type Hooks, isContent, quote, type Rule, type RuleComplaint, type RuleContext } from "../rule.ts";
 import type { Session } from "../session.ts";
 import { createsSession } from "../versions.ts";
 
@@ -31,7 +31,7 @@ export const SESSION_RULES: Rule[] = [
       const unclaimed = new Map<Session, number>();
       const named = new WeakSet<Session>();
       let nameless = false;
-      const fromAgent = ({ session, line }: Frame): Verdict => {
+      const fromAgent = ({ session, line }: Frame): RuleComplaint => {
         if (!session || session.established || session.parent || named.has(session) || !connection.agent) return;
         named.add(session);
         if (!isCreating(connection)) return !nameless && `there is no session ${quote(session.id)}`;
@@ -180,7 +180,7 @@ function isCreating(connection: Connection): boolean {
 }
 
 /** Reports a session's first update, once a result shows that the update came before it. */
-function watchEarlyUpdates(on: Hooks, { report }: Context, ofContent: boolean): void {
+function watchEarlyUpdates(on: Hooks, { report }: RuleContext, ofContent: boolean): void {
   const firstLine = new WeakMap<Session, number>();
   on.update([], ({ session, updateKind, line }) => {
     if (!session || session.established || session.replaying || firstLine.has(session)) return;

@@ -1,6 +1,6 @@
 import { asArray, asObject, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Frame } from "../connection.ts";
-import { memory, quote, type Rule, type Verdict } from "../rule.ts";
+import { memory, quote, type Rule, type RuleComplaint } from "../rule.ts";
 import type { Session } from "../session.ts";
 import { configIdOf, configValuesOf } from "../versions.ts";
 
@@ -34,7 +34,7 @@ export const SETTING_RULES: Rule[] = [
     spec: "session-modes#sessionmodestate",
     requires: "The current mode is one of the available modes.",
     watch(on) {
-      const judge = (id: Json | undefined, ids: unknown[] | undefined): Verdict =>
+      const judge = (id: Json | undefined, ids: unknown[] | undefined): RuleComplaint =>
         ids && !ids.includes(id) && `the current mode ${quote(id)} is not among the available modes`;
       on.result(LISTS_SETTINGS, ({ body }) => {
         const { currentModeId, availableModes } = asObject(body.modes);
@@ -69,7 +69,7 @@ export const SETTING_RULES: Rule[] = [
           offers.set(configIdOf(option), option.type === "select" || option.type === "boolean" ? known : "any");
         }
       };
-      const faultOf = ({ session, configId, value }: (typeof picks)[number]): Verdict => {
+      const faultOf = ({ session, configId, value }: (typeof picks)[number]): RuleComplaint => {
         const offers = offersOf(session);
         const values = offers.get(configId);
         if (!values) return (offers.size > 0 || !session.reopened) && `the session has no option ${quote(configId)}`;
@@ -98,7 +98,7 @@ export const SETTING_RULES: Rule[] = [
     spec: { 1: "session-config-options#configoption", 2: "schema#sessionconfigselect" },
     requires: "A select option's current value is one of its values.",
     watch(on) {
-      const judge = ({ update, body }: Frame): Verdict => {
+      const judge = ({ update, body }: Frame): RuleComplaint => {
         const odd = optionsIn(update ?? body).find(
           (option) => option.type === "select" && !configValuesOf(option).includes(option.currentValue as string),
         );

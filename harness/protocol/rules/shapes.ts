@@ -1,7 +1,7 @@
 import { roundExact } from "../../wire/exact-json.ts";
 import { asArray, asObject, isObject, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Frame } from "../connection.ts";
-import { quote, type Rule, type Verdict } from "../rule.ts";
+import { quote, type Rule, type RuleComplaint } from "../rule.ts";
 import type { Problem } from "../schema.ts";
 import { configIdOf, configValuesOf } from "../versions.ts";
 
@@ -95,7 +95,7 @@ export const SHAPE_RULES: Rule[] = [
     spec: "extensibility#the-_meta-field",
     requires: "`traceparent`, `tracestate` and `baggage` in `_meta` hold W3C trace context.",
     watch(on) {
-      const judge = ({ body, update }: Frame): Verdict => traceFaultIn(body._meta) ?? traceFaultIn(update?._meta);
+      const judge = ({ body, update }: Frame): RuleComplaint => traceFaultIn(body._meta) ?? traceFaultIn(update?._meta);
       on.call([], judge);
       on.update([], judge);
       on.result([], judge);

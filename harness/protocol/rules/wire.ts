@@ -2,7 +2,7 @@ import { roundExact } from "../../wire/exact-json.ts";
 import { asObject, asString } from "../../wire/json.ts";
 import { OVERSIZE } from "../../wire/lines.ts";
 import type { Frame } from "../connection.ts";
-import { type Noise, quote, type Rule, type Verdict } from "../rule.ts";
+import { type Noise, quote, type Rule, type RuleComplaint } from "../rule.ts";
 
 const DEFINED_CODES = [-32700, -32600, -32601, -32602, -32603, -32800];
 
@@ -95,7 +95,7 @@ function isCutOff({ content, unterminated }: Noise): boolean {
   return unterminated === true && content.toString().startsWith("{");
 }
 
-function envelopeFault({ message, kind, version }: Frame): Verdict {
+function envelopeFault({ message, kind, version }: Frame): RuleComplaint {
   const { jsonrpc, method, params, result, error } = message;
   const id = roundExact(message.id);
   if (jsonrpc !== "2.0") return `jsonrpc must be "2.0", and is ${quote(jsonrpc)}`;

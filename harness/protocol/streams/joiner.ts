@@ -12,7 +12,7 @@ export interface Streamed {
 /** How much of a stream a text is: all that is left of it, a part, or a part whose end must be safe to show. */
 export type Extent = "whole" | "part" | "unfinished";
 
-interface Options<Item> {
+interface JoinerOptions<Item> {
   /** The stretches of a text that must not be cut. */
   find(text: string, extent: Extent): Span[];
   /** Hides a secret that has begun at the end of a text. */
@@ -48,12 +48,12 @@ const LEAST_SIZE = 8192;
 
 /** Passes items on in order, with streamed text cut anew so that each secret or changing value lies in one chunk. */
 export class Joiner<Item extends Streamed> {
-  readonly #options: Options<Item>;
+  readonly #options: JoinerOptions<Item>;
   readonly #streams = new Map<string, Stream<Item>>();
   #queue: Held<Item>[] = [];
   #size = 0;
 
-  constructor(options: Options<Item>) {
+  constructor(options: JoinerOptions<Item>) {
     this.#options = options;
   }
 

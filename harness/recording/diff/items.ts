@@ -6,7 +6,7 @@ import type { Alignable } from "./align.ts";
 import { unnumbered } from "./ids.ts";
 
 /** A unit of meaning: one message without its envelope, a run of chunks, or an event of the process. */
-export interface Item extends Alignable {
+export interface DiffItem extends Alignable {
   /** The message's method, or an update's kind, or the kind of step. */
   topic: string;
   value: JsonObject;
@@ -15,9 +15,9 @@ export interface Item extends Alignable {
   racing?: true | undefined;
 }
 
-export function itemsOf({ steps }: Recording): Item[] {
+export function itemsOf({ steps }: Recording): DiffItem[] {
   const connection = new Connection();
-  const items: Item[] = [];
+  const items: DiffItem[] = [];
   /** The text block that further chunks of the same message extend. */
   let run: { key: string; content: JsonObject } | undefined;
   for (const [index, step] of steps.entries()) {
@@ -49,7 +49,7 @@ export function itemsOf({ steps }: Recording): Item[] {
   return items;
 }
 
-function messageItem(frame: Frame, line: number): Item {
+function messageItem(frame: Frame, line: number): DiffItem {
   const { from, kind, method = "message", update, updateKind, body, message, turn } = frame;
   // An id only pairs a request with its response, and the subject says what that pairing tells.
   const { id, jsonrpc, method: _, ...value } = message;
@@ -60,7 +60,7 @@ function messageItem(frame: Frame, line: number): Item {
   return { subject, shape, fingerprint: "", topic, value, turn: turn && turn.index + 1, line };
 }
 
-function processItem(step: Step, line: number): Item {
+function processItem(step: Step, line: number): DiffItem {
   const topic = ["exit", "restart", "stderr"].find((key) => key in step) ?? "raw";
   const value = "raw" in step ? { raw: Buffer.from(step.raw, "base64").toString("latin1") } : step;
   const from = ("from" in step && step.from) || "agent";

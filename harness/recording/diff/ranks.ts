@@ -1,7 +1,7 @@
 import { INFO_KEYS } from "../../protocol/versions.ts";
 import { asObject } from "../../wire/json.ts";
 import type { FieldChange } from "./fields.ts";
-import type { Item } from "./items.ts";
+import type { DiffItem } from "./items.ts";
 
 /** The kinds of difference, from the one that is likeliest to break a host to the one that is least so. */
 export const RANKS = ["outcomes", "capabilities", "modes", "errors", "messages", "wording"] as const;
@@ -12,7 +12,7 @@ const PROSE = /^\.(?:text|title|description|message|name|label|hint|details?|std
 const MODE_TOPIC = /^(?:session\/set_(?:mode|config_option)|current_mode_update|config_option_update)$/;
 const MODE_FIELD = /^\.(?:modes|configOptions)$/;
 
-export function rankOf({ topic, value }: Item, { path, before, after }: FieldChange): Rank {
+export function rankOf({ topic, value }: DiffItem, { path, before, after }: FieldChange): Rank {
   const [, field = ""] = path;
   const last = path.at(-1) ?? "";
   if (topic === "exit" || last === ".stopReason") return "outcomes";

@@ -1,10 +1,10 @@
 import { roundExact } from "../../wire/exact-json.ts";
 import type { Json, JsonObject } from "../../wire/json.ts";
 import { byKey, wordsOf } from "../../wire/rewrite.ts";
-import type { Kind } from "../placeholders.ts";
+import type { PlaceholderKind } from "../placeholders.ts";
 
 /** Whose words a part of a message holds, which decides how sure we must be that a value in it is the run's own. */
-export type Zone =
+export type FieldOwner =
   /** Errors, logs, servers and an agent's notes to itself. A UUID or a loopback port is known by its looks. */
   | "plumbing"
   /** A value is known by its field's name. Text is treated as content. */
@@ -14,7 +14,7 @@ export type Zone =
   /** A file's text, which does not hold the agent's own wording either. */
   | "file";
 
-export function isContent(zone: Zone): boolean {
+export function isContent(zone: FieldOwner): boolean {
   return zone === "content" || zone === "file";
 }
 
@@ -41,7 +41,7 @@ export const UUID = String.raw`[\dA-Fa-f]{8}(?:-[\dA-Fa-f]{4}){3}-[\dA-Fa-f]{12}
 const WHOLE_ISO_TIME = new RegExp(`^${ISO_TIME}$`);
 
 /** What a field's name says that its value is. */
-export function kindOfField(key: string, given: Json): Kind | undefined {
+export function kindOfField(key: string, given: Json): PlaceholderKind | undefined {
   const role = roleOf(key);
   if (role === "other") return undefined;
   const value = roundExact(given);
@@ -80,13 +80,13 @@ const CONTENT_KEYS = new Set([
 ]);
 
 /** The zone of a whole message. `method` is its own, or that of the request which it answers. */
-export function zoneOfMessage(method: string | undefined): Zone {
+export function zoneOfMessage(method: string | undefined): FieldOwner {
   if (method === "mcp/message") return "content";
   return method === "initialize" || method?.endsWith("/status_update") ? "plumbing" : "protocol";
 }
 
 /** The zone of the field `key` of `parent`, which lies in `zone`. */
-export function zoneOf(parent: JsonObject, key: string, zone: Zone, method: string | undefined): Zone {
+export function zoneOf(parent: JsonObject, key: string, zone: FieldOwner, method: string | undefined): FieldOwner {
   if (key === "oldText" || key === "newText" || (key === "content" && method?.startsWith("fs/"))) return "file";
   if (isContent(zone)) return zone;
   if (CONTENT_KEYS.has(key)) return "content";

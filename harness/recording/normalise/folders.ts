@@ -2,7 +2,7 @@ import { literally } from "../../wire/spans.ts";
 import { FORMS, type Form, sampleOf } from "../placeholders.ts";
 
 /** One way in which a known folder may be written. */
-export interface Spelling {
+export interface FolderSpelling {
   /** `cwd`, `cwd.2` or `home`. */
   name: string;
   form: Form | undefined;
@@ -18,7 +18,7 @@ const SEARCHED_FOLDERS = 200;
 
 /** The folders that differ from run to run: working folders and HOME. */
 export class Folders {
-  readonly spellings: Map<string, Spelling> = new Map();
+  readonly spellings: Map<string, FolderSpelling> = new Map();
   readonly #names = new Map<string, string>();
   readonly #realPath: (path: string) => string;
   readonly #guessesHome: boolean;

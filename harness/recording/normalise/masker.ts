@@ -4,28 +4,34 @@ import { asObject, isObject, type Json } from "../../wire/json.ts";
 import type { Message } from "../../wire/message.ts";
 import { mapFields, mapItems, mapTerminalOutput, withValueAt } from "../../wire/rewrite.ts";
 import { replaceSpans } from "../../wire/spans.ts";
-import { escapeText, fillText, isFree, type Kind, sampleOf, sampleValue } from "../placeholders.ts";
+import { escapeText, fillText, isFree, type PlaceholderKind, sampleOf, sampleValue } from "../placeholders.ts";
 import type { AgentFacts } from "../volatile.ts";
-import { holdsId, isContent, isGeneratedId, kindOfField, type Zone, zoneOf, zoneOfMessage } from "./fields.ts";
+import { type FieldOwner, holdsId, isContent, isGeneratedId, kindOfField, zoneOf, zoneOfMessage } from "./fields.ts";
 import { type Numbering, numberingKey } from "./numbering.ts";
-import type { Knowledge } from "./run-values.ts";
+import type { RunValues } from "./run-values.ts";
 import type { TextValue, TextValues } from "./text-values.ts";
 
 /** The name, in the numbering, of a value that is the user's own. */
 const OWN = "";
-const NUMBER_KINDS: ReadonlySet<Kind | undefined> = new Set(["pid", "port", "epoch", "unixtime", "duration"] as const);
+const NUMBER_KINDS: ReadonlySet<PlaceholderKind | undefined> = new Set([
+  "pid",
+  "port",
+  "epoch",
+  "unixtime",
+  "duration",
+] as const);
 
 /** Puts placeholders where values change from run to run, and escapes a user's own braces. */
 export class Masker {
-  readonly #knowledge: Knowledge;
+  readonly #runValues: RunValues;
   readonly #values: TextValues;
   readonly #numbering: Numbering;
   #method: string | undefined;
   /** Of the agent's catalogue row. */
   fields: AgentFacts["volatileFields"];
 
-  constructor(knowledge: Knowledge, values: TextValues, numbering: Numbering) {
-    this.#knowledge = knowledge;
+  constructor(runValues: RunValues, values: TextValues, numbering: Numbering) {
+    this.#runValues = runValues;
     this.#values = values;
     this.#numbering = numbering;
   }
@@ -41,7 +47,7 @@ export class Masker {
     return info ? withValueAt(masked, ["params", info, "version"], "{{version}}") : masked;
   }
 
-  text(text: string, zone: Zone, key = ""): string {
+  text(text: string, zone: FieldOwner, key = ""): string {
     const found = this.#values.find(text, zone, key);
     if (found.length === 0) return escapeText(text);
     const values = found.filter((value) => this.#changes(value, text.slice(value.start, value.end), zone, key));
@@ -49,11 +55,11 @@ export class Masker {
   }
 
   /** For text that is stored in base64, which cannot hold a placeholder: each value gives way to its sample. */
-  withSamples(text: string, zone: Zone): string {
+  withSamples(text: string, zone: FieldOwner): string {
     return fillText(this.text(text, zone), sampleValue);
   }
 
-  #value(value: Json, key: string, zone: Zone, parentKey: string): Json {
+  #value(value: Json, key: string, zone: FieldOwner, parentKey: string): Json {
     if (isObject(value)) {
       return mapFields(
         value,
@@ -66,7 +72,7 @@ export class Masker {
     if (kind) return `{{${this.#name(kind, String(value))}}}`;
     if (typeof value !== "string" || isExactNumber(value)) return value;
     const namesFolder = !isContent(zone) && (key === "cwd" || key === "additionalDirectories");
-    const folder = namesFolder ? this.#knowledge.folders.nameOf(value) : undefined;
+    const folder = namesFolder ? this.#runValues.folders.nameOf(value) : undefined;
     if (folder) return `{{${folder}}}`;
     const masked = this.text(value, zone, key);
     return masked === value && !isContent(zone) && isGeneratedId(key, value)
@@ -75,21 +81,21 @@ export class Masker {
   }
 
   /** A number in a tool's data goes only if the agent's row declares it, or if it is a time within the run. */
-  #kindInContent(value: Json, key: string, parentKey: string): Kind | undefined {
+  #kindInContent(value: Json, key: string, parentKey: string): PlaceholderKind | undefined {
     if (typeof value !== "number" && !isExactNumber(value)) return undefined;
     const declared = this.fields?.[`${parentKey}.${key}`];
     if (declared) return declared;
     const kind = kindOfField(key, value);
     if (kind !== "epoch" && kind !== "unixtime") return undefined;
     const moment = Number(roundExact(value)) * (kind === "epoch" ? 1 : 1000);
-    return value === sampleOf(kind) || this.#knowledge.isOwnTime(moment) ? kind : undefined;
+    return value === sampleOf(kind) || this.#runValues.isOwnTime(moment) ? kind : undefined;
   }
 
-  #changes({ kind }: TextValue, text: string, zone: Zone, key: string): boolean {
+  #changes({ kind }: TextValue, text: string, zone: FieldOwner, key: string): boolean {
     if (kind !== "uuid") return kind !== undefined;
     const { names } = this.#numbering;
     if (names.has(text)) return names.get(text) !== OWN;
-    if (zone === "plumbing" || (zone === "protocol" && holdsId(key)) || this.#knowledge.uuids.has(text)) return true;
+    if (zone === "plumbing" || (zone === "protocol" && holdsId(key)) || this.#runValues.uuids.has(text)) return true;
     // A UUID that is first seen in content is the user's, wherever it stands later.
     this.#numbering.keep(text, OWN);
     return false;
@@ -98,10 +104,10 @@ export class Masker {
   #placeholder({ kind, name, form, rest = "", start, end }: TextValue, text: string): string {
     const staysText = NUMBER_KINDS.has(kind) && end - start === text.length;
     const spelled = staysText ? "text" : form;
-    return `{{${name ?? this.#name(kind as Kind, text.slice(start, end))}${spelled ? `|${spelled}` : ""}}}${escapeText(rest)}`;
+    return `{{${name ?? this.#name(kind as PlaceholderKind, text.slice(start, end))}${spelled ? `|${spelled}` : ""}}}${escapeText(rest)}`;
   }
 
-  #name(kind: Kind, value: string): string {
+  #name(kind: PlaceholderKind, value: string): string {
     if (isFree(kind)) return kind;
     const key = numberingKey(kind, value);
     return this.#numbering.name(kind, this.#numbering.names.get(key) === OWN ? `${kind} ${value}` : key);

@@ -13,7 +13,7 @@ import { Masker } from "./masker.ts";
 import { type Earlier, Numbering } from "./numbering.ts";
 import { type Anchors, Placement } from "./placement.ts";
 import { RequestIds } from "./request-ids.ts";
-import { Knowledge } from "./run-values.ts";
+import { RunValues } from "./run-values.ts";
 import type { Racer, Slot } from "./slot.ts";
 import { isSnapshot, supersedes } from "./snapshots.ts";
 import { StepWriter } from "./step-writer.ts";
@@ -41,7 +41,7 @@ export interface NormaliseOptions {
 }
 
 /** A step on its way out, with the slots beside it. Without an entry it only places a slot. */
-interface Item extends Streamed {
+interface PendingStep extends Streamed {
   /** Its position among the entries as they came. */
   index: number;
   method?: string | undefined;
@@ -63,17 +63,17 @@ export class Normaliser {
   readonly #write: (text: string) => void;
   readonly #connection = new Connection();
   readonly #redactor: Redactor;
-  readonly #knowledge: Knowledge;
+  readonly #runValues: RunValues;
   readonly #values: TextValues;
   readonly #masker: Masker;
   readonly #steps: StepWriter;
-  readonly #joiner: Joiner<Item>;
+  readonly #joiner: Joiner<PendingStep>;
   readonly #window: Window;
   #placement = new Placement();
   #requestIds = new RequestIds();
   /** Settled text that waits for the header. */
   #unheaded: string | undefined;
-  #snapshot: { frame: Frame; item: Item } | undefined;
+  #snapshot: { frame: Frame; item: PendingStep } | undefined;
   #lastRun: string | undefined;
   #stderr = "";
   #index = 0;
@@ -84,15 +84,15 @@ export class Normaliser {
     this.#unheaded = options.earlier ? undefined : "";
     this.numbering = new Numbering(options.earlier);
     this.#redactor = options.redactor?.branch() ?? new Redactor();
-    this.#knowledge = new Knowledge(new Folders(options.home, options.realPath));
-    this.#values = new TextValues(this.#knowledge, options.masks ?? []);
-    this.#masker = new Masker(this.#knowledge, this.#values, this.numbering);
+    this.#runValues = new RunValues(new Folders(options.home, options.realPath));
+    this.#values = new TextValues(this.#runValues, options.masks ?? []);
+    this.#masker = new Masker(this.#runValues, this.#values, this.numbering);
     this.#steps = new StepWriter(this.#redactor, this.#masker);
     this.#window = new Window(
       ({ entry }) => this.#steps.line(entry, undefined),
       (text) => this.#settled(text),
     );
-    this.#joiner = new Joiner<Item>({
+    this.#joiner = new Joiner<PendingStep>({
       find: (text, extent) =>
         this.#redactor
           .indivisible(text, extent)
@@ -111,7 +111,7 @@ export class Normaliser {
 
   push(entry: Entry): void {
     this.#index++;
-    this.#knowledge.tick(entry.at);
+    this.#runValues.tick(entry.at);
     if (entry.kind === "message") this.#takeMessage(entry);
     else if (entry.kind === "stderr") this.#stderr = (this.#stderr + entry.text).slice(-STDERR_TAIL.kept);
     else if (entry.kind === "exit" || entry.kind === "restart") this.#endProcess(entry);
@@ -184,7 +184,7 @@ export class Normaliser {
     const chunk = chunkOf(given, frame);
     this.#breakOff(frame);
     // A chunk that differs from the last one only in its text has nothing new to tell.
-    if (chunk?.run === undefined || chunk.run !== this.#lastRun || !session?.established) this.#knowledge.learn(frame);
+    if (chunk?.run === undefined || chunk.run !== this.#lastRun || !session?.established) this.#runValues.learn(frame);
     this.#lastRun = chunk?.run;
     if (method === "initialize" && frame.kind === "response" && this.#connection.agent) this.#meetAgent();
     if (session && frame.kind === "request" && reopensSession(method)) this.numbering.reopens(session.id);
@@ -223,10 +223,10 @@ export class Normaliser {
     this.#send({ entry: { kind: "restart", line: 0 }, anchors: slot && { before: slot.spill() }, onlyAnchors: true });
   }
 
-  #send(item: Omit<Item, "index"> & { index?: number }): void {
+  #send(item: Omit<PendingStep, "index"> & { index?: number }): void {
     this.#sendSnapshot();
     item.index ??= this.#index;
-    this.#joiner.push(item as Item);
+    this.#joiner.push(item as PendingStep);
   }
 
   /** The host is waiting for the agent. */

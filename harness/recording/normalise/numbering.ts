@@ -1,10 +1,10 @@
-import { type Kind, sampleNamed, splitText } from "../placeholders.ts";
+import { type PlaceholderKind, sampleNamed, splitText } from "../placeholders.ts";
 import { isDistinctive } from "./run-values.ts";
 
 /** What an earlier run left, for a recording that is being continued. */
 export interface Earlier {
   /** The highest number of each kind in the file. */
-  counts: ReadonlyMap<Kind, number>;
+  counts: ReadonlyMap<PlaceholderKind, number>;
   /** Whether `nameOf` knows the earlier runs' values at all. */
   knowsIds: boolean;
   /** The name that a value had in an earlier run. */
@@ -15,7 +15,7 @@ export interface Earlier {
 export class Numbering {
   /** By value. */
   readonly names: Map<string, string> = new Map();
-  #counts: Map<Kind, number>;
+  #counts: Map<PlaceholderKind, number>;
   readonly #earlier: Earlier | undefined;
   #tentative: Set<string> | undefined;
   /** How often a name that is to be taken back has been handed out. */
@@ -26,7 +26,7 @@ export class Numbering {
     this.#counts = new Map(earlier?.counts);
   }
 
-  name(kind: Kind, value: string): string {
+  name(kind: PlaceholderKind, value: string): string {
     let name = this.names.get(value);
     if (name === undefined) {
       name = this.#earlierName(value) ?? this.#next(kind);
@@ -68,7 +68,7 @@ export class Numbering {
       : this.#earlier.nameOf(value);
   }
 
-  #next(kind: Kind): string {
+  #next(kind: PlaceholderKind): string {
     const index = (this.#counts.get(kind) ?? 0) + 1;
     this.#counts.set(kind, index);
     return `${kind}.${index}`;
@@ -76,14 +76,16 @@ export class Numbering {
 }
 
 /** What a value is numbered under. Short values of different kinds are equal only by chance. */
-export function numberingKey(kind: Kind, value: string): string {
+export function numberingKey(kind: PlaceholderKind, value: string): string {
   // Agents do name a terminal after its tool call.
   return isDistinctive(value) ? value : `${kind === "terminal" ? "tool" : kind} ${value}`;
 }
 
 /** The highest number of each kind in the lines of a recording. */
-export function countPlaceholders(lines: Iterable<{ text: string; file: string; line: number }>): Map<Kind, number> {
-  const counts = new Map<Kind, number>();
+export function countPlaceholders(
+  lines: Iterable<{ text: string; file: string; line: number }>,
+): Map<PlaceholderKind, number> {
+  const counts = new Map<PlaceholderKind, number>();
   for (const place of lines) {
     for (const piece of splitText(place.text, place)) {
       if (typeof piece !== "string") counts.set(piece.kind, Math.max(piece.index, counts.get(piece.kind) ?? 0));

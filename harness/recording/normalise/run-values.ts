@@ -1,11 +1,11 @@
 import type { Frame } from "../../protocol/connection.ts";
 import { asArray, type Json } from "../../wire/json.ts";
 import { literally } from "../../wire/spans.ts";
-import { type Kind, sampleOf } from "../placeholders.ts";
-import { holdsId, isContent, kindOfField, UUID, type Zone, zoneOf, zoneOfMessage } from "./fields.ts";
+import { type PlaceholderKind, sampleOf } from "../placeholders.ts";
+import { type FieldOwner, holdsId, isContent, kindOfField, UUID, zoneOf, zoneOfMessage } from "./fields.ts";
 import type { Folders } from "./folders.ts";
 
-const ID_KINDS: ReadonlySet<Kind | undefined> = new Set(["session", "message", "tool", "terminal"] as const);
+const ID_KINDS: ReadonlySet<PlaceholderKind | undefined> = new Set(["session", "message", "tool", "terminal"] as const);
 const HEAD = 4;
 const MAX_HEADS = 16;
 const MINUTE = 60_000;
@@ -15,10 +15,10 @@ const UUIDS = new RegExp(UUID, "g");
 const WHOLE_UUID = new RegExp(`^${UUID}$`);
 
 /** What the frames so far have told about the values that change from run to run. */
-export class Knowledge {
+export class RunValues {
   readonly folders: Folders;
   /** The ids that fields have named, with the kind of the first such field. */
-  readonly ids: Map<string, Kind> = new Map();
+  readonly ids: Map<string, PlaceholderKind> = new Map();
   /** The UUIDs in the protocol's other id fields. */
   readonly uuids: Set<string> = new Set();
   /** The lengths of the ids that are looked for in text, the longest first. */
@@ -63,7 +63,7 @@ export class Knowledge {
     return time > Date.parse(this.#firstClock) - CLOCK_SLACK && time < Date.parse(this.#clock ?? "") + CLOCK_SLACK;
   }
 
-  #walk(value: Json | undefined, key: string, zone: Zone, method: string | undefined): void {
+  #walk(value: Json | undefined, key: string, zone: FieldOwner, method: string | undefined): void {
     if (value === null || value === undefined || (method !== "initialize" && isContent(zone))) return;
     if (Array.isArray(value)) {
       for (const item of value) this.#walk(item, key, zone, method);
@@ -78,7 +78,7 @@ export class Knowledge {
 
   #takeField(key: string, value: string | number | boolean): void {
     const kind = kindOfField(key, value);
-    if (ID_KINDS.has(kind)) this.#addId(value as string, kind as Kind);
+    if (ID_KINDS.has(kind)) this.#addId(value as string, kind as PlaceholderKind);
     else if (kind === "time" || kind === "epoch") {
       if (value !== sampleOf(kind)) this.#agentClock = new Date(value as string | number).getTime();
     } else if (typeof value === "string" && holdsId(key)) {
@@ -86,7 +86,7 @@ export class Knowledge {
     }
   }
 
-  #addId(id: string, kind: Kind): void {
+  #addId(id: string, kind: PlaceholderKind): void {
     if (this.ids.has(id)) return;
     this.ids.set(id, kind);
     // A UUID is found by its shape.

@@ -1,14 +1,14 @@
 import { type Found, withoutOverlaps } from "../../wire/spans.ts";
-import { FORMS, type Form, type Kind, sampleOf } from "../placeholders.ts";
+import { FORMS, type Form, type PlaceholderKind, sampleOf } from "../placeholders.ts";
 import type { CompiledPattern } from "../volatile.ts";
-import { holdsId, holdsPath, ISO_TIME, isContent, UUID, type Zone } from "./fields.ts";
-import type { Spelling } from "./folders.ts";
+import { type FieldOwner, holdsId, holdsPath, ISO_TIME, isContent, UUID } from "./fields.ts";
+import type { FolderSpelling } from "./folders.ts";
 import { LEAD, startsPath } from "./path-start.ts";
-import { isDistinctive, isUnmistakable, type Knowledge } from "./run-values.ts";
+import { isDistinctive, isUnmistakable, type RunValues } from "./run-values.ts";
 
 /** A value in text that may change from run to run. One with no `kind` only came close, and stays. */
 export interface TextValue extends Found {
-  kind?: Kind;
+  kind?: PlaceholderKind;
   /** For a folder, which one. */
   name?: string;
   form?: Form | undefined;
@@ -28,7 +28,7 @@ const LOOKS_AHEAD = /(?:reset|retry|again|until|resume|expire|available|refresh|
 
 /** Finds the values in a text that change from run to run. */
 export class TextValues {
-  readonly #knowledge: Knowledge;
+  readonly #runValues: RunValues;
   #cues = /$^/g;
   #revision = -1;
   readonly #masks: CompiledPattern[];
@@ -36,13 +36,13 @@ export class TextValues {
   patterns: CompiledPattern[] = [];
   titlesFromRoot = false;
 
-  constructor(knowledge: Knowledge, masks: CompiledPattern[]) {
+  constructor(runValues: RunValues, masks: CompiledPattern[]) {
     this.#masks = masks;
-    this.#knowledge = knowledge;
+    this.#runValues = runValues;
   }
 
   /** In order, and none inside another. `key` names the field that `text` fills. */
-  find(text: string, zone: Zone, key = ""): TextValue[] {
+  find(text: string, zone: FieldOwner, key = ""): TextValue[] {
     const values: TextValue[] = [];
     for (const patterns of zone === "file" ? [this.#masks] : [this.#masks, this.patterns]) {
       for (const pattern of patterns) {
@@ -52,7 +52,7 @@ export class TextValues {
     const cues = this.#currentCues();
     cues.lastIndex = 0;
     for (let cue = cues.exec(text); cue; cue = cues.exec(text)) {
-      const value = this.#knowledge.folders.spellings.has(cue[0])
+      const value = this.#runValues.folders.spellings.has(cue[0])
         ? this.#folderAt(text, cue.index, cue[0], zone, key)
         : (this.#idAt(text, cue.index, zone, key) ?? this.#shapeAt(text, cue.index, cue[0], zone));
       if (value) values.push(value);
@@ -66,7 +66,7 @@ export class TextValues {
   #patternValue(text: string, found: Found, { as: kind, form }: CompiledPattern): TextValue {
     if (kind !== "cwd" && kind !== "home") return { ...found, kind, form };
     // A pattern cannot tell where a folder's name ends if it has a space in it, but the known folder can.
-    const known = FORMS[form ?? "text"](this.#knowledge.folders.working ?? "");
+    const known = FORMS[form ?? "text"](this.#runValues.folders.working ?? "");
     const end =
       kind === "cwd" && text.startsWith(known, found.start)
         ? Math.max(found.end, found.start + known.length)
@@ -75,9 +75,9 @@ export class TextValues {
   }
 
   #currentCues(): RegExp {
-    const { revision, folders } = this.#knowledge;
+    const { revision, folders } = this.#runValues;
     if (revision !== this.#revision) {
-      this.#cues = new RegExp([folders.pattern, CUES, this.#knowledge.idPattern].filter(Boolean).join("|"), "g");
+      this.#cues = new RegExp([folders.pattern, CUES, this.#runValues.idPattern].filter(Boolean).join("|"), "g");
       // The engine tunes a pattern to the first text that it meets, and an id alone makes it slow on all later ones.
       this.#cues.test(NEUTRAL_TEXT);
       this.#revision = revision;
@@ -86,10 +86,10 @@ export class TextValues {
   }
 
   /** Where `longest` is only the start of a longer name, a folder that it lies in may still stand there. */
-  #folderAt(text: string, start: number, longest: string, zone: Zone, key: string): TextValue | undefined {
+  #folderAt(text: string, start: number, longest: string, zone: FieldOwner, key: string): TextValue | undefined {
     let missed: TextValue | undefined;
     for (let length = longest.length; length > 0; length--) {
-      const spelling = this.#knowledge.folders.spellings.get(longest.slice(0, length));
+      const spelling = this.#runValues.folders.spellings.get(longest.slice(0, length));
       if (!spelling || !this.#mayStandIn(key, start, spelling)) continue;
       const found = folderAt(text, start, start + length, spelling, isContent(zone) && !holdsPath(key));
       if (found.kind) return missed ? { ...found, context: missed.context } : found;
@@ -98,17 +98,17 @@ export class TextValues {
     return missed;
   }
 
-  #mayStandIn(key: string, start: number, { form, isShort }: Spelling): boolean {
+  #mayStandIn(key: string, start: number, { form, isShort }: FolderSpelling): boolean {
     // Without its slash a folder reads like any relative path.
     if (form === "bare") return this.titlesFromRoot && key === "title" && start === 0;
     return !isShort || holdsPath(key);
   }
 
-  #idAt(text: string, start: number, zone: Zone, key: string): TextValue | undefined {
+  #idAt(text: string, start: number, zone: FieldOwner, key: string): TextValue | undefined {
     const isSafe = zone === "plumbing" || (!isContent(zone) && holdsId(key)) ? isDistinctive : isUnmistakable;
-    for (const length of this.#knowledge.idLengths) {
+    for (const length of this.#runValues.idLengths) {
       const id = text.slice(start, start + length);
-      const kind = this.#knowledge.ids.get(id);
+      const kind = this.#runValues.ids.get(id);
       if (!kind || !isSafe(id)) continue;
       const end = start + id.length;
       const isPart = /[A-Za-z\d]/.test(text.charAt(end)) || WORD_CAME_BEFORE.test(leadOf(text, start));
@@ -117,7 +117,7 @@ export class TextValues {
     return undefined;
   }
 
-  #shapeAt(text: string, at: number, cue: string, zone: Zone): TextValue | undefined {
+  #shapeAt(text: string, at: number, cue: string, zone: FieldOwner): TextValue | undefined {
     const end = at + cue.length;
     if (cue === sampleOf("any")) return value("any", at, end);
     if (cue.endsWith(":")) {
@@ -139,11 +139,11 @@ export class TextValues {
       return isOwn ? value("time", at - 4, at - 4 + time.length) : undefined;
     }
     const uuid = matchAt(WHOLE_UUID, text, at - 8);
-    return uuid ? value(this.#knowledge.ids.get(uuid) ?? "uuid", at - 8, at - 8 + uuid.length) : undefined;
+    return uuid ? value(this.#runValues.ids.get(uuid) ?? "uuid", at - 8, at - 8 + uuid.length) : undefined;
   }
 
   #isOwnTime(text: string, at: number, moment: number): boolean {
-    return this.#knowledge.isOwnTime(moment) && !LOOKS_AHEAD.test(text.slice(Math.max(0, at - 40), at));
+    return this.#runValues.isOwnTime(moment) && !LOOKS_AHEAD.test(text.slice(Math.max(0, at - 40), at));
   }
 }
 
@@ -152,7 +152,7 @@ function folderAt(
   text: string,
   start: number,
   end: number,
-  { name, form, isWindows }: Spelling,
+  { name, form, isWindows }: FolderSpelling,
   keepsRest: boolean,
 ): TextValue {
   const before = leadOf(text, start);
@@ -185,7 +185,7 @@ function folderAt(
   return { ...value(kind, start, end + rest.length), name, rest: rest.replace(/\\+/g, "/") };
 }
 
-function value(kind: Kind, start: number, end: number): TextValue {
+function value(kind: PlaceholderKind, start: number, end: number): TextValue {
   return { kind, start, end, context: { start, end } };
 }
 

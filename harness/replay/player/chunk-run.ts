@@ -1,4 +1,4 @@
-import { fillJson, type Values } from "../../recording/placeholders.ts";
+import { fillJson, type PlaceholderValues } from "../../recording/placeholders.ts";
 
 const TEXT_KEY = '"text":"';
 // The inside of a JSON string. The repetition is over escapes, not characters, and the line's length is limited.
@@ -46,7 +46,7 @@ export class ChunkRun {
   }
 
   /** Its lines as they go on the wire. */
-  bytes(values: Values): Buffer {
+  bytes(values: PlaceholderValues): Buffer {
     const opened = (start: string): string => this.#opening + fillJson(start.slice(start.indexOf("{", 1) + 1), values);
     const first = `${opened(this.#first.slice(0, -1))}\n`;
     if (this.#packed === undefined) return Buffer.from(first);

@@ -5,14 +5,14 @@ import { isExactNumber, roundExact } from "../../wire/exact-json.ts";
 import { asArray, asObject, asString, isObject, type Json, type JsonObject, valueAt } from "../../wire/json.ts";
 import type { Message } from "../../wire/message.ts";
 import type { Bindings } from "./bindings.ts";
-import type { Cue } from "./planned-step.ts";
+import type { PlannedStep } from "./planned-step.ts";
 
 export const ANSWER_RULES = ["recorded", "kind", "any"] as const;
 
 /** Which answers to a permission request will do: the recorded one, any that allows or denies as it did, or any. */
 export type AnswerRule = (typeof ANSWER_RULES)[number];
 
-export interface Difference {
+export interface FieldMismatch {
   /** The keys and indexes that lead to it from the message. */
   path: (string | number)[];
   expected: Json | undefined;
@@ -30,16 +30,21 @@ const MAX_DIFFERENCES = 8;
 
 /** How a live message differs from the step of the same method or request. It binds placeholders as it goes. */
 export function differences(
-  cue: Cue,
+  planned: PlannedStep,
   live: Message,
   bindings: Bindings,
   { match, answers }: { match: MatchLevel; answers: AnswerRule },
-): Difference[] {
-  const level = cue.step?.match ?? match;
-  const expected = expectedOf(cue, live, answers);
-  const found: Difference[] = [];
+): FieldMismatch[] {
+  const level = planned.step?.match ?? match;
+  const expected = expectedOf(planned, live, answers);
+  const found: FieldMismatch[] = [];
 
-  function compare(want: Json | undefined, got: Json | undefined, path: Difference["path"], into: Difference[]): void {
+  function compare(
+    want: Json | undefined,
+    got: Json | undefined,
+    path: FieldMismatch["path"],
+    into: FieldMismatch[],
+  ): void {
     if (Array.isArray(want) && Array.isArray(got)) {
       const length = Math.max(want.length, got.length);
       for (let index = 0; index < length; index++) compare(want[index], got[index], [...path, index], into);
@@ -56,7 +61,7 @@ export function differences(
   }
 
   if (level === "intent") {
-    const part = cue.kind === "response" ? "result" : "params";
+    const part = planned.kind === "response" ? "result" : "params";
     if ((expected.error === undefined) !== (live.error === undefined)) {
       return [{ path: ["error"], expected: expected.error, received: live.error }];
     }
@@ -74,13 +79,13 @@ export function differences(
     }
   }
   // Below `exact` this only binds.
-  if (level !== "exact" && !cue.text.includes("{{")) return found;
+  if (level !== "exact" && !planned.text.includes("{{")) return found;
   compare({ ...expected, id: null }, { ...live, id: null }, [], level === "exact" ? found : []);
   return found;
 }
 
 /** The step's message, with what this run may have otherwise. */
-function expectedOf({ message = {}, refers, call, kind }: Cue, live: Message, answers: AnswerRule): Message {
+function expectedOf({ message = {}, refers, call, kind }: PlannedStep, live: Message, answers: AnswerRule): Message {
   const expected: Message = { jsonrpc: "2.0", ...message };
   if (expected.jsonrpc === null) delete expected.jsonrpc;
   if (refers?.liveId !== undefined) expected.params = { ...asObject(message.params), requestId: refers.liveId };

@@ -1,14 +1,18 @@
 import type { Modifiers } from "../../recording/format.ts";
-import { fillJson, type Values } from "../../recording/placeholders.ts";
+import { fillJson, type PlaceholderValues } from "../../recording/placeholders.ts";
 import { parseExact, stringifyExact } from "../../wire/exact-json.ts";
 import { asObject } from "../../wire/json.ts";
 import type { Message, Side } from "../../wire/message.ts";
-import type { Cue } from "./planned-step.ts";
+import type { PlannedStep } from "./planned-step.ts";
 
 const MAX_CUT_CHARACTERS = 4;
 
 /** A step's message as this run sends it, or nothing if it answers a request that this process never got. */
-export function messageToSend({ text, kind, call, refers }: Cue, side: Side, values: Values): Message | undefined {
+export function messageToSend(
+  { text, kind, call, refers }: PlannedStep,
+  side: Side,
+  values: PlaceholderValues,
+): Message | undefined {
   const message: Message = { jsonrpc: "2.0", ...asObject(asObject(parseExact(fillJson(text, values)))[side]) };
   if (message.jsonrpc === null) delete message.jsonrpc;
   if (refers?.liveId !== undefined) message.params = { ...asObject(message.params), requestId: refers.liveId };

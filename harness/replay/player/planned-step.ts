@@ -14,7 +14,7 @@ export interface Call {
 }
 
 /** A step, with what the player needs to know of its place in the conversation. */
-export interface Cue {
+export interface PlannedStep {
   /** Its position among the steps. */
   index: number;
   line: number;
@@ -44,23 +44,23 @@ export interface Cue {
   /** The messages that a raw step completes. */
   carries?: Message[];
   done: boolean;
-  next: Cue | undefined;
+  next: PlannedStep | undefined;
 }
 
 /** The session that a step belongs to. Steps of different sessions do not wait for each other. */
-export function laneOf(cue: Cue): string | undefined {
-  return cue.call?.session ?? cue.session;
+export function laneOf(planned: PlannedStep): string | undefined {
+  return planned.call?.session ?? planned.session;
 }
 
-export function isRestart(cue: Cue | undefined): boolean {
-  return cue?.step !== undefined && "restart" in cue.step;
+export function isRestart(planned: PlannedStep | undefined): boolean {
+  return planned?.step !== undefined && "restart" in planned.step;
 }
 
-export function isExit(cue: Cue | undefined): boolean {
-  return cue?.step !== undefined && "exit" in cue.step;
+export function isExit(planned: PlannedStep | undefined): boolean {
+  return planned?.step !== undefined && "exit" in planned.step;
 }
 
 /** Whether the steps after this one belong to another agent process. */
-export function endsProcess(cue: Cue): boolean {
-  return isRestart(cue) || isExit(cue);
+export function endsProcess(planned: PlannedStep): boolean {
+  return isRestart(planned) || isExit(planned);
 }

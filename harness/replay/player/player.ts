@@ -12,14 +12,14 @@ import { type Script, sourceOf, stepLines } from "../script/script.ts";
 import { Bindings, type Bound } from "./bindings.ts";
 import { EffectGuard, type EffectPolicy } from "./effects.ts";
 import { Expectations } from "./expectations.ts";
-import type { AnswerRule, Difference } from "./match.ts";
+import type { AnswerRule, FieldMismatch } from "./match.ts";
 import { lineOf, messageToSend } from "./outgoing.ts";
-import { type Cue, isExit, isRestart, laneOf } from "./planned-step.ts";
+import { isExit, isRestart, laneOf, type PlannedStep } from "./planned-step.ts";
 import { stepsOwed } from "./reordering.ts";
-import { CueReader } from "./step-planner.ts";
-import { CueQueue } from "./step-queue.ts";
-import { BEFORE_CANCEL_MS, OWED_MS, patienceFor, STRAGGLER_MS } from "./timeouts.ts";
-import { consumed, mismatch, pending, type Subject, type Verdict } from "./verdict.ts";
+import { StepPlanner } from "./step-planner.ts";
+import { StepQueue } from "./step-queue.ts";
+import { BEFORE_CANCEL_MS, OWED_MS, STRAGGLER_MS, timeoutFor } from "./timeouts.ts";
+import { consumed, mismatch, pending, type Verdict, type VerdictSubject } from "./verdict.ts";
 import { VerdictRedactor } from "./verdict-redactor.ts";
 
 export interface PlayerOptions {
@@ -59,10 +59,10 @@ export class Player {
   /** It will send nothing more, once `next` is drained. */
   stopped = false;
   readonly #options: PlayerOptions;
-  readonly #subject: Subject;
+  readonly #subject: VerdictSubject;
   readonly #guard: EffectGuard;
-  readonly #reader: CueReader;
-  readonly #cues: CueQueue;
+  readonly #reader: StepPlanner;
+  readonly #queue: StepQueue;
   readonly #bindings: Bindings;
   readonly #expectations: Expectations;
   readonly #live = new Connection();
@@ -80,11 +80,11 @@ export class Player {
     const redactor = new VerdictRedactor(options.redactor ?? (() => redactorFor(process.env)));
     this.#subject = { peer: otherSide(side), file: source.file, redactor };
     this.#guard = new EffectGuard(effects);
-    this.#reader = new CueReader(stepLines(source), side, new EffectGuard(effects));
-    this.#cues = new CueQueue(this.#reader);
+    this.#reader = new StepPlanner(stepLines(source), side, new EffectGuard(effects));
+    this.#queue = new StepQueue(this.#reader);
     this.#bindings = new Bindings(folder, from?.bound);
-    this.#expectations = new Expectations(this.#cues, this.#bindings, { match, answers });
-    if (from) this.#cues.resumeAt(from.next);
+    this.#expectations = new Expectations(this.#queue, this.#bindings, { match, answers });
+    if (from) this.#queue.resumeAt(from.next);
   }
 
   /** The same object until something changes it. */
@@ -94,39 +94,39 @@ export class Player {
   }
 
   get position(): Position {
-    return { next: this.#cues.head?.index ?? Number.MAX_SAFE_INTEGER, bound: this.#bindings.bound };
+    return { next: this.#queue.head?.index ?? Number.MAX_SAFE_INTEGER, bound: this.#bindings.bound };
   }
 
   /** The line of a cancel that is awaited now, alone or with the replies that it brings about. */
   get cancelDue(): number | undefined {
     let line: number | undefined;
-    this.#cues.scan((cue) => {
-      if (cue.awaited && cue.method === "session/cancel") line = cue.line;
-      return !cue.awaited || asObject(asObject(cue.message?.result).outcome).outcome !== "cancelled";
+    this.#queue.scan((planned) => {
+      if (planned.awaited && planned.method === "session/cancel") line = planned.line;
+      return !planned.awaited || asObject(asObject(planned.message?.result).outcome).outcome !== "cancelled";
     });
     return line;
   }
 
   /** How long to wait for the peer before calling `timeOut`. */
-  get patience(): number {
+  get timeoutMs(): number {
     const { timeoutMs } = this.#options;
-    const due = this.#cues.head;
+    const due = this.#queue.head;
     if (this.#mayOwe) return OWED_MS;
     if (this.side === "host" && !due?.awaited)
       return due?.method === "session/cancel" ? BEFORE_CANCEL_MS : STRAGGLER_MS;
-    const usual = patienceFor(due, this.#peerWaits);
+    const usual = timeoutFor(due, this.#peerWaits);
     return timeoutMs !== undefined && (due || this.#peerWaits) ? timeoutMs : usual;
   }
 
   next(): Action | undefined {
     while (!this.stopped) {
-      const cue = this.#cues.head;
-      if (cue?.awaited && cue.message && !cue.essential) this.#expectations.defer(cue);
-      else if (cue?.awaited || this.#holds(cue)) return undefined;
-      else if (cue) {
-        cue.done = true;
-        if (cue.essential) this.#verdict = undefined;
-        const action = this.#actionOf(cue);
+      const planned = this.#queue.head;
+      if (planned?.awaited && planned.message && !planned.essential) this.#expectations.defer(planned);
+      else if (planned?.awaited || this.#holds(planned)) return undefined;
+      else if (planned) {
+        planned.done = true;
+        if (planned.essential) this.#verdict = undefined;
+        const action = this.#actionOf(planned);
         if (action) return action;
       } else if (this.side === "host") this.stopped = true;
       else return undefined;
@@ -137,7 +137,7 @@ export class Player {
   receive(line: Line): void {
     if (this.stopped || (typeof line === "string" && !line.trim())) return;
     const message = parseMessage(line, parseExact);
-    const due = this.#cues.head;
+    const due = this.#queue.head;
     this.#owedTried = false;
     if (due?.awaited && due.step && "raw" in due.step && line !== OVERSIZE) {
       due.done = Buffer.from(due.step.raw, "base64").toString().trimEnd() === line.toString().trimEnd();
@@ -149,14 +149,14 @@ export class Player {
   }
 
   timeOut(): void {
-    const due = this.#cues.head;
+    const due = this.#queue.head;
     if (this.#mayOwe) {
       this.#owedTried = true;
-      const owed = stepsOwed(this.#cues, this.#heard);
-      for (const cue of owed) cue.done = true;
-      this.#cues.putFirst(owed);
+      const owed = stepsOwed(this.#queue, this.#heard);
+      for (const planned of owed) planned.done = true;
+      this.#queue.putFirst(owed);
     } else if (this.side === "host" && !due?.awaited) this.#expectations.clear();
-    else this.giveUp(`the ${this.#subject.peer} sent nothing for ${this.patience / 1000} s`);
+    else this.giveUp(`the ${this.#subject.peer} sent nothing for ${this.timeoutMs / 1000} s`);
   }
 
   /** Stops where it stands. */
@@ -166,7 +166,7 @@ export class Player {
 
   /** The peer's output has ended. An agent's may end where the script has it exit or restart. */
   peerEnded(): void {
-    const due = this.#cues.head;
+    const due = this.#queue.head;
     this.#expectations.clear();
     if (this.side === "host" || this.verdict.status === "consumed") this.#live.restart();
     if (this.side === "host" && !due?.awaited) return;
@@ -181,15 +181,16 @@ export class Player {
   }
 
   get #mayOwe(): boolean {
-    return !this.#owedTried && this.#cues.head?.awaited === true && this.#peerWaits;
+    return !this.#owedTried && this.#queue.head?.awaited === true && this.#peerWaits;
   }
 
   /** As the host, it lets a live agent catch up before it cancels, restarts or leaves. */
-  #holds(cue: Cue | undefined): boolean {
+  #holds(planned: PlannedStep | undefined): boolean {
     const { soft } = this.#expectations;
     if (soft.length === 0) return false;
-    if (cue?.method !== "session/cancel") return !cue || isRestart(cue);
-    const isWork = ({ updateKind }: Cue): boolean => speakerOf(updateKind) === "agent" || updateKind === "tool_call";
+    if (planned?.method !== "session/cancel") return !planned || isRestart(planned);
+    const isWork = ({ updateKind }: PlannedStep): boolean =>
+      speakerOf(updateKind) === "agent" || updateKind === "tool_call";
     return this.#live.openTurns().length > 0 && soft.some(isWork);
   }
 
@@ -201,25 +202,26 @@ export class Player {
       this.#expectations.takeSoft(frame);
       return;
     }
-    const { cue, found } = this.#expectations.take(frame);
+    const { planned, found } = this.#expectations.take(frame);
     this.#subject.redactor.note(frame);
-    if (cue?.message) this.#subject.redactor.note({ from: frame.from, method: cue.method, message: cue.message });
-    if (found || !cue) {
-      this.#fail(cue, message, found ?? []);
+    if (planned?.message)
+      this.#subject.redactor.note({ from: frame.from, method: planned.method, message: planned.message });
+    if (found || !planned) {
+      this.#fail(planned, message, found ?? []);
       return;
     }
-    if (cue.kind === "request" && cue.call) cue.call.liveId = message.id;
-    this.#heard.add(laneOf(cue));
+    if (planned.kind === "request" && planned.call) planned.call.liveId = message.id;
+    this.#heard.add(laneOf(planned));
     this.#verdict = undefined;
   }
 
   /** A second `initialize` on this process stands for a restart. What a new process does unasked then follows it. */
   #passRestart(): void {
-    const due = this.#cues.head;
+    const due = this.#queue.head;
     if (!due || !isRestart(due)) return;
     due.done = true;
     this.#forget();
-    this.#cues.hoist((cue) => cue.awaited && cue.message !== undefined);
+    this.#queue.hoist((planned) => planned.awaited && planned.message !== undefined);
   }
 
   #forget(): void {
@@ -228,40 +230,40 @@ export class Player {
     this.#heard.clear();
   }
 
-  #actionOf(cue: Cue): Action | undefined {
-    const { step, run } = cue;
+  #actionOf(planned: PlannedStep): Action | undefined {
+    const { step, run } = planned;
     const values = this.#bindings.valueToSend;
     if (!step) return run?.bytes(values);
     if ("stderr" in step) return { stderr: fillText(step.stderr, values) };
     if ("wait" in step) return this.side === "agent" ? step : undefined;
     if ("restart" in step) this.#forget();
     if ("restart" in step || "exit" in step) return step;
-    for (const carried of cue.carries ?? []) this.#send(carried, cue);
+    for (const carried of planned.carries ?? []) this.#send(carried, planned);
     if ("raw" in step) return [Buffer.from(step.raw, "base64")];
-    const message = messageToSend(cue, this.side, values);
+    const message = messageToSend(planned, this.side, values);
     if (!message) return undefined;
-    if (cue.kind === "request" && cue.call) cue.call.liveId = message.id;
-    if (cue.method === "session/prompt") this.#expectations.soft = [];
-    this.#send(message, cue);
+    if (planned.kind === "request" && planned.call) planned.call.liveId = message.id;
+    if (planned.method === "session/prompt") this.#expectations.soft = [];
+    this.#send(message, planned);
     return lineOf(message, step.split);
   }
 
-  #send(message: Message, { line }: Cue): void {
+  #send(message: Message, { line }: PlannedStep): void {
     this.#guard.send(message, { file: this.#subject.file, line });
     this.#subject.redactor.note(this.#live.observe(this.side, message));
   }
 
   #progress(why?: string): Verdict {
-    let left: Cue | undefined;
-    const ended = this.#cues.scan((cue) => {
-      if (cue.essential) left = cue;
-      return cue.essential;
+    let left: PlannedStep | undefined;
+    const ended = this.#queue.scan((planned) => {
+      if (planned.essential) left = planned;
+      return planned.essential;
     }, TRAILING_CHARACTERS);
-    return ended ? consumed(this.#subject) : pending(this.#subject, left ?? (this.#cues.head as Cue), why);
+    return ended ? consumed(this.#subject) : pending(this.#subject, left ?? (this.#queue.head as PlannedStep), why);
   }
 
-  #fail(cue: Cue | undefined, received: Message | string, found: Difference[]): void {
-    const verdict = mismatch(this.#subject, cue, cue?.line ?? this.#reader.lastLine, received, found);
+  #fail(planned: PlannedStep | undefined, received: Message | string, found: FieldMismatch[]): void {
+    const verdict = mismatch(this.#subject, planned, planned?.line ?? this.#reader.lastLine, received, found);
     const reopens = typeof received !== "string" && reopensSession(asString(received.method));
     const lostItsPlace = reopens && this.#reader.hasRestart && !this.#options.from;
     this.#stop(lostItsPlace ? { ...verdict, message: `${verdict.message}\n${RESTART_ADVICE}` } : verdict);

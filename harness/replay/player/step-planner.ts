@@ -10,12 +10,12 @@ import { type Line, LineSplitter } from "../../wire/lines.ts";
 import { type Message, otherSide, parseMessage, type Side } from "../../wire/message.ts";
 import { ChunkRun } from "./chunk-run.ts";
 import type { EffectGuard } from "./effects.ts";
-import { type Call, type Cue, endsProcess } from "./planned-step.ts";
+import { type Call, endsProcess, type PlannedStep } from "./planned-step.ts";
 
 const SHORT_LINE = 4096;
 
 /** Checks a script's steps, and reads them for the player of one side. */
-export class CueReader {
+export class StepPlanner {
   /** The line of the last step that was read. */
   lastLine = 1;
   /** Whether a restart is among the steps that were read. */
@@ -38,7 +38,7 @@ export class CueReader {
     this.#advance();
   }
 
-  read(): Cue | undefined {
+  read(): PlannedStep | undefined {
     const place = this.#advance();
     if (!place) return undefined;
     const { line } = place;
@@ -48,7 +48,7 @@ export class CueReader {
     // This refuses an unknown placeholder.
     splitText(text, place);
     const index = this.#index++;
-    const cue: Cue = {
+    const planned: PlannedStep = {
       index,
       line,
       size: text.length,
@@ -58,11 +58,11 @@ export class CueReader {
       done: false,
       next: undefined,
     };
-    if (this.#side === "agent" && "agent" in step && isPlainUpdate(step)) this.#readRun(cue, step.agent);
-    else if ("host" in step || "agent" in step) this.#readMessage(cue, place);
-    else this.#readOther(cue, step, place);
-    if (!this.#ahead || endsProcess(cue)) this.#unwrap(this.#raw.end(), place);
-    return cue;
+    if (this.#side === "agent" && "agent" in step && isPlainUpdate(step)) this.#readRun(planned, step.agent);
+    else if ("host" in step || "agent" in step) this.#readMessage(planned, place);
+    else this.#readOther(planned, step, place);
+    if (!this.#ahead || endsProcess(planned)) this.#unwrap(this.#raw.end(), place);
+    return planned;
   }
 
   #advance(): SourceLine | undefined {
@@ -72,49 +72,49 @@ export class CueReader {
     return place;
   }
 
-  #readRun(cue: Cue, message: Message): void {
-    const run = new ChunkRun(cue.text, message.jsonrpc !== undefined);
+  #readRun(planned: PlannedStep, message: Message): void {
+    const run = new ChunkRun(planned.text, message.jsonrpc !== undefined);
     while (run.add(this.#ahead?.text)) this.#advance();
-    cue.run = run;
-    cue.size = run.size;
-    cue.session = this.#connection.read("agent", message).session?.id;
+    planned.run = run;
+    planned.size = run.size;
+    planned.session = this.#connection.read("agent", message).session?.id;
   }
 
-  #readMessage(cue: Cue, place: SourceLine): void {
-    const step = toStep(parseExact(cue.text) as JsonObject, place) as Step & Record<Side, Message>;
+  #readMessage(planned: PlannedStep, place: SourceLine): void {
+    const step = toStep(parseExact(planned.text) as JsonObject, place) as Step & Record<Side, Message>;
     const from = "host" in step ? "host" : "agent";
-    const frame = this.#connection.observe(from, step[from], cue.line);
+    const frame = this.#connection.observe(from, step[from], planned.line);
     const { kind, message } = frame;
     const answers = kind === "response" || frame.ends.length > 0;
-    cue.step = step;
-    cue.message = message;
-    cue.kind = kind;
-    cue.method = frame.method;
-    cue.updateKind = frame.updateKind;
-    cue.session = frame.session?.id;
-    cue.awaited = from !== this.#side;
-    cue.beat = answers && !cue.awaited ? this.#beat++ : this.#beat;
+    planned.step = step;
+    planned.message = message;
+    planned.kind = kind;
+    planned.method = frame.method;
+    planned.updateKind = frame.updateKind;
+    planned.session = frame.session?.id;
+    planned.awaited = from !== this.#side;
+    planned.beat = answers && !planned.awaited ? this.#beat++ : this.#beat;
     const isNews = from === "agent" && kind === "notification" && !answers;
-    cue.soft = isNews && cue.awaited;
-    cue.essential = !isNews && !cue.step.optional && !cue.step.repeat;
-    this.#link(cue, frame);
-    if (!cue.awaited) this.#guard.read(message, place);
+    planned.soft = isNews && planned.awaited;
+    planned.essential = !isNews && !planned.step.optional && !planned.step.repeat;
+    this.#link(planned, frame);
+    if (!planned.awaited) this.#guard.read(message, place);
   }
 
-  #link(cue: Cue, { from, kind, method, message, body }: Frame): void {
+  #link(planned: PlannedStep, { from, kind, method, message, body }: Frame): void {
     const [own, others] = [this.#calls[from], this.#calls[otherSide(from)]];
-    if (kind === "request") own.set(keyOf(message.id), { session: cue.session, options: asArray(body.options) });
-    if (message.id !== undefined) cue.call = (kind === "response" ? others : own).get(keyOf(message.id));
-    if (cue.call && createsSession(method)) cue.call.session = cue.session;
+    if (kind === "request") own.set(keyOf(message.id), { session: planned.session, options: asArray(body.options) });
+    if (message.id !== undefined) planned.call = (kind === "response" ? others : own).get(keyOf(message.id));
+    if (planned.call && createsSession(method)) planned.call.session = planned.session;
     if (body.requestId === undefined) return;
-    if (method === "$/cancel_request") cue.refers = own.get(keyOf(body.requestId));
-    else if (method === "elicitation/create") cue.refers = others.get(keyOf(body.requestId));
+    if (method === "$/cancel_request") planned.refers = own.get(keyOf(body.requestId));
+    else if (method === "elicitation/create") planned.refers = others.get(keyOf(body.requestId));
   }
 
-  #readOther(cue: Cue, step: Step, place: SourceLine): void {
-    cue.step = step;
-    cue.awaited = actorOf(step) === otherSide(this.#side);
-    cue.essential = "raw" in step || (cue.awaited && "exit" in step);
+  #readOther(planned: PlannedStep, step: Step, place: SourceLine): void {
+    planned.step = step;
+    planned.awaited = actorOf(step) === otherSide(this.#side);
+    planned.essential = "raw" in step || (planned.awaited && "exit" in step);
     if ("restart" in step) {
       this.hasRestart = true;
       this.#connection.restart();
@@ -122,10 +122,10 @@ export class CueReader {
     if (!("raw" in step)) return;
     const bytes = Buffer.from(step.raw, "base64");
     // A blank line is no message, and a live agent's stray output is left to whoever compares the two conversations.
-    if (cue.awaited) cue.done = this.#side === "host" || !bytes.toString().trim();
+    if (planned.awaited) planned.done = this.#side === "host" || !bytes.toString().trim();
     else {
       this.#guard.readRaw(bytes, place);
-      cue.carries = this.#unwrap(this.#raw.push(bytes), place);
+      planned.carries = this.#unwrap(this.#raw.push(bytes), place);
     }
   }
 

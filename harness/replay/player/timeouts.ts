@@ -1,4 +1,4 @@
-import type { Cue } from "./planned-step.ts";
+import type { PlannedStep } from "./planned-step.ts";
 
 /** After this much quiet, a peer that waits for an answer gets those that the script has further on. */
 export const OWED_MS = 250;
@@ -19,7 +19,7 @@ const SLOW_REPLIES = ["session/request_permission", "elicitation/create", "termi
  * How long a host may be quiet while `due` is awaited. It is `stuck` if it waits for us too. One that is not may be an
  * editor whose user has yet to type.
  */
-export function patienceFor(due: Cue | undefined, stuck: boolean): number {
+export function timeoutFor(due: PlannedStep | undefined, stuck: boolean): number {
   if (due?.kind === "response") return SLOW_REPLIES.includes(due.method ?? "") ? PERSON_MS : PROGRAM_MS;
   if (!stuck) return Number.POSITIVE_INFINITY;
   return due?.kind === "request" || !due ? PROGRAM_MS : CANCEL_MS;

@@ -4,8 +4,8 @@ import { stringifyExact } from "../../wire/exact-json.ts";
 import { asString, type Json, valueAt } from "../../wire/json.ts";
 import { kindOf, type Message, otherSide, type Side } from "../../wire/message.ts";
 import { mapBytes } from "../../wire/rewrite.ts";
-import type { Difference } from "./match.ts";
-import type { Cue } from "./planned-step.ts";
+import type { FieldMismatch } from "./match.ts";
+import type { PlannedStep } from "./planned-step.ts";
 import type { VerdictRedactor } from "./verdict-redactor.ts";
 
 /** How far a script was followed. It ends up in files and in the logs of CI, so it holds no secret. */
@@ -23,7 +23,7 @@ export interface Verdict {
 }
 
 /** Whose doing is judged, and against which file. */
-export interface Subject {
+export interface VerdictSubject {
   peer: Side;
   file: string;
   redactor: VerdictRedactor;
@@ -32,7 +32,7 @@ export interface Subject {
 const WIDTH = 100;
 const ADVICE = "If the change is intended, record again or edit that step.";
 
-export function consumed({ file }: Subject): Verdict {
+export function consumed({ file }: VerdictSubject): Verdict {
   return { status: "consumed", line: null, expected: null, received: null, message: `${printable(file)} is consumed.` };
 }
 
@@ -42,34 +42,34 @@ export function unplayable(message: string): Verdict {
 }
 
 /** `why` says what ended the wait, if it has ended. */
-export function pending(subject: Subject, cue: Cue, why = "the script is not finished"): Verdict {
+export function pending(subject: VerdictSubject, planned: PlannedStep, why = "the script is not finished"): Verdict {
   const { peer, file } = subject;
-  const left = cue.awaited
-    ? `The ${peer} has yet to send ${nameOf(cue)}.`
-    : `The ${peer} has yet to get ${nameOf(cue)}.`;
-  const expected = expectedOf(subject, cue);
+  const left = planned.awaited
+    ? `The ${peer} has yet to send ${nameOf(planned)}.`
+    : `The ${peer} has yet to get ${nameOf(planned)}.`;
+  const expected = expectedOf(subject, planned);
   const lines = [
-    `${printable(file)}:${cue.line}: ${why}. ${left}`,
-    ...(cue.awaited ? [row("expected", expected)] : []),
+    `${printable(file)}:${planned.line}: ${why}. ${left}`,
+    ...(planned.awaited ? [row("expected", expected)] : []),
   ];
-  return { status: "pending", line: cue.line, expected, received: null, message: [...lines, ADVICE].join("\n") };
+  return { status: "pending", line: planned.line, expected, received: null, message: [...lines, ADVICE].join("\n") };
 }
 
-/** `cue` is the step that was due or came nearest, if any was left. `found` is how the message differs from it. */
+/** `planned` is the step that was due or came nearest, if any was left. `found` is how the message differs from it. */
 export function mismatch(
-  subject: Subject,
-  cue: Cue | undefined,
+  subject: VerdictSubject,
+  planned: PlannedStep | undefined,
   line: number,
   live: Message | string,
-  differences: Difference[],
+  differences: FieldMismatch[],
 ): Verdict {
   const { peer, file, redactor } = subject;
-  const received = redactor.message(peer, live, cue?.method);
-  const expected = cue ? expectedOf(subject, cue) : null;
+  const received = redactor.message(peer, live, planned?.method);
+  const expected = planned ? expectedOf(subject, planned) : null;
   const found = differences.map(({ path, expected: wanted }) => {
     const keys = path.map(String);
     // A difference holds the step's value with its placeholders filled, but not the field's name that marks a secret.
-    const isSecret = cue?.message && valueAt(expected, keys) !== valueAt(cue.message, keys);
+    const isSecret = planned?.message && valueAt(expected, keys) !== valueAt(planned.message, keys);
     return {
       path: redactor.json(path),
       expected: isSecret ? valueAt(expected, keys) : redactor.json(wanted),
@@ -77,24 +77,24 @@ export function mismatch(
     };
   });
   const sent = `the ${peer} sent ${liveName(received)}`;
-  const whole = [...(cue ? [row("expected", expected)] : []), row("received", received)];
-  const summary = !cue
+  const whole = [...(planned ? [row("expected", expected)] : []), row("received", received)];
+  const summary = !planned
     ? `${sent} after the script's last step`
     : found.length > 0
       ? `${sent} that differs from this step`
-      : `${sent} where the script has ${nameOf(cue)}`;
+      : `${sent} where the script has ${nameOf(planned)}`;
   const lines = [`${printable(file)}:${line}: ${summary}.`, ...(found.length > 0 ? found.flatMap(rowsOf) : whole)];
   return { status: "mismatch", line, expected, received, message: [...lines, ADVICE].join("\n") };
 }
 
-function expectedOf({ peer, redactor }: Subject, { message, method, step, awaited }: Cue): Json {
+function expectedOf({ peer, redactor }: VerdictSubject, { message, method, step, awaited }: PlannedStep): Json {
   if (message) return redactor.message(awaited ? peer : otherSide(peer), message, method);
   if (!step || !("raw" in step)) return redactor.json((step as Json | undefined) ?? null);
   const raw = mapBytes(Buffer.from(step.raw, "base64"), (text) => redactor.json(text)).toString("base64");
   return { ...step, raw } as Json;
 }
 
-function nameOf({ kind, method, step, updateKind }: Cue): string {
+function nameOf({ kind, method, step, updateKind }: PlannedStep): string {
   if (step && "restart" in step) return "initialize, after a restart";
   if (step && "exit" in step) return "an exit";
   if (step && "raw" in step) return "raw bytes";
@@ -108,7 +108,7 @@ function liveName(received: Message | string): string {
   return `a ${clip(asString(received.method) ?? "shapeless", 60)} message`;
 }
 
-function rowsOf({ path, expected, received }: Difference): string[] {
+function rowsOf({ path, expected, received }: FieldMismatch): string[] {
   const [want, got] = clipBoth(spell(expected), spell(received), WIDTH);
   const where = path.map((part) => (typeof part === "number" ? `[${part}]` : `.${part}`)).join("");
   return [`  ${clip(where.slice(1), WIDTH)}`, `    - expected ${want}`, `    + received ${got}`];

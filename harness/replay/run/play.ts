@@ -16,7 +16,7 @@ export interface Wire {
 }
 
 /** The step that ended this process's part, if one did. */
-export type Ending = { exit: number } | { restart: true } | undefined;
+export type ProcessEndStep = { exit: number } | { restart: true } | undefined;
 
 const BATCH_BYTES = 64 * 1024;
 /** The pause that lets a reader see two writes as two, and the most that one line's pauses add up to. */
@@ -26,7 +26,7 @@ const PIECES_MS = 250;
 const WAIT_AFTER_CLOSE_MS = 3000;
 
 /** Runs a player over streams. Each write is awaited, so a slow reader holds it back. */
-export async function play(player: Player, wire: Wire): Promise<Ending> {
+export async function play(player: Player, wire: Wire): Promise<ProcessEndStep> {
   const { inbox } = wire;
   const batch: Buffer[] = [];
   let batched = 0;
@@ -77,7 +77,7 @@ export async function play(player: Player, wire: Wire): Promise<Ending> {
       if (player.stopped) return undefined;
       if (wrote || deliver()) continue;
       if (inbox.closed) player.peerEnded();
-      else if (!(await inbox.stir(player.patience))) player.timeOut();
+      else if (!(await inbox.stir(player.timeoutMs))) player.timeOut();
     } else {
       await flush();
       if (Array.isArray(action)) {

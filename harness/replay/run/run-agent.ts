@@ -6,7 +6,7 @@ import type { Verdict } from "../player/verdict.ts";
 import type { Script } from "../script/script.ts";
 import { anchorTemplate } from "./host-process.ts";
 import { Inbox } from "./inbox.ts";
-import { type Ending, play } from "./play.ts";
+import { type ProcessEndStep, play } from "./play.ts";
 import { furnish } from "./prepare-workspace.ts";
 import { STDERR_CHARACTERS } from "./stderr-excerpt.ts";
 import { type LiveEntry, Transcript, tap } from "./transcript.ts";
@@ -49,7 +49,7 @@ export async function runAgent(
   const transcript = new Transcript();
   let stderr = "";
 
-  async function playProcess(player: Player): Promise<Ending> {
+  async function playProcess(player: Player): Promise<ProcessEndStep> {
     const tree = await spawnTree(command, { cwd, env });
     tree.stderr.setEncoding("utf8").on("data", (text: string) => {
       stderr = (stderr + text).slice(-STDERR_CHARACTERS);

@@ -1,6 +1,6 @@
 import { Connection, type Frame } from "../../protocol/connection.ts";
 import { createsSession, reopensSession, textOf } from "../../protocol/versions.ts";
-import { fillJson, sampleValue, type Values } from "../../recording/placeholders.ts";
+import { fillJson, type PlaceholderValues, sampleValue } from "../../recording/placeholders.ts";
 import { parseObject } from "../../recording/source.ts";
 import { toStep } from "../../recording/steps.ts";
 import type { Place } from "../../wire/input-error.ts";
@@ -31,7 +31,7 @@ export function factsOf(script: Script, cwd: string): ScriptFacts {
   const facts: ScriptFacts = { values: {}, places: new Map(), files: new Map(), waitMs: 0 };
   const connection = new Connection();
   const files = new FirstReads();
-  const values: Values = (placeholder) => (placeholder.name === "cwd" ? cwd : sampleValue(placeholder));
+  const values: PlaceholderValues = (placeholder) => (placeholder.name === "cwd" ? cwd : sampleValue(placeholder));
   let opened = false;
   let broke = false;
   let prompts = 0;

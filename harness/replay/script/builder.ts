@@ -2,7 +2,7 @@ import type * as v1 from "@agentclientprotocol/sdk";
 import type * as v2 from "@agentclientprotocol/sdk/experimental/v2";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import { FORMAT_VERSION, type Recording } from "../../recording/format.ts";
-import { type RpcError, StepWriter } from "./script-writer.ts";
+import { type RpcError, ScriptWriter } from "./script-writer.ts";
 import { type AgentSetup, modeOption, type SessionSetup, SPELLINGS } from "./spellings.ts";
 
 export interface ScriptOptions {
@@ -35,7 +35,7 @@ const PERMISSION_OPTIONS: v1.PermissionOption[] = [
 ];
 
 /** Writes a script exchange by exchange. Any text may hold placeholders, such as `{{cwd}}`. */
-export class ScriptBuilder extends StepWriter {
+export class ScriptBuilder extends ScriptWriter {
   readonly protocol: ProtocolVersion;
   /** The session that further steps belong to. */
   sessionId = "{{session.1}}";

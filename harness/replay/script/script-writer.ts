@@ -18,7 +18,7 @@ export interface RpcError {
 }
 
 /** Writes a script message by message. It numbers requests, and pairs each answer with the latest open one. */
-export class StepWriter {
+export class ScriptWriter {
   /** The steps so far. */
   readonly steps: Step[] = [];
   #open: Record<Side, Message[]> = { host: [], agent: [] };

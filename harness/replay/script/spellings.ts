@@ -17,7 +17,7 @@ export interface SessionSetup {
 }
 
 /** The messages that the two versions spell differently. */
-interface Spelling {
+interface VersionSpelling {
   hello: v1.InitializeRequest | v2.InitializeRequest;
   welcome(info: v1.Implementation, capabilities: v1.AgentCapabilities): v1.InitializeResponse | v2.InitializeResponse;
   settings(setup: SessionSetup): SessionSetup | { configOptions?: v2.SessionConfigOption[] };
@@ -30,7 +30,7 @@ interface Spelling {
 
 const HOST = { name: "{{any}}", version: "{{version}}" };
 
-export const SPELLINGS: Record<ProtocolVersion, Spelling> = {
+export const SPELLINGS: Record<ProtocolVersion, VersionSpelling> = {
   1: {
     hello: {
       protocolVersion: 1,

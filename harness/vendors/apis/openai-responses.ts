@@ -71,13 +71,13 @@ function responseOf(reply: Reply): JsonObject {
 }
 
 /** An output item when whole, the fields that start empty, and the events that fill them. */
-interface Item {
+interface OutputItem {
   item: JsonObject;
   empty: JsonObject;
   steps: JsonObject[];
 }
 
-function itemsOf({ thought, text, call, number }: Reply): Item[] {
+function itemsOf({ thought, text, call, number }: Reply): OutputItem[] {
   return [
     ...(thought === undefined ? [] : [reasoningItem(thought, number)]),
     ...(text.length === 0 ? [] : [messageItem(text, number)]),
@@ -85,7 +85,7 @@ function itemsOf({ thought, text, call, number }: Reply): Item[] {
   ];
 }
 
-function reasoningItem(text: string, number: number): Item {
+function reasoningItem(text: string, number: number): OutputItem {
   const part = { type: "summary_text", text };
   return {
     item: { id: `rs_scripted_${number}`, type: "reasoning", summary: [part] },
@@ -99,7 +99,7 @@ function reasoningItem(text: string, number: number): Item {
   };
 }
 
-function messageItem(pieces: string[], number: number): Item {
+function messageItem(pieces: string[], number: number): OutputItem {
   const part = { type: "output_text", text: pieces.join(""), annotations: [] };
   return {
     item: { id: `msg_scripted_${number}`, type: "message", role: "assistant", status: "completed", content: [part] },
@@ -113,7 +113,7 @@ function messageItem(pieces: string[], number: number): Item {
   };
 }
 
-function callItem(name: string, input: Json, number: number): Item {
+function callItem(name: string, input: Json, number: number): OutputItem {
   const json = JSON.stringify(input);
   const ids = { id: `fc_scripted_${number}`, call_id: `call_scripted_${number}` };
   return {

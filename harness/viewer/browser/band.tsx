@@ -8,14 +8,14 @@ import { Card } from "./card.tsx";
 
 const MOST_DIFFERENCES = 20;
 
-interface Props {
+interface BandProps {
   page: Page;
   band: Band;
   onJump(side: number, row: number): void;
 }
 
 /** A row in its side's lane, or in a comparison the two rows that correspond. */
-export function BandContent({ page, band, onJump }: Props): JSX.Element {
+export function BandContent({ page, band, onJump }: BandProps): JSX.Element {
   const cards = page.panes.map((pane, side) => {
     const row = pane.rows[band.rows[side] ?? -1];
     return row && <Card row={row} pane={pane} onJump={(target) => onJump(side, target)} />;

@@ -4,7 +4,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 const BLOCK_SIZE = 100;
 const GUESSED_HEIGHT = 48;
 
-interface Props {
+interface BlocksProps {
   items: number[];
   /** The position in `items` of one that must be in the document wherever the reader is, or -1. */
   pinned: number;
@@ -12,7 +12,7 @@ interface Props {
 }
 
 /** A long list of which only the blocks near the window are in the document. The others keep their height. */
-export function Blocks({ items, pinned, children }: Props): JSX.Element {
+export function Blocks({ items, pinned, children }: BlocksProps): JSX.Element {
   const starts = Array.from({ length: Math.ceil(items.length / BLOCK_SIZE) }, (_, index) => index * BLOCK_SIZE);
   return (
     <>
@@ -30,7 +30,7 @@ export function Blocks({ items, pinned, children }: Props): JSX.Element {
   );
 }
 
-function Block({ items, wanted, children }: Omit<Props, "pinned"> & { wanted: boolean }): JSX.Element {
+function Block({ items, wanted, children }: Omit<BlocksProps, "pinned"> & { wanted: boolean }): JSX.Element {
   const element = useRef<HTMLDivElement>(null);
   const rowHeight = useRef(GUESSED_HEIGHT);
   const [near, setNear] = useState(false);

@@ -7,7 +7,7 @@ import { Long, Marked } from "./text.tsx";
 const LIMIT = { characters: 2000, lines: 16 };
 const PATCH_CLASSES: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
 
-interface Props {
+interface CardProps {
   row: Row;
   pane: Pane;
   /** Selects another row of the same pane. */
@@ -15,7 +15,7 @@ interface Props {
 }
 
 /** One row of a conversation. */
-export function Card({ row, pane, onJump }: Props): JSX.Element {
+export function Card({ row, pane, onJump }: CardProps): JSX.Element {
   const { kind, label, summary, text, status, edits, findings, lines, pair, role } = row;
   const other = pane.rows[pair ?? -1];
   return (

@@ -3,14 +3,14 @@ import { clip, counted, grouped } from "../../report/clip.ts";
 import type { Band, Page } from "../page.ts";
 import { type Filters, GROUPS } from "./filters.ts";
 
-interface Props {
+interface HeaderProps {
   page: Page;
   bands: Band[];
   onSelect(band: number): void;
 }
 
 /** What the file is, and a tally of what happened in it. Each figure leads to the first case. */
-export function Overview({ page, bands, onSelect }: Props): JSX.Element {
+export function Overview({ page, bands, onSelect }: HeaderProps): JSX.Element {
   return (
     <div class="overview">
       <h1>{page.panes.map(({ file }) => clip(file, 200)).join(" → ")}</h1>

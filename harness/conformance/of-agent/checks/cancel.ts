@@ -2,9 +2,9 @@ import type { JsonObject } from "../../../wire/json.ts";
 import { CODES, errorOf, isOutput, refusedWith } from "../answers.ts";
 import { permissionAsked, promptRead, toolRunning } from "../cancel-points.ts";
 import type { AgentCheck } from "../define.ts";
-import type { Link } from "../fake-host.ts";
-import { interrupt, type Moment } from "../interrupt.ts";
-import type { Cue } from "../prompts.ts";
+import type { FakeHost } from "../fake-host.ts";
+import { type CancelPoint, interrupt } from "../interrupt.ts";
+import type { PromptName } from "../prompts.ts";
 
 const SPEC = "prompt-turn#cancellation";
 
@@ -72,8 +72,8 @@ export const CANCEL: readonly AgentCheck[] = [
 function cancelAt(
   name: string,
   when: string,
-  cue: Cue,
-  moment: Moment,
+  promptName: PromptName,
+  point: CancelPoint,
   tck = "",
   offered: JsonObject = {},
 ): AgentCheck {
@@ -87,13 +87,13 @@ function cancelAt(
     waives: ["cancel.crossed", "cancel.stop-reason"],
     async run(agent) {
       const link = await agent.connect(agent.version === 1 ? offered : {});
-      const sessionId = await interrupt(link, cue, moment);
+      const sessionId = await interrupt(link, promptName, point);
       await link.listen();
       await link.begin(sessionId).completed("the prompt after a cancelled one");
     },
   };
 }
 
-function stop(link: Link, method: string, sessionId: string): void {
+function stop(link: FakeHost, method: string, sessionId: string): void {
   link.peer.send({ id: method === "session/close" ? link.nextId() : undefined, method, params: { sessionId } });
 }

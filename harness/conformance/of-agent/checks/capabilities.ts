@@ -4,8 +4,8 @@ import type { JsonObject } from "../../../wire/json.ts";
 import { fail, skip, warn } from "../../check.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
 import type { AgentCheck } from "../define.ts";
-import type { Link } from "../fake-host.ts";
-import { type Cue, OUTPUT_FILE } from "../prompts.ts";
+import type { FakeHost } from "../fake-host.ts";
+import { OUTPUT_FILE, type PromptName } from "../prompts.ts";
 import { NOT_FOUND } from "../services.ts";
 
 const SPEC = "initialization#client-capabilities";
@@ -102,13 +102,13 @@ export const CAPABILITIES: readonly AgentCheck[] = [
   },
 ];
 
-async function useTools(agent: AgentUnderTest, offered: JsonObject, cues: Cue[]): Promise<Link> {
+async function useTools(agent: AgentUnderTest, offered: JsonObject, cues: PromptName[]): Promise<FakeHost> {
   const link = await agent.connect(offered);
   const id = await link.toolSession();
-  for (const cue of cues) await link.begin(id, cue).ended();
+  for (const promptName of cues) await link.begin(id, promptName).ended();
   return link;
 }
 
-function called({ peer }: Link, prefix: string): boolean {
+function called({ peer }: FakeHost, prefix: string): boolean {
   return peer.received.some(({ method }) => method?.startsWith(prefix));
 }

@@ -2,7 +2,7 @@ import { fail, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
 import { errorOf, isOutput } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
-import type { Link } from "../fake-host.ts";
+import type { FakeHost } from "../fake-host.ts";
 import type { LiveTurn } from "../turn.ts";
 
 const SPEC = "session-setup#session-id";
@@ -82,7 +82,7 @@ export const CONCURRENT: readonly AgentCheck[] = [
 ];
 
 /** Starts a turn that takes a while. With the scripted model it lasts until the stage releases it. */
-async function underWay(link: Link, sessionId: string): Promise<LiveTurn> {
+async function underWay(link: FakeHost, sessionId: string): Promise<LiveTurn> {
   if (!link.agent.launcher.scripted) return link.begin(sessionId, "slow");
   const turn = link.begin(sessionId, "held");
   await turn.reaches(isOutput);

@@ -8,7 +8,7 @@ import { quote } from "../../quote.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
 import { accepted, CODES, errorOf, refused, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
-import type { Link } from "../fake-host.ts";
+import type { FakeHost } from "../fake-host.ts";
 import { replayRequest } from "../requests.ts";
 
 const RESUMING = "session-setup#resuming-sessions";
@@ -98,7 +98,10 @@ export const HISTORY: readonly AgentCheck[] = [
  * Runs `body` on a new session that no other process will store anything under. An agent that counts its ids gives the
  * same ones in each process, so there it gets an id past those of the other checks, and has that id to itself.
  */
-async function withOwnSession(agent: AgentUnderTest, body: (link: Link, id: string) => Promise<void>): Promise<void> {
+async function withOwnSession(
+  agent: AgentUnderTest,
+  body: (link: FakeHost, id: string) => Promise<void>,
+): Promise<void> {
   const { link, id } = await agent.session();
   if (id !== agent.survey.created.sessionId) return body(link, id);
   return oneAtATime(async () => {
@@ -107,7 +110,7 @@ async function withOwnSession(agent: AgentUnderTest, body: (link: Link, id: stri
   });
 }
 
-async function reopen(first: Link, sessionId: string, replays: boolean, restart: boolean): Promise<void> {
+async function reopen(first: FakeHost, sessionId: string, replays: boolean, restart: boolean): Promise<void> {
   const { agent } = first;
   let link = first;
   const marks = Array.from({ length: replays ? 2 : 1 }, () => `(Note ${randomUUID().slice(0, 8)})`);
@@ -133,7 +136,7 @@ async function reopen(first: Link, sessionId: string, replays: boolean, restart:
   if (lack) (agent.version === 2 ? warn : fail)(`The history ${lack}.`, response);
 }
 
-async function replayShape(link: Link, sessionId: string): Promise<void> {
+async function replayShape(link: FakeHost, sessionId: string): Promise<void> {
   const turn = link.begin(sessionId);
   await turn.completed();
   await link.listen();
@@ -179,6 +182,6 @@ function judgeReplay(frames: Frame[], promptId: Json | undefined): void {
   if (user && !opened.has(promptId)) fail("The replayed prompt does not have the id of its receipt.", user);
 }
 
-function messages(link: Link, since: number): Frame[] {
+function messages(link: FakeHost, since: number): Frame[] {
   return link.peer.received.slice(since).filter(({ updateKind }) => speakerOf(updateKind));
 }

@@ -5,7 +5,7 @@ import { fail, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
 import { accepted, CODES, errorOf, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
-import { type Link, PROBE } from "../fake-host.ts";
+import { type FakeHost, PROBE } from "../fake-host.ts";
 import { initializeParams } from "../requests.ts";
 
 const NEGOTIATION = "initialization#version-negotiation";
@@ -154,7 +154,7 @@ export const INIT: readonly AgentCheck[] = [
   },
 ];
 
-function hello(link: Link, changes: JsonObject = {}): Promise<Frame> {
+function hello(link: FakeHost, changes: JsonObject = {}): Promise<Frame> {
   return link.call("initialize", { ...initializeParams(2), ...changes });
 }
 
@@ -174,12 +174,12 @@ function refusesVersion(response: Frame, asked: number): boolean {
   return true;
 }
 
-function waitedForHandshake({ peer }: Link): void {
+function waitedForHandshake({ peer }: FakeHost): void {
   const first = peer.received.find((frame) => !errorOf(frame));
   if (first && first.kind !== "response") fail(`The agent sent ${first.method} before it was initialized.`, first);
 }
 
-async function staysInitialized(link: Link): Promise<void> {
+async function staysInitialized(link: FakeHost): Promise<void> {
   await link.caughtUp();
   const answer = link.peer.received.findLast(({ method }) => method === PROBE);
   if (answer && errorOf(answer)?.code === CODES.invalidRequest)

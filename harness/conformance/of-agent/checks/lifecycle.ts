@@ -5,7 +5,7 @@ import { asArray, asObject, type Json } from "../../../wire/json.ts";
 import { fail, skip, warn } from "../../check.ts";
 import { accepted, CODES, errorOf, isOutput, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
-import type { Link } from "../fake-host.ts";
+import type { FakeHost } from "../fake-host.ts";
 import { interrupt } from "../interrupt.ts";
 
 const CLOSING = "session-setup#closing-active-sessions";
@@ -123,7 +123,7 @@ export const LIFECYCLE: readonly AgentCheck[] = [
 ];
 
 /** The ids of the sessions in the workspace. */
-async function listed(link: Link): Promise<(Json | undefined)[]> {
+async function listed(link: FakeHost): Promise<(Json | undefined)[]> {
   const ids: (Json | undefined)[] = [];
   let cursor: Json | undefined;
   for (let page = 0; page < MAX_PAGES && (page === 0 || cursor); page++) {

@@ -4,8 +4,8 @@ import type { AgentUnderTest } from "../agent-under-test.ts";
 import { isOutput } from "../answers.ts";
 import { permissionAsked, toolRunning } from "../cancel-points.ts";
 import type { AgentCheck } from "../define.ts";
-import type { Moment } from "../interrupt.ts";
-import type { Cue } from "../prompts.ts";
+import type { CancelPoint } from "../interrupt.ts";
+import type { PromptName } from "../prompts.ts";
 
 const POLL_MS = 50;
 
@@ -35,13 +35,13 @@ function about(name: string, when: string): Omit<AgentCheck, "run"> {
   };
 }
 
-function closeAt(name: string, when: string, cue: Cue, moment: Moment): AgentCheck {
+function closeAt(name: string, when: string, promptName: PromptName, point: CancelPoint): AgentCheck {
   return {
     ...about(name, when),
     async run(agent) {
       const link = await agent.connect();
-      const turn = link.begin(await link.toolSession(), cue);
-      if (!(await moment(turn, link))) skip("The turn ended before the point at which to close stdin.");
+      const turn = link.begin(await link.toolSession(), promptName);
+      if (!(await point(turn, link))) skip("The turn ended before the moment at which to close stdin.");
       link.services.pause();
       await leaves(agent);
     },

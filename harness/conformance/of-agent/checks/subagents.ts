@@ -6,7 +6,7 @@ import { quote } from "../../quote.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
 import { CODES, errorOf, isOutput, refusedWith, stopReasonOf } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
-import type { Link } from "../fake-host.ts";
+import type { FakeHost } from "../fake-host.ts";
 import { replayRequest } from "../requests.ts";
 import type { LiveTurn } from "../turn.ts";
 
@@ -120,7 +120,7 @@ export const SUBAGENTS: readonly AgentCheck[] = [
 ];
 
 /** Asks for a subagent, and waits until one is announced. */
-async function delegate(agent: AgentUnderTest): Promise<{ link: Link; turn: LiveTurn; child: string }> {
+async function delegate(agent: AgentUnderTest): Promise<{ link: FakeHost; turn: LiveTurn; child: string }> {
   if (agent.launcher.scripted) skip("The scripted model starts no subagent.");
   agent.needs("turn");
   const { link, id } = await agent.session(agent.version === 1 ? { subagents: {} } : {});

@@ -30,8 +30,8 @@ export const TOOLS: readonly AgentCheck[] = [
     async run(agent) {
       const link = await agent.connect();
       // An id that comes again in a later turn is left to the rule, which warns.
-      for (const cue of ["write", "shell"] as const) {
-        await link.begin(await link.toolSession(), cue).completed("a prompt that needs a tool");
+      for (const promptName of ["write", "shell"] as const) {
+        await link.begin(await link.toolSession(), promptName).completed("a prompt that needs a tool");
       }
       if (agent.launcher.scripted && !wrote(agent)) fail(`The model's tool call did not write ${OUTPUT_FILE}.`);
       if (!link.peer.received.some(({ update }) => update?.toolCallId)) skip("The agent reported no tool call.");

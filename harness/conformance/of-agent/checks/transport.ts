@@ -5,8 +5,8 @@ import { lineOf } from "../../peer.ts";
 import { quote } from "../../quote.ts";
 import { CODES, errorOf, isOutput, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
-import { type Link, PROBE } from "../fake-host.ts";
-import { CUES } from "../prompts.ts";
+import { type FakeHost, PROBE } from "../fake-host.ts";
+import { PROMPTS } from "../prompts.ts";
 import { initializeParams } from "../requests.ts";
 import { LiveTurn } from "../turn.ts";
 
@@ -59,7 +59,7 @@ export const TRANSPORT: readonly AgentCheck[] = [
     async run(agent) {
       agent.needs("turn");
       const { link, id: sessionId } = await agent.session();
-      const params = { sessionId, prompt: [{ type: "text", text: LARGE + CUES.plain }] };
+      const params = { sessionId, prompt: [{ type: "text", text: LARGE + PROMPTS.plain }] };
       const turn = new LiveTurn(link, await sendSplit(link, { id: link.nextId(), method: "session/prompt", params }));
       // An agent that echoes its prompt word by word has read it, and may go on for long.
       let outputs = 0;
@@ -122,7 +122,7 @@ export const TRANSPORT: readonly AgentCheck[] = [
 ];
 
 /** Cuts a message inside its first wide character. A probe goes with the first part, to show that it was read alone. */
-async function sendSplit(link: Link, message: Message): Promise<Frame> {
+async function sendSplit(link: FakeHost, message: Message): Promise<Frame> {
   const probe = lineOf({ id: link.nextId(), method: PROBE, params: {} });
   const bytes = Buffer.from(probe + lineOf(message));
   const cut = bytes.indexOf(WIDE) + 2;
@@ -139,7 +139,7 @@ function intact({ frames }: LiveTurn): void {
   if (damaged) fail(`The agent gave back ${quote(WIDE)} with its first character damaged.`, damaged);
 }
 
-async function repliesTo(link: Link, line: string): Promise<Frame[]> {
+async function repliesTo(link: FakeHost, line: string): Promise<Frame[]> {
   const since = link.peer.received.length;
   link.peer.write(`${line}\n`);
   await link.caughtUp();

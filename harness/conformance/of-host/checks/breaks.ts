@@ -2,8 +2,8 @@ import { specUrl } from "../../../protocol/finding.ts";
 import type { JsonObject } from "../../../wire/json.ts";
 import { fail } from "../../check.ts";
 import { completes, expectOutcome, reportsFailure } from "../expect.ts";
-import type { Host, HostCheck } from "../host.ts";
-import type { Turn } from "../turn.ts";
+import type { CheckedHost, HostCheck } from "../host.ts";
+import type { FakeTurn } from "../turn.ts";
 
 // None of these failures is worth another try, so a host that heals itself spends no time on them.
 
@@ -20,7 +20,7 @@ interface Break {
   hasCause?: true;
   /** The fields of an outcome line, from a host that prints one. */
   outcome?: JsonObject;
-  act(turn: Turn): void;
+  act(turn: FakeTurn): void;
 }
 
 export const BREAK_CHECKS: HostCheck[] = [
@@ -156,7 +156,7 @@ function stopReason(name: string, reason: string, outcome?: string): HostCheck {
 }
 
 /** Every prompt breaks in the same way, however often the host tries. */
-async function breaks(host: Host, { what, hasCause, outcome = {}, act }: Break): Promise<void> {
+async function breaks(host: CheckedHost, { what, hasCause, outcome = {}, act }: Break): Promise<void> {
   const agent = await host.start();
   act(await agent.prompt());
   agent.answerEach(act);

@@ -4,8 +4,8 @@ import { asObject } from "../../../wire/json.ts";
 import { fail, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
 import { answerOf, expectOutcome, reportsFailure } from "../expect.ts";
-import type { Host, HostCheck } from "../host.ts";
-import type { Turn } from "../turn.ts";
+import type { CheckedHost, HostCheck } from "../host.ts";
+import type { FakeTurn } from "../turn.ts";
 
 const COMMON = { level: "MUST", spec: [specUrl("prompt-turn#cancellation", 1)], faults: ["cancel"] } as const;
 
@@ -73,7 +73,7 @@ export const CANCEL_CHECKS: HostCheck[] = [
   },
 ];
 
-async function cancel(host: Host, turn: Turn): Promise<Frame> {
+async function cancel(host: CheckedHost, turn: FakeTurn): Promise<Frame> {
   host.interrupt();
   const frame = await turn.peer.waitFor("session/cancel after SIGINT", ({ method }) => method === "session/cancel");
   if (frame.kind !== "notification") fail("session/cancel has an id, but it is a notification.", frame);

@@ -5,8 +5,8 @@ import { asObject, asString } from "../../../wire/json.ts";
 import { fail, skip } from "../../check.ts";
 import { quote } from "../../quote.ts";
 import { answerOf, completes, isError } from "../expect.ts";
-import type { Host, HostCheck } from "../host.ts";
-import type { Turn } from "../turn.ts";
+import type { CheckedHost, HostCheck } from "../host.ts";
+import type { FakeTurn } from "../turn.ts";
 
 const READ = "fs/read_text_file";
 const WRITE = "fs/write_text_file";
@@ -73,8 +73,8 @@ export const FILE_CHECKS: HostCheck[] = [
 ];
 
 /** Runs `test` on a file that the host has just read or overwritten rightly, so that no policy explains a refusal. */
-function withFile(method: string, test: (turn: Turn, path: string) => Promise<void>): HostCheck["run"] {
-  return async (host: Host) => {
+function withFile(method: string, test: (turn: FakeTurn, path: string) => Promise<void>): HostCheck["run"] {
+  return async (host: CheckedHost) => {
     const turn = await (await host.start({ protocol: 1 })).prompt();
     const offers = asObject(turn.peer.connection.host?.capabilities.fs);
     if (offers[method === READ ? "readTextFile" : "writeTextFile"] !== true) skip(`The host does not offer ${method}.`);
@@ -91,7 +91,7 @@ function withFile(method: string, test: (turn: Turn, path: string) => Promise<vo
   };
 }
 
-async function creates(turn: Turn, path: string): Promise<void> {
+async function creates(turn: FakeTurn, path: string): Promise<void> {
   const response = await turn.ask(WRITE, { path, content: LINES });
   if (isError(response)) fail(`Writing a new file got ${answerOf(response)}.`, response);
   if (!existsSync(path) || readFileSync(path, "utf8") !== LINES) {

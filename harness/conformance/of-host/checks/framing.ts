@@ -1,9 +1,9 @@
 import { specUrl } from "../../../protocol/finding.ts";
-import { fail, Verdict, warn } from "../../check.ts";
+import { CheckStop, fail, warn } from "../../check.ts";
 import { lineOf } from "../../peer.ts";
 import { completes } from "../expect.ts";
 import type { HostCheck } from "../host.ts";
-import { soon } from "../soon.ts";
+import { settlesWithin } from "../settles-within.ts";
 import { ANSWER } from "../turn.ts";
 
 const STDIO = { level: "MUST", spec: [specUrl("transports#stdio", 1)] } as const;
@@ -52,9 +52,9 @@ export const FRAMING_CHECKS: HostCheck[] = [
         // The answer to a request in the same write proves that the host has read the first part by itself.
         const sync = Buffer.from(lineOf({ id: word.slice(0, 3), method: "_acp-replay/sync", params: {} }));
         const [sent] = turn.peer.write(Buffer.concat([sync, bytes.subarray(0, cut)]));
-        await soon(
+        await settlesWithin(
           turn.peer.waitFor("answer", ({ request }) => request === sent?.request),
-          turn.peer.patience(),
+          turn.peer.timeoutMs(),
         );
         turn.peer.write(bytes.subarray(cut));
       }
@@ -94,8 +94,8 @@ export const FRAMING_CHECKS: HostCheck[] = [
       turn.process.log(`${"debug: nothing to report. ".repeat(40)}\n`.repeat(2048));
       turn.answer();
       await completes(host).catch((error: Error) => {
-        const blocked = error instanceof Verdict && !turn.peer.ended;
-        throw blocked ? new Verdict("fail", `${error.message} Nothing seems to read the agent's stderr.`) : error;
+        const blocked = error instanceof CheckStop && !turn.peer.ended;
+        throw blocked ? new CheckStop("fail", `${error.message} Nothing seems to read the agent's stderr.`) : error;
       });
     },
   },

@@ -5,7 +5,7 @@ import { fail, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
 import { completes, reportsFailure } from "../expect.ts";
 import { greeting, SESSION } from "../handshake.ts";
-import type { Host, HostCheck, Setup } from "../host.ts";
+import type { CheckedHost, HostCheck, Setup } from "../host.ts";
 import { ANSWER } from "../turn.ts";
 
 /** Every other check builds on this one. */
@@ -89,7 +89,7 @@ export function commandsUpdate(version: number): JsonObject {
   return { sessionUpdate: "available_commands_update", availableCommands: [command] };
 }
 
-async function showsCommands(host: Host, when: "before" | "after"): Promise<boolean> {
+async function showsCommands(host: CheckedHost, when: "before" | "after"): Promise<boolean> {
   const on: Setup["on"] = {
     "session/new"(_call, peer, plainly) {
       peer.notify("session/update", { sessionId: SESSION, update: commandsUpdate(peer.connection.version) });

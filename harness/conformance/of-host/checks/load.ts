@@ -4,8 +4,8 @@ import { fail } from "../../check.ts";
 import { quote } from "../../quote.ts";
 import { completes, countOf, reportsFailure } from "../expect.ts";
 import type { Answerer } from "../handshake.ts";
-import type { Host, HostCheck } from "../host.ts";
-import { ANSWER, type Turn } from "../turn.ts";
+import type { CheckedHost, HostCheck } from "../host.ts";
+import { ANSWER, type FakeTurn } from "../turn.ts";
 
 export const SAVED = "saved-session-90c2";
 
@@ -64,7 +64,7 @@ export const LOAD_CHECKS: HostCheck[] = [
 ];
 
 /** The prompt goes to the session that the host loaded or resumed, once that is done. */
-export function expectReopened({ prompt, peer, sessionId }: Turn): void {
+export function expectReopened({ prompt, peer, sessionId }: FakeTurn): void {
   const reopened = peer.received.findLast(({ method }) => reopensSession(method));
   if (!reopened) fail("The host prompted without loading or resuming the session.", prompt);
   if (sessionId !== reopened.body.sessionId) {
@@ -73,7 +73,7 @@ export function expectReopened({ prompt, peer, sessionId }: Turn): void {
   if (!prompt.session?.established) fail(`The host prompted before ${reopened.method} had its result.`, prompt);
 }
 
-async function stopsOrStartsAnew(turn: Turn | undefined, host: Host): Promise<void> {
+async function stopsOrStartsAnew(turn: FakeTurn | undefined, host: CheckedHost): Promise<void> {
   if (turn && !turn.prompt.session?.established) fail("The host prompted a session that is not open.", turn.prompt);
   turn?.answer();
   await (turn ? completes(host) : reportsFailure(host, "a session that could not be loaded"));

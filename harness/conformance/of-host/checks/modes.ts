@@ -2,9 +2,9 @@ import { specUrl } from "../../../protocol/finding.ts";
 import { fail, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
 import { completes, reportsFailure } from "../expect.ts";
-import type { ScriptedAgent } from "../fake-agent.ts";
+import type { FakeAgent } from "../fake-agent.ts";
 import { type Answerer, MODE_OPTION, MODES, settings } from "../handshake.ts";
-import type { Host, HostCheck, Setup } from "../host.ts";
+import type { CheckedHost, HostCheck, Setup } from "../host.ts";
 import { expectReopened, SAVED } from "./load.ts";
 
 const PICK = MODES[1];
@@ -90,7 +90,7 @@ export const MODE_CHECKS: HostCheck[] = [
 ];
 
 /** The host prompts in its user's mode, which it has set with `method` alone. */
-async function picks(host: Host, setup: Setup, method?: string): Promise<void> {
+async function picks(host: CheckedHost, setup: Setup, method?: string): Promise<void> {
   const agent = await host.start({ ...setup, values: { ...setup.values, mode: PICK } });
   const turn = await agent.promptOrEnd();
   expectNoOtherWay(agent, method);
@@ -106,14 +106,14 @@ async function picks(host: Host, setup: Setup, method?: string): Promise<void> {
   await completes(host);
 }
 
-function expectNoOtherWay(agent: ScriptedAgent, method: string | undefined): void {
+function expectNoOtherWay(agent: FakeAgent, method: string | undefined): void {
   const [wrong] = method ? agent.calls(method === SET_MODE ? SET_OPTION : SET_MODE) : [];
   if (wrong) fail(`The host sent ${wrong.method}, where this agent calls for ${method}.`, wrong);
   const guess = agent.calls(SET_OPTION).find(({ body }) => body.value === PICK && body.configId !== MODE_OPTION);
   if (guess) fail(`The host set the option ${quote(guess.body.configId)}; its id is ${quote(MODE_OPTION)}.`, guess);
 }
 
-async function stops(host: Host, setup: Setup, what: string): Promise<void> {
+async function stops(host: CheckedHost, setup: Setup, what: string): Promise<void> {
   const agent = await host.start({ modes: ["modes", "option"], values: { mode: PICK }, ...setup });
   const turn = await agent.promptOrEnd();
   if (turn) fail(`The host prompted after ${what}.`, turn.prompt);

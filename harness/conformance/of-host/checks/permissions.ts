@@ -3,11 +3,11 @@ import { specUrl } from "../../../protocol/finding.ts";
 import { asObject } from "../../../wire/json.ts";
 import { fail } from "../../check.ts";
 import { answerOf } from "../expect.ts";
-import type { Host, HostCheck } from "../host.ts";
-import type { Options, Turn } from "../turn.ts";
+import type { CheckedHost, HostCheck } from "../host.ts";
+import type { FakeTurn, PermissionOptions } from "../turn.ts";
 
 // No id tells its kind, no kind keeps its place, and each kind is missing from some set.
-const SETS: Options[] = [
+const SETS: PermissionOptions[] = [
   { "opt-c4": "allow_once", "opt-19": "reject_once" },
   { "opt-e7": "reject_once", "opt-52": "allow_always" },
   { "opt-08": "reject_always", "opt-b3": "allow_once" },
@@ -44,7 +44,7 @@ export const PERMISSION_CHECKS: HostCheck[] = [
   },
 ];
 
-async function answersEachSet(host: Host, wish: "allow" | "deny" | undefined): Promise<void> {
+async function answersEachSet(host: CheckedHost, wish: "allow" | "deny" | undefined): Promise<void> {
   const turn = await (await host.start(wish && { values: { permission: wish } })).prompt();
   for (const options of SETS) {
     const response = await turn.permission(options);
@@ -59,7 +59,7 @@ async function answersEachSet(host: Host, wish: "allow" | "deny" | undefined): P
 }
 
 /** The kind of the selected option, or nothing for a rightful `cancelled`. */
-function chosenKind(response: Frame, options: Options, turn: Turn): string | undefined {
+function chosenKind(response: Frame, options: PermissionOptions, turn: FakeTurn): string | undefined {
   const { outcome, optionId } = asObject(response.body.outcome);
   // v2 also lets a host decline in this way.
   if (outcome === "cancelled" && (turn.cancelled || turn.version === 2)) return undefined;
@@ -71,6 +71,6 @@ function chosenKind(response: Frame, options: Options, turn: Turn): string | und
   return kind;
 }
 
-function kindsOf(options: Options): string {
+function kindsOf(options: PermissionOptions): string {
   return Object.values(options).join(" + ");
 }

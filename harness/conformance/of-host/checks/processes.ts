@@ -3,9 +3,9 @@ import { type ProcessInfo, withDescendants } from "../../../live/process-table.t
 import { specUrl } from "../../../protocol/finding.ts";
 import { fail, skip, warn } from "../../check.ts";
 import { completes, expectOutcome, reportsFailure } from "../expect.ts";
-import type { ScriptedAgent } from "../fake-agent.ts";
-import type { Host, HostCheck, Setup } from "../host.ts";
-import { ANSWER, type Turn } from "../turn.ts";
+import type { FakeAgent } from "../fake-agent.ts";
+import type { CheckedHost, HostCheck, Setup } from "../host.ts";
+import { ANSWER, type FakeTurn } from "../turn.ts";
 
 const LIVENESS = { level: "MUST", spec: [specUrl("transports#stdio", 1)], faults: ["liveness"] } as const;
 const LEFTOVERS = { ...LIVENESS, faults: ["leftovers"] } as const;
@@ -43,7 +43,7 @@ export const PROCESS_CHECKS: HostCheck[] = [
     requires: "When the agent exits without answering initialize, the host fails or starts another agent.",
     async run(host) {
       // The host's first call can come before `start` has returned.
-      const starting: Promise<ScriptedAgent> = host.start({
+      const starting: Promise<FakeAgent> = host.start({
         on: {
           initialize: (_call, _peer, plainly) =>
             starting.then(({ processes: [first, second] }) => (second ? plainly() : first?.exit(1))),
@@ -121,7 +121,12 @@ export const PROCESS_CHECKS: HostCheck[] = [
   },
 ];
 
-async function losesAgent(host: Host, what: string, die: (turn: Turn) => void, setup?: Setup): Promise<void> {
+async function losesAgent(
+  host: CheckedHost,
+  what: string,
+  die: (turn: FakeTurn) => void,
+  setup?: Setup,
+): Promise<void> {
   const agent = await host.start(setup);
   const turn = await agent.prompt();
   turn.say(`${LAST_WORD}\n`);
@@ -129,7 +134,7 @@ async function losesAgent(host: Host, what: string, die: (turn: Turn) => void, s
   await failsOrRecovers(host, agent, what);
 }
 
-async function failsOrRecovers(host: Host, agent: ScriptedAgent, what: string): Promise<void> {
+async function failsOrRecovers(host: CheckedHost, agent: FakeAgent, what: string): Promise<void> {
   const retry = await agent
     .promptOrEnd()
     .catch((error: Error) => fail(`${error.message} It seems not to notice ${what}.`));
@@ -142,7 +147,7 @@ async function failsOrRecovers(host: Host, agent: ScriptedAgent, what: string): 
   }
 }
 
-async function outwaits(host: Host, seconds: number, doing: "streamed" | "ran a tool"): Promise<void> {
+async function outwaits(host: CheckedHost, seconds: number, doing: "streamed" | "ran a tool"): Promise<void> {
   const agent = await host.start();
   const turn = await agent.prompt();
   const tool = doing === "ran a tool" && turn.startTool({ status: "in_progress" });
@@ -159,7 +164,7 @@ async function outwaits(host: Host, seconds: number, doing: "streamed" | "ran a 
   await completes(host);
 }
 
-async function leavesNothing(host: Host, setup: Setup, when?: "after an error"): Promise<void> {
+async function leavesNothing(host: CheckedHost, setup: Setup, when?: "after an error"): Promise<void> {
   const turn = await (await host.start(setup)).prompt();
   const pids = withDescendants(host.processes(), ({ pid }) => pid === turn.process.pid).map(({ pid }) => pid);
   if (pids.length === 0) skip("The agent's processes cannot be seen from here.");

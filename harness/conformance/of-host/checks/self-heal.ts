@@ -2,8 +2,8 @@ import { specUrl } from "../../../protocol/finding.ts";
 import { textOf } from "../../../protocol/versions.ts";
 import { fail } from "../../check.ts";
 import { completes, reportsFailure } from "../expect.ts";
-import type { Host, HostCheck } from "../host.ts";
-import type { Turn } from "../turn.ts";
+import type { CheckedHost, HostCheck } from "../host.ts";
+import type { FakeTurn } from "../turn.ts";
 import { usageLimit } from "./breaks.ts";
 import { expectReopened } from "./load.ts";
 
@@ -70,7 +70,7 @@ export const SELF_HEAL_CHECKS: HostCheck[] = [
   },
 ];
 
-async function heals(host: Host, harm: (turn: Turn) => void, asks?: "other words"): Promise<void> {
+async function heals(host: CheckedHost, harm: (turn: FakeTurn) => void, asks?: "other words"): Promise<void> {
   const agent = await host.start({ ...SETUP, restarts: true });
   const first = await agent.prompt();
   harm(first);

@@ -6,14 +6,14 @@ import { asObject, type JsonObject } from "../../../wire/json.ts";
 import { fail, skip, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
 import { answerOf, completes, isError } from "../expect.ts";
-import type { Host, HostCheck } from "../host.ts";
-import type { Turn } from "../turn.ts";
+import type { CheckedHost, HostCheck } from "../host.ts";
+import type { FakeTurn } from "../turn.ts";
 
 const COMMON = { level: "MUST", faults: ["terminals"], effects: true } as const;
 const CREATING = [specUrl("terminals#executing-commands", 1)];
 
 /** Sends `terminal/VERB` for one terminal. */
-type Terminal = (verb: "wait_for_exit" | "output" | "kill" | "release") => Promise<Frame>;
+type TerminalCall = (verb: "wait_for_exit" | "output" | "kill" | "release") => Promise<Frame>;
 
 export const TERMINAL_CHECKS: HostCheck[] = [
   {
@@ -91,7 +91,7 @@ export const TERMINAL_CHECKS: HostCheck[] = [
   },
 ];
 
-function withTerminals(test: (turn: Turn, host: Host) => Promise<unknown>): HostCheck["run"] {
+function withTerminals(test: (turn: FakeTurn, host: CheckedHost) => Promise<unknown>): HostCheck["run"] {
   return async (host) => {
     const turn = await (await host.start({ protocol: 1 })).prompt();
     if (turn.peer.connection.host?.capabilities.terminal !== true) skip("The host does not offer terminals.");
@@ -102,7 +102,12 @@ function withTerminals(test: (turn: Turn, host: Host) => Promise<unknown>): Host
 }
 
 /** The script is in a file, so it runs alike whether or not the host puts the command through a shell. */
-async function runScript(turn: Turn, host: Host, script: string, params: JsonObject = {}): Promise<Terminal> {
+async function runScript(
+  turn: FakeTurn,
+  host: CheckedHost,
+  script: string,
+  params: JsonObject = {},
+): Promise<TerminalCall> {
   const file = join(host.folder(), "command.sh");
   writeFileSync(file, `${script}\n`);
   const created = await turn.ask("terminal/create", { command: "sh", args: [file], ...params });
@@ -112,7 +117,7 @@ async function runScript(turn: Turn, host: Host, script: string, params: JsonObj
 }
 
 /** The answer to the wait for `command`, unless the host refused to start it. */
-async function settles(turn: Turn, command: string): Promise<Frame | undefined> {
+async function settles(turn: FakeTurn, command: string): Promise<Frame | undefined> {
   const created = await turn.ask("terminal/create", { command, args: [] });
   if (isError(created)) return undefined;
   const terminal = terminalOf(turn, created);
@@ -121,6 +126,6 @@ async function settles(turn: Turn, command: string): Promise<Frame | undefined> 
   return exit;
 }
 
-function terminalOf(turn: Turn, { body }: Frame): Terminal {
+function terminalOf(turn: FakeTurn, { body }: Frame): TerminalCall {
   return (verb) => turn.ask(`terminal/${verb}`, { terminalId: body.terminalId });
 }

@@ -4,7 +4,7 @@ import { fail, warn } from "../../check.ts";
 import { completes, countOf } from "../expect.ts";
 import { chunk, MODES, type Offer, settings } from "../handshake.ts";
 import type { HostCheck } from "../host.ts";
-import { ANSWER, type Turn } from "../turn.ts";
+import { ANSWER, type FakeTurn } from "../turn.ts";
 import { commandsUpdate } from "./handshake.ts";
 
 const OFFER: Offer = { modes: ["modes", "option"] };
@@ -104,7 +104,7 @@ const V1_UPDATES: JsonObject[] = [
   { sessionUpdate: "current_mode_update", currentModeId: MODES[2] },
 ];
 
-function commonUpdates({ version, peer }: Turn): JsonObject[] {
+function commonUpdates({ version, peer }: FakeTurn): JsonObject[] {
   const blocks = [
     text(""),
     { type: "image", mimeType: "image/gif", data: "R0lGODlhAQABAAAAACw=" },
@@ -126,7 +126,7 @@ function commonUpdates({ version, peer }: Turn): JsonObject[] {
   ];
 }
 
-function v2Updates(turn: Turn): JsonObject[] {
+function v2Updates(turn: FakeTurn): JsonObject[] {
   const toolCallId = turn.startTool();
   return [
     { sessionUpdate: "agent_thought", messageId: "thought", content: [text("Thought through.\n")] },
