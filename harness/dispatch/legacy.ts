@@ -1,8 +1,8 @@
 import { classifyOutput } from "../classify/classify.ts";
 import type { AcpDialect } from "../classify/dialect.ts";
 import type { TurnResult } from "../classify/result.ts";
-import { aborted, atMost, type Clock } from "../host/clock.ts";
 import { cancelled } from "../host/failure.ts";
+import { aborted, type Clock, within } from "../live/deadline.ts";
 import { spawnTree } from "../live/process-tree.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { PlainOutput } from "./plain-output.ts";
@@ -42,10 +42,10 @@ export async function runLegacy({
   const finished = await Promise.race([tree.exited, aborted(signal)]);
   if (!finished) {
     tree.signal("SIGINT");
-    await atMost(CANCEL_GRACE_MS, tree.exited, clock);
+    await within(CANCEL_GRACE_MS, tree.exited, clock);
   }
   await tree.end();
-  await atMost(DRAIN_MS, tree.closed);
+  await within(DRAIN_MS, tree.closed);
   stdout.end();
   stderr.end();
   if (!finished) return cancelled();

@@ -4,11 +4,11 @@ import { type LaunchOptions, prepareLaunch } from "../dispatch/launch.ts";
 import type { OutcomeEvent } from "../host/events.ts";
 import type { Host } from "../host/host.ts";
 
-export type { Clock } from "../host/clock.ts";
 export type { Deed, DispatchEvent, HostEvent, OutcomeEvent } from "../host/events.ts";
 export { Host } from "../host/host.ts";
 export type { HostOptions } from "../host/options.ts";
 export type { Answer, Ask } from "../host/questions.ts";
+export type { Clock } from "../live/deadline.ts";
 export type { Question } from "../protocol/events.ts";
 export type { DispatchOptions, LaunchOptions };
 

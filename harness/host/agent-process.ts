@@ -1,13 +1,13 @@
 import { RequestError } from "@agentclientprotocol/sdk";
 import { Classifier } from "../classify/classifier.ts";
 import type { TurnResult } from "../classify/result.ts";
+import { within } from "../live/deadline.ts";
 import type { Exit, ProcessTree } from "../live/process-tree.ts";
 import { Connection, type Frame } from "../protocol/connection.ts";
 import { EventReader } from "../protocol/events.ts";
 import type { Session } from "../protocol/session.ts";
 import { speakerOf } from "../protocol/versions.ts";
 import { MAX_WIRE_LINE_BYTES } from "../wire/limits.ts";
-import { atMost } from "./clock.ts";
 import type { HostEvent } from "./events.ts";
 import { breakOf, cancelled, Failure } from "./failure.ts";
 import { Link } from "./link.ts";
@@ -119,7 +119,7 @@ export class AgentProcess {
         resolve(true);
       };
     });
-    void atMost(CANCEL_GRACE_MS, Promise.race([confirmed, this.link.gone]), this.#settings.clock).then((ended) =>
+    void within(CANCEL_GRACE_MS, Promise.race([confirmed, this.link.gone]), this.#settings.clock).then((ended) =>
       ended ? undefined : this.close(),
     );
   }
@@ -183,7 +183,7 @@ export class AgentProcess {
     const { lingerMs, clock } = this.#settings;
     for (let round = 0, heard = -1; lingerMs > 0 && round < LINGER_ROUNDS && heard < this.#lastTextLine; round++) {
       heard = this.#lastTextLine;
-      await atMost(lingerMs, this.link.gone, clock);
+      await within(lingerMs, this.link.gone, clock);
     }
   }
 

@@ -1,5 +1,5 @@
 import type { Cause, TurnResult } from "../classify/result.ts";
-import { aborted, atMost } from "./clock.ts";
+import { aborted, within } from "../live/deadline.ts";
 import { EventRedactor, redactEvent, redactQuestion } from "./event-redactor.ts";
 import type { OutcomeEvent } from "./events.ts";
 import { breakOf, cancelled } from "./failure.ts";
@@ -113,7 +113,7 @@ export class Host {
       this.#events.take({ type: "error", class: cause, message, resetAt, retryInMs });
       if (retryInMs === undefined) return { ...result, message };
       if (replaces) await supervisor.end();
-      if (retryInMs > 0) await atMost(retryInMs, aborted(signal), clock);
+      if (retryInMs > 0) await within(retryInMs, aborted(signal), clock);
       if (signal.aborted) return cancelled();
       if (replaces)
         this.#events.take({ type: "replacement", attempt, cause, nativeSessionId: supervisor.nativeSessionId });

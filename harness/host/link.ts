@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import type { AnyMessage, ClientApp, ClientConnection } from "@agentclientprotocol/sdk";
+import { within } from "../live/deadline.ts";
 import type { Exit, ProcessTree } from "../live/process-tree.ts";
 import type { Connection, Frame } from "../protocol/connection.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { parseExact, stringifyExact } from "../wire/exact-json.ts";
 import { type Line, LineSplitter, OVERSIZE } from "../wire/lines.ts";
 import { type Message, parseMessage } from "../wire/message.ts";
-import { atMost } from "./clock.ts";
 
 /** What a link tells its owner, as it happens. */
 export interface LinkListener {
@@ -102,9 +102,9 @@ export class Link {
     // The SDK writes on a later tick, and a last answer may be on its way.
     await new Promise(setImmediate);
     tree.stdin.end();
-    this.endedByItself = (await atMost(EXIT_GRACE_MS, tree.exited)) !== undefined;
+    this.endedByItself = (await within(EXIT_GRACE_MS, tree.exited)) !== undefined;
     await tree.end();
-    await atMost(DRAIN_MS, tree.closed);
+    await within(DRAIN_MS, tree.closed);
     tree.stdout.destroy();
     tree.stderr.destroy();
     this.#rpc.close();

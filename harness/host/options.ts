@@ -2,12 +2,12 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { AcpDialect } from "../classify/dialect.ts";
 import { type KeyRules, withoutKeys } from "../dispatch/keys.ts";
+import { type Clock, systemClock } from "../live/deadline.ts";
 import type { ProtocolVersion } from "../protocol/versions.ts";
 import { redactorFor, secretsIn } from "../redact/conversation.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { JsonObject } from "../wire/json.ts";
-import { type Clock, systemClock } from "./clock.ts";
 import type { HostEvent } from "./events.ts";
 import type { Ask } from "./questions.ts";
 

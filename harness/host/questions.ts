@@ -1,6 +1,6 @@
+import { aborted } from "../live/deadline.ts";
 import type { Question } from "../protocol/events.ts";
 import { asArray, asObject, type JsonObject } from "../wire/json.ts";
-import { aborted } from "./clock.ts";
 
 /** A reply to a question: a verdict, one of a permission's options, or a form's values. */
 export type Answer = "allow" | "deny" | { optionId: string } | { content: JsonObject };

@@ -1,4 +1,4 @@
-import type { Clock } from "./clock.ts";
+import type { Clock } from "../live/deadline.ts";
 
 /** Notices when nothing has happened for too long. It keeps one timer, however many frames go by. */
 export class Silence {

@@ -4,8 +4,8 @@ import {
   type TerminalExitStatus,
   type TerminalOutputResponse,
 } from "@agentclientprotocol/sdk";
+import { within } from "../live/deadline.ts";
 import { type ProcessTree, spawnTree } from "../live/process-tree.ts";
-import { atMost } from "./clock.ts";
 
 /** The most output that is kept of one command, whatever the agent asks for. */
 const OUTPUT_LIMIT_BYTES = 16 * 2 ** 20;
@@ -67,7 +67,7 @@ class Terminal {
     // Each stream is decoded alone, so that one cannot cut into a character of the other.
     for (const stream of [tree.stdout, tree.stderr]) stream.setEncoding("utf8").on("data", (text) => this.#keep(text));
     this.exited = tree.exited.then(async ({ code, signal }) => {
-      await atMost(DRAIN_MS, tree.closed);
+      await within(DRAIN_MS, tree.closed);
       this.#status = { exitCode: signal ? null : code, signal: signal ?? null };
       return this.#status;
     });

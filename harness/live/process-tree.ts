@@ -2,9 +2,12 @@ import { type ChildProcess, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { constants } from "node:os";
 import type { Readable, Writable } from "node:stream";
+import { StringDecoder } from "node:string_decoder";
 import { setTimeout as delay } from "node:timers/promises";
 import { InputError } from "../wire/input-error.ts";
 import { systemCause } from "../wire/system-cause.ts";
+import { within } from "./deadline.ts";
+import { KEPT_CHARACTERS } from "./last-words.ts";
 import { environmentOf, type ProcessInfo, processInfo, processTable, withDescendants } from "./process-table.ts";
 import { startWatchdog } from "./watchdog.ts";
 
@@ -20,8 +23,21 @@ export interface Exit {
   signal: NodeJS.Signals | undefined;
 }
 
+export interface StopOptions {
+  /** How long the program has to leave by itself once its stdin is closed. By default it gets no time. */
+  graceMs?: number;
+  /** How long its processes have between SIGTERM and SIGKILL. */
+  killAfterMs?: number;
+}
+
 const POLL_MS = 20;
-const DEFAULT_GRACE_MS = 2000;
+const KILL_AFTER_MS = 2000;
+const DRAIN_MS = 1000;
+
+/** Reads like "exited with code 1" or "was ended by SIGKILL". */
+export function describeExit({ code, signal }: { code: number; signal?: string | undefined }): string {
+  return signal ? `was ended by ${signal}` : `exited with code ${code}`;
+}
 
 /** Starts a program in a process group of its own, with piped stdio. One that cannot start is an `InputError`. */
 export async function spawnTree(argv: readonly string[], { cwd, env }: TreeOptions = {}): Promise<ProcessTree> {
@@ -44,7 +60,7 @@ export async function spawnTree(argv: readonly string[], { cwd, env }: TreeOptio
   return new ProcessTree(child as unknown as ChildProcess, mark);
 }
 
-/** A program and every process that it starts. None of them outlives this process. Read or resume both outputs. */
+/** A program and every process that it starts. None of them outlives this process. Read or resume its stdout. */
 export class ProcessTree {
   readonly pid: number;
   /** Writing after the program has gone is harmless. */
@@ -55,6 +71,8 @@ export class ProcessTree {
   readonly exited: Promise<Exit>;
   /** It has ended and both outputs are read to their end, which a descendant can put off until `end`. */
   readonly closed: Promise<Exit>;
+  /** The end of its stderr so far, as it was printed. Show it only through `lastWords`. */
+  stderrTail = "";
   readonly #child: ChildProcess;
   readonly #mark: string;
   readonly #started: number;
@@ -68,6 +86,10 @@ export class ProcessTree {
     this.stdin = (child.stdin as Writable).on("error", () => {});
     this.stdout = child.stdout as Readable;
     this.stderr = child.stderr as Readable;
+    const decoder = new StringDecoder();
+    this.stderr.on("data", (chunk: Buffer | string) => {
+      this.stderrTail = (this.stderrTail + decoder.write(chunk)).slice(-KEPT_CHARACTERS);
+    });
     const exitOn = (event: string): Promise<Exit> =>
       new Promise((resolve) =>
         child.once(event, (code: number | null, signal: NodeJS.Signals | null) =>
@@ -98,15 +120,39 @@ export class ProcessTree {
     this.#child.kill(signal);
   }
 
-  /** Ends every process of the tree: SIGTERM, then SIGKILL for what is left after `graceMs`. Always call it. */
-  end(graceMs: number = DEFAULT_GRACE_MS): Promise<void> {
-    this.#ending ??= this.#end(graceMs);
+  /** Waits for the program's exit and its last output. A descendant may hold that open for ever, so it gets `ms`. */
+  async drained(ms: number = DRAIN_MS): Promise<Exit> {
+    const exit = await this.exited;
+    await within(ms, this.closed);
+    return exit;
+  }
+
+  /**
+   * Closes stdin, waits for the program to leave, ends what is left of the tree, and reads the last output.
+   * `byItself` says that it left before any signal. Always call this or `end`.
+   */
+  async stop({ graceMs = 0, killAfterMs }: StopOptions = {}): Promise<Exit & { byItself: boolean }> {
+    // Noted now, while a descendant that dropped its environment can still be found through its parent.
+    if (graceMs > 0) this.members();
+    this.stdin.end();
+    if (graceMs > 0) await within(graceMs, this.exited);
+    const byItself = !this.#ending && (this.#child.exitCode ?? this.#child.signalCode) !== null;
+    await this.end(killAfterMs);
+    await within(DRAIN_MS, this.closed);
+    this.stdout.destroy();
+    this.stderr.destroy();
+    return { ...(await this.exited), byItself };
+  }
+
+  /** Ends every process of the tree: SIGTERM, then SIGKILL for what is left after `killAfterMs`. */
+  end(killAfterMs: number = KILL_AFTER_MS): Promise<void> {
+    this.#ending ??= this.#end(killAfterMs);
     return this.#ending;
   }
 
-  async #end(graceMs: number): Promise<void> {
+  async #end(killAfterMs: number): Promise<void> {
     if (process.platform === "win32") spawnSync("taskkill", ["/pid", String(this.pid), "/t", "/f"]);
-    const killAt = performance.now() + graceMs;
+    const killAt = performance.now() + killAfterMs;
     const asked = new Set<number>();
     // Another user's process, started through sudo, cannot be signalled and is not waited for.
     const beyondUs = new Set<number>();

@@ -1,8 +1,8 @@
-import { atMost } from "../host/clock.ts";
 import type { HostEvent, OutcomeEvent } from "../host/events.ts";
 import { Host } from "../host/host.ts";
 import type { HostOptions } from "../host/options.ts";
 import { type Answer, choicesOf, fieldsOf } from "../host/questions.ts";
+import { within } from "../live/deadline.ts";
 import type { Question } from "../protocol/events.ts";
 import type { AdapterRow } from "./row.ts";
 import type { Scenario } from "./scenarios.ts";
@@ -44,7 +44,7 @@ async function turn(
     protocol: scenario.protocol ?? 1,
     mode: scenario.mode && row[scenario.mode],
     sessionMeta: row.sessionMeta,
-    ready: row.listsCommands ? () => atMost(COMMANDS_MS, commands) : undefined,
+    ready: row.listsCommands ? () => within(COMMANDS_MS, commands) : undefined,
     heal: 0,
     lingerMs: 0,
     stallMs: STALL_MS,

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { systemClock } from "../../harness/host/clock.ts";
 import { Host } from "../../harness/host/host.ts";
+import { systemClock } from "../../harness/live/deadline.ts";
 import { prompted } from "../../scripts-agents/parts.ts";
 import { play } from "./support/play.ts";
 

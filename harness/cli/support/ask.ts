@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { isatty } from "node:tty";
-import { aborted } from "../../host/clock.ts";
 import { type Answer, type Ask, choicesOf, fieldsOf, fillForm, valueFor } from "../../host/questions.ts";
+import { aborted } from "../../live/deadline.ts";
 import type { Question } from "../../protocol/events.ts";
 import { printable } from "../../report/printable.ts";
 import { asString } from "../../wire/json.ts";

@@ -1,0 +1,26 @@
+import type { Redactor } from "../redact/redactor.ts";
+
+/**
+ * How much of a program's output is kept and redacted. Far less is shown, because what gives a secret away may stand
+ * well before it, and a secret that this cuts apart must not come into view.
+ */
+export const KEPT_CHARACTERS = 2 ** 16;
+
+export interface ExcerptLimits {
+  characters?: number;
+  lines?: number;
+  /** Leaves out a line whose start is lost. */
+  wholeLines?: boolean;
+  /** The program may have been stopped in the middle of a secret. */
+  unfinished?: boolean;
+}
+
+/** The end of what a program printed, for showing. It is redacted before it is cut. */
+export function lastWords(output: string, redactor: Redactor, limits: ExcerptLimits = {}): string {
+  const { characters = 2000, lines = Infinity, wholeLines, unfinished } = limits;
+  const text = redactor.text(output.slice(-KEPT_CHARACTERS), unfinished).trimEnd();
+  const isCut = text.length >= characters || output.length >= KEPT_CHARACTERS;
+  const shown = text.slice(-characters).split("\n");
+  if (wholeLines && isCut) shown.shift();
+  return shown.slice(-lines).join("\n").trimStart();
+}
