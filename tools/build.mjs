@@ -1,9 +1,10 @@
 // Builds dist/. Every output sits two folders below the package root, which `packagePath` relies on.
 import { execSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
+import { licenceNotices } from "./licences.mjs";
 
 // These start once for each test or editor session, so they share no chunk with the other commands.
 const LEAN_COMMANDS = ["record", "agent"];
@@ -22,16 +23,21 @@ const common = {
   logLevel: "warning",
   define: { TEST_BUILD: "false" },
   minifySyntax: true,
+  metafile: true,
+  legalComments: "none",
 };
-// Commands carry their libraries inside them, which halves the time to load those.
+// Bundled libraries load in half the time, and an install is spared their types, maps and other builds.
 const bundled = {
   ...common,
   outdir: "dist/bin",
-  legalComments: "linked",
+  // msw loads this only for a GraphQL handler, and the model has none.
+  external: ["graphql"],
   banner: {
     js: 'import { createRequire as createBundleRequire } from "node:module"; const require = createBundleRequire(import.meta.url);',
   },
 };
+// The library shares these with the program that imports it, types and all.
+const shared = [...Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies), "vitest"];
 const named = (files) => files.map((file) => ({ in: file, out: basename(file, ".ts") }));
 const commands = named(globSync("harness/cli/*.ts"));
 const isLean = ({ out }) => LEAN_COMMANDS.includes(out);
@@ -39,7 +45,7 @@ const isLean = ({ out }) => LEAN_COMMANDS.includes(out);
 rmSync("dist", { recursive: true, force: true });
 // Each file in tools/generate/ writes something that the sources import or read, such as compiled schemas.
 for (const file of globSync("*.mjs", { cwd: "tools/generate" }).sort()) await import(`./generate/${file}`);
-await Promise.all([
+const builds = await Promise.all([
   build({ ...common, entryPoints: PROGRAMS, outdir: "dist/bin", splitting: false }),
   ...commands
     .filter(isLean)
@@ -47,6 +53,12 @@ await Promise.all([
       build({ ...bundled, entryPoints: [command], banner: {}, minify: true, chunkNames: `${command.out}-[hash]` }),
     ),
   build({ ...bundled, entryPoints: commands.filter((command) => !isLean(command)) }),
-  build({ ...common, entryPoints: named(globSync("harness/entries/*.ts")), outdir: "dist/lib", packages: "external" }),
+  build({
+    ...bundled,
+    entryPoints: named(globSync("harness/entries/*.ts")),
+    outdir: "dist/lib",
+    external: [...bundled.external, ...shared],
+  }),
 ]);
+writeFileSync("dist/LICENCES.txt", licenceNotices(builds.flatMap(({ metafile }) => Object.keys(metafile.inputs))));
 if (process.argv.includes("--types")) execSync("tsc --emitDeclarationOnly", { stdio: "inherit" });
