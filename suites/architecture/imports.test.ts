@@ -32,14 +32,12 @@ const layerOf = (folder) => LAYERS.findIndex((folders) => folders.includes(folde
 function faultsIn(file, text) {
   const folder = file.split("/")[0];
   if (layerOf(folder) < 0) return [`${file} is in no layer`];
-  const imports = [...text.matchAll(/^(?:import|export) (type )?[^;]*?from "([^"]+)"|\bimport\("([^"]+)"\)/gm)];
-  return imports.flatMap(([, typeOnly, named, loaded]) => {
+  const imports = [...text.matchAll(/^(?:import|export) [^;]*?from "([^"]+)"|\bimport\("([^"]+)"\)/gm)];
+  return imports.flatMap(([, named, loaded]) => {
     const source = named ?? loaded;
     if (CORE.includes(folder) && INPUT_OUTPUT.test(source)) return `${file} is core, but imports ${source}`;
     const target = source.startsWith(".") ? posix.join(posix.dirname(file), source).split("/")[0] : folder;
-    // A renderer knows the shape of the results that it renders.
-    const isAllowed = layerOf(target) <= layerOf(folder) || (typeOnly && folder === "report");
-    return isAllowed ? [] : `${file} imports outward, from ${source}`;
+    return layerOf(target) <= layerOf(folder) ? [] : `${file} imports outward, from ${source}`;
   });
 }
 
@@ -51,6 +49,7 @@ test("imports point inward, and the core does no input or output", () => {
 
 test.each([
   ["wire/a.ts", 'import { b } from "../protocol/b.ts";', "imports outward"],
+  ["report/a.ts", 'import type { B } from "../verify/b.ts";', "imports outward"],
   ["host/a.ts", 'const rows = await import("../vendors/catalogue.ts");', "imports outward"],
   ["recording/a.ts", 'import {\n  readFileSync,\n} from "node:fs";', "is core"],
   ["elsewhere/a.ts", "", "in no layer"],

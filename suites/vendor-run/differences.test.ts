@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { vendorText } from "../../harness/report/vendor.ts";
 import { mergeDifferences } from "../../harness/vendor-run/differences.ts";
+import { vendorText } from "../../harness/verify/vendor-report.ts";
 
 const change = (rank, subject, path, after = "b") => ({ rank, change: "changed", subject, path, before: "a", after });
 

@@ -1,7 +1,7 @@
+import { eventPrinter } from "../../host/event-printer.ts";
 import { redactEvent } from "../../host/event-redactor.ts";
 import type { DispatchEvent } from "../../host/events.ts";
 import type { HostOptions } from "../../host/options.ts";
-import { eventPrinter } from "../../report/host-events.ts";
 import { askerFor } from "./ask.ts";
 import { type FlagValues, numberFlag, UsageError } from "./command.ts";
 import type { Output } from "./output.ts";

@@ -1,9 +1,9 @@
 import { chooseRuntime } from "../../dispatch/runtime.ts";
-import type { VendorListing } from "../../report/vendor.ts";
 import { pinName } from "../../vendor-run/install.ts";
 import type { AdapterRow } from "../../vendor-run/row.ts";
 import { noteOn, SCENARIOS } from "../../vendor-run/scenarios.ts";
 import { LAUNCHES } from "../../vendors/launches.ts";
+import type { VendorListing } from "../../verify/vendor-report.ts";
 
 /** A vendor's pin, runtimes and gaps. One that cannot be installed has no `row`. */
 export function listingOf(name: string, row?: AdapterRow): VendorListing {

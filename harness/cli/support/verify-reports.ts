@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { junitXml } from "../../report/junit.ts";
-import { markdown } from "../../report/markdown.ts";
-import { junitCases } from "../../report/verify.ts";
 import { baselineText, budgetRows, goldenChanges } from "../../verify/baseline.ts";
 import type { Baseline } from "../../verify/budget-files.ts";
 import { type Ceiling, ceilingsByFile } from "../../verify/ceilings.ts";
+import { markdown } from "../../verify/markdown.ts";
+import { junitCases } from "../../verify/report.ts";
 import type { FileResult } from "../../verify/result.ts";
 import type { FlagValues } from "./command.ts";
 import type { Output } from "./output.ts";

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { redactorFor } from "../../redact/conversation.ts";
-import { failureText } from "../../report/checks.ts";
+import { failureText } from "../report.ts";
 import type { CheckResult } from "../result.ts";
 import { Runner } from "../runner.ts";
 import { type CheckSelection, select } from "../select.ts";

@@ -1,8 +1,8 @@
-import type { Check, FileResult } from "../verify/result.ts";
-import { clip, counted } from "./clip.ts";
-import type { JunitCase } from "./junit.ts";
-import { paint } from "./paint.ts";
-import { printable } from "./printable.ts";
+import { clip, counted } from "../report/clip.ts";
+import type { JunitCase } from "../report/junit.ts";
+import { paint } from "../report/paint.ts";
+import { printable } from "../report/printable.ts";
+import type { Check, FileResult } from "./result.ts";
 
 const MARKS = { pass: ["green", "ok  "], warn: ["yellow", "warn"], fail: ["red", "FAIL"] } as const;
 

@@ -1,10 +1,10 @@
 import { type Diff, RANKS, type Rank } from "../recording/diff.ts";
+import { counted } from "../report/clip.ts";
+import { diffText } from "../report/diff.ts";
+import { paint } from "../report/paint.ts";
+import { printable } from "../report/printable.ts";
 import type { SharedDifference } from "../vendor-run/differences.ts";
-import type { ScenarioResult } from "../verify/vendor.ts";
-import { counted } from "./clip.ts";
-import { diffText } from "./diff.ts";
-import { paint } from "./paint.ts";
-import { printable } from "./printable.ts";
+import type { ScenarioResult } from "./vendor.ts";
 
 /** What `vendor record` or `vendor check` found for one adapter. */
 export interface VendorResult {

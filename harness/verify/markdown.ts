@@ -1,8 +1,8 @@
-import type { BudgetRow, GoldenChange } from "../verify/baseline.ts";
-import type { FileResult } from "../verify/result.ts";
-import { clip, counted, grouped } from "./clip.ts";
-import { printable } from "./printable.ts";
-import { tallyOf } from "./verify.ts";
+import { clip, counted, grouped } from "../report/clip.ts";
+import { printable } from "../report/printable.ts";
+import type { BudgetRow, GoldenChange } from "./baseline.ts";
+import { tallyOf } from "./report.ts";
+import type { FileResult } from "./result.ts";
 
 export interface PullRequestReport {
   results: readonly FileResult[];

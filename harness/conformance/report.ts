@@ -1,9 +1,9 @@
-import type { CheckInfo, Status } from "../conformance/check.ts";
-import type { CheckResult } from "../conformance/result.ts";
-import { counted } from "./clip.ts";
-import type { JunitCase } from "./junit.ts";
-import { paint } from "./paint.ts";
-import { printable } from "./printable.ts";
+import { counted } from "../report/clip.ts";
+import type { JunitCase } from "../report/junit.ts";
+import { paint } from "../report/paint.ts";
+import { printable } from "../report/printable.ts";
+import type { CheckInfo, Status } from "./check.ts";
+import type { CheckResult } from "./result.ts";
 
 const COLOURS = { pass: "green", fail: "red", warn: "yellow", skip: "dim" } as const;
 const SUMMARY_WORDS: Record<Status, string> = { pass: "passed", fail: "failed", warn: "warned", skip: "skipped" };
