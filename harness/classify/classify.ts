@@ -41,7 +41,7 @@ export function classify(entries: Iterable<Entry>, options: ClassifyOptions = {}
   for (const entry of entries) {
     line = entry.line;
     if (entry.kind === "message") {
-      const frame = connection.observe(entry.from, entry.message, line);
+      const frame = connection.take(entry);
       const { kind, method, turn } = frame;
       if (kind === "request" && method === "session/prompt" && turn) prompts = Math.max(prompts, turn.index + 1);
       if (kind === "response" && !entry.message.error && (createsSession(method) || reopensSession(method))) {
@@ -58,7 +58,7 @@ export function classify(entries: Iterable<Entry>, options: ClassifyOptions = {}
         keep([{ outcome: "break", cause: "crash", message, evidence: { line, source: "process", rule: "crash" } }]);
       }
       keepSetUpFailure();
-      connection.restart();
+      connection.take(entry);
       stderr = "";
     }
   }

@@ -72,7 +72,7 @@ export function createWatcher(options: ClassifyOptions): TurnWatcher {
     },
     lastResult: (sessionId) => lastResults.get(sessionId),
     exited(message = "The agent exited."): TurnResult[] {
-      connection.restart();
+      connection.take({ kind: "restart", line: position });
       return kept(classifier.interrupt("crash", message, position));
     },
     stalled: (message = "The agent stayed silent.") => kept(classifier.interrupt("stalled", message, position)),

@@ -130,7 +130,7 @@ export class Peer {
     const { entries } = this.#options;
     const entry = entryOf(from, content, entries.length + 1, new Date().toISOString());
     entries.push(entry);
-    return entry.kind === "message" ? this.connection.observe(from, entry.message, entry.line) : undefined;
+    return this.connection.take(entry);
   }
 }
 

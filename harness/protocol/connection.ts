@@ -1,3 +1,4 @@
+import type { Entry } from "../wire/entry.ts";
 import { asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
 import { kindOf, type Message, type MessageKind, otherSide, type Side } from "../wire/message.ts";
 import { type Request, Session, type Turn } from "./session.ts";
@@ -41,7 +42,19 @@ export class Connection {
   readonly sessions: Map<string, Session> = new Map();
   #turnCount = 0;
 
-  /** Reads a message and takes it in. */
+  /**
+   * Takes in whatever happened, and says what it means if it is a message. An exit and a restart both end the agent's
+   * process, and the next message is a new one's. So look at what was left open before you hand over either.
+   */
+  take(entry: Entry & { kind: "message" }): Frame;
+  take(entry: Entry): Frame | undefined;
+  take(entry: Entry): Frame | undefined {
+    if (entry.kind === "message") return this.observe(entry.from, entry.message, entry.line);
+    if (entry.kind === "exit" || entry.kind === "restart") this.#forgetProcess();
+    return undefined;
+  }
+
+  /** Takes in a message that has no entry. */
   observe(from: Side, message: Message, line = 0): Frame {
     const frame = this.read(from, message, line);
     this.apply(frame);
@@ -100,7 +113,7 @@ export class Connection {
   }
 
   /** Forgets what a new agent process does not know. Turns go on being counted. */
-  restart(): void {
+  #forgetProcess(): void {
     this.host = undefined;
     this.agent = undefined;
     this.open.host.clear();

@@ -39,7 +39,8 @@ export class Linter {
   /** Requests that waited under one id, so that nobody can tell whose response is whose. */
   readonly #ambiguous = new WeakSet<Request>();
   #masked = false;
-  #died = false;
+  /** An exit is held back, since what it left open is judged by whether another process follows. */
+  #exit: (Entry & { kind: "exit" }) | undefined;
 
   constructor({ racing = false, ignore = [] }: LintOptions = {}) {
     const { connection } = this;
@@ -54,13 +55,14 @@ export class Linter {
   push(entry: Entry): void {
     const { connection } = this;
     if (entry.kind === "message") {
+      if (this.#exit) this.#restart(this.#exit);
       const frame = connection.read(entry.from, entry.message, entry.line);
       this.#take(frame);
       // After its finding, a response with a mistyped id counts as meant, or all that follows would seem wrong.
       const meant = frame.kind === "response" && !frame.request && connection.mistypedRequest(frame);
       if (meant) this.#take(connection.read(entry.from, { ...entry.message, id: meant.id }, entry.line));
-    } else if (entry.kind === "exit") this.#died = entry.code !== 0 || connection.openTurns().length > 0;
-    else if (entry.kind === "restart") this.#restart();
+    } else if (entry.kind === "exit") this.#exit = entry;
+    else if (entry.kind === "restart") this.#restart(entry);
     else if (entry.kind === "noise") {
       for (const { rule, act } of this.#watchers.noise) {
         const verdict = act(entry);
@@ -71,7 +73,8 @@ export class Linter {
 
   /** Judges what was left open, and returns all the findings in the order of their lines. */
   end(): Finding[] {
-    for (const { act } of this.#watchers.end) act(this.#died);
+    const died = this.#exit !== undefined && (this.#exit.code !== 0 || this.connection.openTurns().length > 0);
+    for (const { act } of this.#watchers.end) act(died);
     return this.findings.sort((a, b) => a.line - b.line);
   }
 
@@ -109,10 +112,10 @@ export class Linter {
     this.#report(rule, frame.version, frame.from, frame.line, verdict);
   }
 
-  #restart(): void {
+  #restart(entry: Entry): void {
     for (const { act } of this.#watchers.end) act(true);
-    this.connection.restart();
-    this.#died = false;
+    this.connection.take(entry);
+    this.#exit = undefined;
   }
 
   #report(rule: Rule, version: ProtocolVersion, blames: Side, line: number, message: string): void {

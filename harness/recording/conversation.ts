@@ -8,7 +8,7 @@ import { foreignFormatOf } from "./foreign.ts";
 import type { Header } from "./format.ts";
 import { fillJson, type PlaceholderValues, sampleValue } from "./placeholders.ts";
 import { contentLines, parseObject, type Source } from "./source.ts";
-import { toHeader, toStep } from "./steps.ts";
+import { entryOfStep, toHeader, toStep } from "./steps.ts";
 
 /** A recording or a capture, as what happened in it. */
 export interface Conversation {
@@ -83,15 +83,13 @@ function* recordingEntries(source: Source, exact: boolean): Generator<Entry> {
     const step = toStep(parseObject(text, place, parse), place);
     if ("agent" in step) yield messageEntry("agent", step.agent, line);
     else if ("host" in step) yield messageEntry("host", step.host, line);
-    else if ("wait" in step) yield { kind: "wait", ms: step.wait, line };
-    else if ("stderr" in step) yield { kind: "stderr", text: step.stderr, line };
     else if ("raw" in step) {
       const from = step.from ?? "agent";
       const complete: Line[] = raw[from].push(Buffer.from(step.raw, "base64"));
       for (const content of complete) yield entryOf(from, content, line, undefined, parse);
     } else {
-      yield* unterminated();
-      yield "exit" in step ? { kind: "exit", code: step.exit, line } : { kind: "restart", line };
+      if ("exit" in step || "restart" in step) yield* unterminated();
+      yield entryOfStep(step, line);
     }
   }
   yield* unterminated();

@@ -129,6 +129,17 @@ export function stepOf(entry: Entry): Step {
   }
 }
 
+/** The entry for a step as it is written. Raw bytes count as noise, whatever lines they hold. */
+export function entryOfStep(step: Step, line = 0): Entry {
+  if ("agent" in step) return { kind: "message", from: "agent", message: step.agent, line };
+  if ("host" in step) return { kind: "message", from: "host", message: step.host, line };
+  if ("wait" in step) return { kind: "wait", ms: step.wait, line };
+  if ("stderr" in step) return { kind: "stderr", text: step.stderr, line };
+  if ("raw" in step)
+    return { kind: "noise", from: step.from ?? "agent", content: Buffer.from(step.raw, "base64"), line };
+  return "exit" in step ? { kind: "exit", code: step.exit, line } : { kind: "restart", line };
+}
+
 /** A recording as the text of its file. */
 export function formatRecording({ header, steps }: Recording): string {
   return `${[header, ...steps].map(stringifyExact).join("\n")}\n`;

@@ -23,12 +23,12 @@ export class Scrubber {
   }
 
   push(entry: Entry): void {
-    const frame = entry.kind === "message" ? this.#connection.observe(entry.from, entry.message) : undefined;
+    if (entry.kind === "exit" || entry.kind === "restart") this.#breakOff();
+    const frame = this.#connection.take(entry);
     const chunk = chunkOf(entry, frame);
-    if (frame || entry.kind === "exit" || entry.kind === "restart") this.#breakOff(frame);
+    if (frame) this.#breakOff(frame);
     this.#joiner.push({ entry: chunk ? entry : this.#redactor.entry(entry, frame?.method), chunk });
     if (frame?.session && frame.ends.length > 0) this.#joiner.close(frame.session.id);
-    if (entry.kind === "restart") this.#connection.restart();
   }
 
   end(): void {

@@ -32,7 +32,7 @@ export function arrange(source: Source, dialect: AcpDialect, redactor: Redactor)
     const row = rowAt.get(line) ?? builder.rows.at(-1);
     if (row) row.findings = [...(row.findings ?? []), finding];
   }
-  const { host, agent, version } = builder.connection;
+  const { host, agent, version } = builder.peers;
   const timeline = {
     file: source.file,
     host: nameOf(host),

@@ -55,9 +55,9 @@ function passagesOf({ entries }: HostRun): string[] {
   const connection = new Connection();
   const passages = [""];
   for (const entry of entries) {
-    if (entry.kind === "restart") connection.restart();
-    if (entry.kind !== "message" || (entry.from === "host" && entry.message.id === undefined)) continue;
-    const frame = connection.observe(entry.from, entry.message);
+    if (entry.kind === "message" && entry.from === "host" && entry.message.id === undefined) continue;
+    const frame = connection.take(entry);
+    if (!frame) continue;
     if (speakerOf(frame.updateKind) === "agent" && !frame.session?.replaying) {
       passages.push(passages.pop() + textOf(frame.update?.content));
     } else if (!racingKindOf(frame) && !frame.method?.startsWith("_")) passages.push("");

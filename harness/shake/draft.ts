@@ -4,7 +4,7 @@ import { readHeader } from "../recording/conversation.ts";
 import { FORMAT_VERSION, type Header, type Modifiers, type Step } from "../recording/format.ts";
 import { splitText } from "../recording/placeholders.ts";
 import { parseObject, type Source } from "../recording/source.ts";
-import { toStep } from "../recording/steps.ts";
+import { entryOfStep, toStep } from "../recording/steps.ts";
 import { stepLines } from "../replay/script/script.ts";
 import { parseExact } from "../wire/exact-json.ts";
 import { asObject, asString } from "../wire/json.ts";
@@ -34,9 +34,7 @@ export function draftOf(source: Source): Draft {
   for (const place of stepLines(source)) {
     const step: DraftStep["step"] = toStep(parseObject(place.text, place, parseExact), place);
     splitText(place.text, place);
-    if ("restart" in step) connection.restart();
-    const from = "host" in step ? "host" : "agent";
-    const frame = from in step ? connection.observe(from, asObject(asObject(step)[from]), place.line) : undefined;
+    const frame = connection.take(entryOfStep(step, place.line));
     // A step beside raw bytes may be part of their line, and an optional one may never be played.
     const isFixed = step.optional || step.repeat || "raw" in (slots.at(-1)?.step ?? {});
     slots.push({ step, line: place.line, frame, free: frame?.from === "agent" && !isFixed });

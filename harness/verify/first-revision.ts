@@ -5,6 +5,7 @@ import type { Header, Step } from "../recording/format.ts";
 import { kindOfField } from "../recording/normalise/fields.ts";
 import { escapeText, sampleOf } from "../recording/placeholders.ts";
 import { RACING_KINDS, racingKindOf } from "../recording/racing.ts";
+import { entryOfStep } from "../recording/steps.ts";
 import { Bindings } from "../replay/player/bindings.ts";
 
 // Revision 1 of the normaliser did not keep where a racing frame came, nor what looked changeable in content. A live
@@ -33,9 +34,7 @@ export function withRacersLast(side: Compared): Compared {
     for (const racers of held.values()) steps.push(...racers.splice(0));
   };
   for (const step of side.recording.steps) {
-    if ("restart" in step) connection.restart();
-    if ("host" in step) connection.observe("host", step.host);
-    const frame = "agent" in step ? connection.observe("agent", step.agent) : undefined;
+    const frame = connection.take(entryOfStep(step));
     const kind = frame && racingKindOf(frame);
     const racers = kind && held.get(kind);
     if (frame?.ends.length) release();

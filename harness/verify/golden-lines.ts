@@ -54,9 +54,9 @@ class JoinedEvents {
   #last: SessionEvent | undefined;
 
   push(entry: Entry): void {
-    if (entry.kind === "restart") this.#connection.restart();
-    if (entry.kind !== "message") return;
-    for (const event of this.#reader.read(this.#connection.observe(entry.from, entry.message, entry.line))) {
+    const frame = this.#connection.take(entry);
+    if (!frame) return;
+    for (const event of this.#reader.read(frame)) {
       const last = this.#last;
       if (last && "text" in last && "text" in event && continues(last, event)) last.text += event.text;
       else {

@@ -24,9 +24,8 @@ export function measure(entries: Iterable<Entry & { bytes?: number }>, sender: S
   const connection = new Connection();
   const sizes: Sizes = { ...noSize(), turns: [] };
   for (const entry of entries) {
-    if (entry.kind === "restart") connection.restart();
+    const turn = connection.take(entry)?.turn;
     if (entry.kind !== "message" && entry.kind !== "noise") continue;
-    const turn = entry.kind === "message" ? connection.observe(entry.from, entry.message).turn : undefined;
     if (turn) sizes.turns[turn.index] ??= noSize();
     if (sender !== "recording" && sender !== entry.from) continue;
     const bytes = entry.bytes ?? bytesOf(entry);

@@ -97,7 +97,7 @@ function cellOf(row: AdapterRow, name: string): Cell {
   const { entries } = openConversation(packagePath(`recordings/${row.name}/${name}.acp.jsonl`));
   const connection = new Connection();
   const frames = [...entries]
-    .flatMap((entry) => (entry.kind === "message" ? connection.observe(entry.from, entry.message) : []))
+    .flatMap((entry) => connection.take(entry) ?? [])
     .filter((_frame, at, all) => all.slice(0, at).some(({ method }) => method === "session/prompt"));
   const speech = frames.filter(({ updateKind }) => speakerOf(updateKind) === "agent");
   const rest = frames.filter((frame) => !speech.includes(frame) && frame.updateKind !== "usage_update");

@@ -2,6 +2,7 @@ import { Connection, type Frame } from "../../protocol/connection.ts";
 import { asObject, isObject, type JsonObject } from "../../wire/json.ts";
 import type { Recording, Step } from "../format.ts";
 import { racingKindOf } from "../racing.ts";
+import { entryOfStep } from "../steps.ts";
 import type { Alignable } from "./align.ts";
 import { unnumbered } from "./ids.ts";
 
@@ -23,13 +24,12 @@ export function itemsOf({ steps }: Recording): DiffItem[] {
   for (const [index, step] of steps.entries()) {
     const line = index + 2;
     if ("wait" in step) continue;
-    if (!("host" in step || "agent" in step)) {
-      if ("restart" in step) connection.restart();
+    const frame = connection.take(entryOfStep(step, line));
+    if (!frame) {
       items.push(processItem(step, line));
       run = undefined;
       continue;
     }
-    const frame = "host" in step ? connection.observe("host", step.host) : connection.observe("agent", step.agent);
     const item = messageItem(frame, line);
     if (racingKindOf(frame)) item.racing = true;
     const text = frame.updateKind?.endsWith("_chunk") ? asObject(frame.update?.content).text : undefined;

@@ -17,7 +17,7 @@ export function* jsonRpcLines(source: Source): Generator<Captured> {
     const message = parseObject(place.text, place, parseExact);
     if (kindOf(message) === "invalid")
       throw new InputError("this is not a JSON-RPC message. Remove it, or check --from.", place);
-    if (message.method === "initialize") connection.restart();
+    if (message.method === "initialize") connection.take({ kind: "restart", line: place.line });
     const from = senderOf(message, connection);
     connection.observe(from, message, place.line);
     yield { value: { from, line: place.text }, place };

@@ -179,7 +179,7 @@ export class Normaliser {
 
   #takeMessage(given: Entry & { kind: "message" }): void {
     const busy = given.from === "host" && this.#isAwaited;
-    const frame = this.#connection.observe(given.from, given.message, given.line);
+    const frame = this.#connection.take(given);
     const { method, session } = frame;
     const chunk = chunkOf(given, frame);
     this.#breakOff(frame);
@@ -272,7 +272,7 @@ export class Normaliser {
     } else if (entry.kind === "restart") this.#send({ entry });
     this.#stderr = "";
     this.#requestIds = new RequestIds();
-    this.#connection.restart();
+    this.#connection.take(entry);
   }
 
   #meetAgent(): void {

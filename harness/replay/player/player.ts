@@ -168,7 +168,7 @@ export class Player {
   peerEnded(): void {
     const due = this.#queue.head;
     this.#expectations.clear();
-    if (this.side === "host" || this.verdict.status === "consumed") this.#live.restart();
+    if (this.side === "host" || this.verdict.status === "consumed") this.#live.take({ kind: "restart", line: 0 });
     if (this.side === "host" && !due?.awaited) return;
     if (this.side === "host" && due && isExit(due)) {
       due.done = true;
@@ -225,7 +225,7 @@ export class Player {
   }
 
   #forget(): void {
-    this.#live.restart();
+    this.#live.take({ kind: "restart", line: 0 });
     this.#expectations.clear();
     this.#heard.clear();
   }

@@ -3,7 +3,7 @@ import { createsSession } from "../../protocol/versions.ts";
 import type { Step } from "../../recording/format.ts";
 import { splitText } from "../../recording/placeholders.ts";
 import { parseObject, type SourceLine } from "../../recording/source.ts";
-import { toStep } from "../../recording/steps.ts";
+import { entryOfStep, toStep } from "../../recording/steps.ts";
 import { parseExact } from "../../wire/exact-json.ts";
 import { asArray, isObject, type Json, type JsonObject } from "../../wire/json.ts";
 import { type Line, LineSplitter } from "../../wire/lines.ts";
@@ -115,11 +115,11 @@ export class StepPlanner {
     planned.step = step;
     planned.awaited = actorOf(step) === otherSide(this.#side);
     planned.essential = "raw" in step || (planned.awaited && "exit" in step);
-    if ("restart" in step) {
-      this.hasRestart = true;
-      this.#connection.restart();
+    this.hasRestart ||= "restart" in step;
+    if (!("raw" in step)) {
+      this.#connection.take(entryOfStep(step));
+      return;
     }
-    if (!("raw" in step)) return;
     const bytes = Buffer.from(step.raw, "base64");
     // A blank line is no message, and a live agent's stray output is left to whoever compares the two conversations.
     if (planned.awaited) planned.done = this.#side === "host" || !bytes.toString().trim();

@@ -2,7 +2,7 @@ import { Connection, type Frame } from "../../protocol/connection.ts";
 import { createsSession, reopensSession, textOf } from "../../protocol/versions.ts";
 import { fillJson, type PlaceholderValues, sampleValue } from "../../recording/placeholders.ts";
 import { parseObject } from "../../recording/source.ts";
-import { toStep } from "../../recording/steps.ts";
+import { entryOfStep, toStep } from "../../recording/steps.ts";
 import type { Place } from "../../wire/input-error.ts";
 import { asString } from "../../wire/json.ts";
 import { permissionOf } from "../player/match.ts";
@@ -38,15 +38,12 @@ export function factsOf(script: Script, cwd: string): ScriptFacts {
   for (const place of stepLines(sourceOf(script))) {
     const step = toStep(parseObject(fillJson(place.text, values, place), place), place);
     if ("wait" in step) facts.waitMs += step.wait;
-    if ("restart" in step) {
-      connection.restart();
-      broke = true;
-    }
-    if (!("host" in step || "agent" in step)) continue;
-    const frame = "host" in step ? connection.observe("host", step.host) : connection.observe("agent", step.agent);
+    broke ||= "restart" in step;
+    const frame = connection.take(entryOfStep(step));
+    if (!frame) continue;
     const at = { file: place.file, line: place.line };
     files.take(frame, at);
-    if (frame.from !== "host" || step.optional || step.repeat) continue;
+    if (!("host" in step) || step.optional || step.repeat) continue;
     const take = (name: HostPlaceholder, value: string | undefined): void => {
       if (value === undefined || facts.places.has(name)) return;
       facts.values[name] = value;

@@ -12,9 +12,11 @@ type Speech = Extract<SessionEvent, { type: "text" | "thought" | "history" }>;
 
 /** Gathers entries into rows: chunks are joined, a tool call keeps one row, and requests meet their responses. */
 export class RowBuilder {
-  readonly connection: Connection = new Connection();
   readonly rows: Row[] = [];
-  readonly #events = new EventReader(this.connection);
+  /** Who spoke last. The connection forgets that when the process ends. */
+  peers: Pick<Connection, "host" | "agent" | "version"> = { host: undefined, agent: undefined, version: 1 };
+  readonly #connection = new Connection();
+  readonly #events = new EventReader(this.#connection);
   readonly #requests = new WeakMap<Request, number>();
   readonly #tools = new WeakMap<Session, Map<string, Row>>();
   /** The row that more chunks of the same message, or more log lines, would extend. */
@@ -27,8 +29,10 @@ export class RowBuilder {
     return row;
   }
 
-  #message({ from, message, line }: Entry & { kind: "message" }): Row {
-    const frame = this.connection.observe(from, message, line);
+  #message(entry: Entry & { kind: "message" }): Row {
+    const frame = this.#connection.take(entry);
+    const { host, agent, version } = this.#connection;
+    this.peers = { host, agent, version };
     const [event] = this.#events.read(frame);
     const turn = frame.turn && frame.turn.index + 1;
     if (event?.type === "text" || event?.type === "thought" || event?.type === "history") {
@@ -36,7 +40,7 @@ export class RowBuilder {
     }
     const tool = this.#tool(frame, turn);
     if (tool) return tool;
-    const row = this.#add({ from, ...describe(frame, event), turn, lines: [] });
+    const row = this.#add({ from: frame.from, ...describe(frame, event), turn, lines: [] });
     if (frame.request) this.#pair(row, frame.request, frame.kind === "request");
     return row;
   }
@@ -73,6 +77,7 @@ export class RowBuilder {
   }
 
   #process(entry: Exclude<Entry, { kind: "message" }>): Row {
+    this.#connection.take(entry);
     const row: Row = { from: "agent", kind: "process", label: entry.kind, lines: [] };
     switch (entry.kind) {
       case "stderr": {
@@ -87,7 +92,6 @@ export class RowBuilder {
       case "wait":
         return this.#add({ ...row, kind: "status", summary: `${entry.ms} ms` });
       case "restart":
-        this.connection.restart();
         return this.#add(row);
     }
   }
