@@ -1,9 +1,9 @@
-import { mkdtempSync } from "node:fs";
-import { availableParallelism, tmpdir } from "node:os";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
 import pLimit from "p-limit";
 import { writeText } from "../files/write.ts";
+import { within } from "../live/deadline.ts";
+import { ScratchFolder } from "../live/scratch-folder.ts";
 import type { Finding } from "../protocol/finding.ts";
 import { RECORDING_SUFFIX } from "../recording/format.ts";
 import { type NormaliseOptions, writeNormalised } from "../recording/normalise.ts";
@@ -65,8 +65,7 @@ export class Runner<S extends CheckSubject> {
       await working(() => {
         result = run(check);
         // A check that takes far longer than usual is waiting, for a hung program perhaps, and needs no core.
-        const waiting = usualMs === undefined ? [] : [delay(1000 + 4 * usualMs, undefined, { ref: false })];
-        return Promise.race([result, ...waiting]);
+        return within(1000 + 4 * (usualMs ?? Infinity), result);
       });
       return result as Promise<CheckResult>;
     };
@@ -109,7 +108,7 @@ export class Runner<S extends CheckSubject> {
 
   #save(id: string, entries: Entry[]): string {
     const { agents, home, redactor } = this.#options;
-    this.#folder ??= mkdtempSync(join(tmpdir(), "acp-replay-failures-"));
+    this.#folder ??= new ScratchFolder("acp-replay-failures-").path;
     const file = join(this.#folder, id + RECORDING_SUFFIX);
     const header = { description: `check ${this.#target.side} ${id}` };
     const parts: string[] = [];

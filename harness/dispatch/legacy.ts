@@ -21,7 +21,6 @@ interface LegacyRun {
 }
 
 const CANCEL_GRACE_MS = 5000;
-const DRAIN_MS = 1000;
 
 /** Runs an account's plain command as it is, with the prompt on its stdin. If it fails, the dialect reads its output. */
 export async function runLegacy({
@@ -44,8 +43,7 @@ export async function runLegacy({
     tree.signal("SIGINT");
     await within(CANCEL_GRACE_MS, tree.exited, clock);
   }
-  await tree.end();
-  await within(DRAIN_MS, tree.closed);
+  await tree.stop();
   stdout.end();
   stderr.end();
   if (!finished) return cancelled();

@@ -4,12 +4,11 @@ import {
   type TerminalExitStatus,
   type TerminalOutputResponse,
 } from "@agentclientprotocol/sdk";
-import { within } from "../live/deadline.ts";
 import { type ProcessTree, spawnTree } from "../live/process-tree.ts";
 
 /** The most output that is kept of one command, whatever the agent asks for. */
 const OUTPUT_LIMIT_BYTES = 16 * 2 ** 20;
-/** A command's background child may hold its output open for ever, so the rest of it gets only this long. */
+/** The agent waits this long for each command that leaves a child in the background, so it is kept short. */
 const DRAIN_MS = 500;
 
 /** The commands that one agent process has had us start. */
@@ -66,8 +65,7 @@ class Terminal {
     tree.stdin.end();
     // Each stream is decoded alone, so that one cannot cut into a character of the other.
     for (const stream of [tree.stdout, tree.stderr]) stream.setEncoding("utf8").on("data", (text) => this.#keep(text));
-    this.exited = tree.exited.then(async ({ code, signal }) => {
-      await within(DRAIN_MS, tree.closed);
+    this.exited = tree.drained(DRAIN_MS).then(({ code, signal }) => {
       this.#status = { exitCode: signal ? null : code, signal: signal ?? null };
       return this.#status;
     });

@@ -42,6 +42,16 @@ export function within<Value>(
   return Promise.race([promise, timeUp]).finally(callOff);
 }
 
+/** Waits for something that sends no event, by looking every `everyMs`. Says whether it held within `ms`. */
+export async function holdsWithin(ms: number, holds: () => boolean, everyMs = 50): Promise<boolean> {
+  const until = performance.now() + ms;
+  while (!holds()) {
+    if (performance.now() >= until) return false;
+    await new Promise<void>((resolve) => systemClock.after(everyMs, resolve));
+  }
+  return true;
+}
+
 /** Calls `act` when `ms` pass without a restart. It keeps one timer, however many frames restart it. */
 export class Deadline {
   readonly #clock: Clock;

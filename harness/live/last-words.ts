@@ -20,7 +20,7 @@ export function lastWords(output: string, redactor: Redactor, limits: ExcerptLim
   const { characters = 2000, lines = Infinity, wholeLines, unfinished } = limits;
   const text = redactor.text(output.slice(-KEPT_CHARACTERS), unfinished).trimEnd();
   const isCut = text.length >= characters || output.length >= KEPT_CHARACTERS;
-  const shown = text.slice(-characters).split("\n");
-  if (wholeLines && isCut) shown.shift();
-  return shown.slice(-lines).join("\n").trimStart();
+  const end = text.slice(-characters);
+  const shown = wholeLines && isCut ? end.replace(/^[^\n]*/, "") : end;
+  return shown.trimStart().split("\n").slice(-lines).join("\n");
 }

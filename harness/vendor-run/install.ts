@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { execa } from "execa";
 import { readText } from "../files/read.ts";
 import { writeText } from "../files/write.ts";
+import { ScratchFolder } from "../live/scratch-folder.ts";
 import { InputError } from "../wire/input-error.ts";
 
 /** An npm package at an exact version. */
@@ -73,7 +74,8 @@ function cacheFolder(): string {
 // The folder appears whole or not at all, so installs may be interrupted, or run side by side.
 async function installInto(folder: string, dependencies: object, lock: string | undefined): Promise<void> {
   mkdirSync(cacheFolder(), { recursive: true });
-  const draft = mkdtempSync(`${folder}.draft-`);
+  const scratch = new ScratchFolder(`${basename(folder)}.draft-`, dirname(folder));
+  const draft = scratch.path;
   try {
     writeText(join(draft, "package.json"), JSON.stringify({ name: "pinned", private: true, dependencies }));
     if (lock) writeText(join(draft, "package-lock.json"), lock);
@@ -84,7 +86,7 @@ async function installInto(folder: string, dependencies: object, lock: string | 
   } catch (error) {
     if (!existsSync(folder)) throw error;
   } finally {
-    rmSync(draft, { recursive: true, force: true });
+    scratch.remove();
   }
 }
 

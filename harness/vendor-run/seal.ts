@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { closeSync, openSync, readdirSync, readlinkSync } from "node:fs";
 import type { Server } from "node:net";
-import { setTimeout } from "node:timers/promises";
+import { holdsWithin } from "../live/deadline.ts";
 import { InputError } from "../wire/input-error.ts";
 
 /** A network namespace that has loopback and nothing else. */
@@ -72,7 +72,7 @@ async function empty(namespace: string): Promise<void> {
     }
   };
   const pids = (): string[] => readdirSync("/proc").filter((name) => /^\d+$/.test(name));
-  while (pids().filter(endIfInside).length > 0) await setTimeout(10);
+  await holdsWithin(Infinity, () => pids().filter(endIfInside).length === 0, 10);
 }
 
 function cannotSeal(reason: string): InputError {

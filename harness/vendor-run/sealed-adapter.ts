@@ -1,6 +1,7 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { writeText } from "../files/write.ts";
+import { ScratchFolder } from "../live/scratch-folder.ts";
 import type { ModelScenario } from "../model-api/scenario.ts";
 import { type RunningModel, startModel } from "../model-api/start.ts";
 import { fillTemplate } from "../model-api/template.ts";
@@ -43,9 +44,8 @@ export async function sealAdapter(
   const network = await seal();
   const model = await startModel({ scenario, apis: row.apis, tools: row.tools, holdTitles: true }, network?.listener);
   // Not TMPDIR: agents count the path's length among their tokens, and read instructions from the folders above it.
-  const root = realpathSync(mkdtempSync("/tmp/acp-replay-"));
-  const [home, cwd, temporary] = [join(root, "home"), join(root, "workspace"), join(root, "tmp")];
-  for (const folder of [home, cwd, temporary]) mkdirSync(folder);
+  const scratch = new ScratchFolder("acp-replay-", realpathSync("/tmp"));
+  const [home, cwd, temporary] = [scratch.add("home"), scratch.add("workspace"), scratch.add("tmp")];
 
   const platform = `${process.platform}-${process.arch}`;
   const values = { url: model.url, key: MADE_UP_KEY, home, modules: modules ?? "", platform };
@@ -74,7 +74,7 @@ export async function sealAdapter(
     async close(): Promise<void> {
       await network?.close();
       await model.close();
-      rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+      scratch.remove();
     },
   };
 }

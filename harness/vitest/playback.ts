@@ -1,4 +1,4 @@
-import { setTimeout as delay } from "node:timers/promises";
+import { holdsWithin } from "../live/deadline.ts";
 import { Refusal } from "../replay/player/effects.ts";
 import type { Verdict } from "../replay/player/verdict.ts";
 import { type AgentStreams, type InProcessAgent, replayStreams } from "../replay/run/in-process.ts";
@@ -72,9 +72,7 @@ export class Playback implements Replay {
 
   async #spawnedVerdict(): Promise<Verdict> {
     const staged = this.#staged;
-    const until = performance.now() + CATCH_UP_MS;
-    while (staged && (staged.verdict()?.status ?? "pending") === "pending" && performance.now() < until)
-      await delay(20);
+    if (staged) await holdsWithin(CATCH_UP_MS, () => (staged.verdict()?.status ?? "pending") !== "pending", 20);
     return staged?.verdict() ?? unstarted(this.#script);
   }
 

@@ -36,3 +36,26 @@ test("a program that is not there is an input error", async () => {
     'cannot start "no-such-program": no such file or directory. Check the command and its folder.',
   );
 });
+
+test("a program that leaves when its stdin closes gets no signal, and its last output is kept", async () => {
+  const { tree } = await leaving("echo $$; cat; echo saved é >&2; exit 3");
+  expect(await tree.stop({ graceMs: 60_000 })).toEqual({ code: 3, signal: undefined, byItself: true });
+  expect(tree.stderrTail).toBe("saved é\n");
+});
+
+test("a program that stays is ended after its grace", async () => {
+  const { tree } = await leaving("echo $$; exec sleep 600");
+  expect(await tree.stop({ graceMs: 1 })).toEqual({ code: 143, signal: "SIGTERM", byItself: false });
+});
+
+test("a child that holds the output open does not hold up the wait for it", async () => {
+  const { tree, pid } = await leaving("sleep 600 & echo $!");
+  expect(await tree.drained(1)).toMatchObject({ code: 0 });
+  expect(processInfo(pid)).toBeDefined();
+});
+
+test("only the end of a long stderr is kept", async () => {
+  const { tree } = await leaving("echo $$; head -c 300000 /dev/zero >&2; echo end >&2");
+  await tree.stop({ graceMs: 60_000 });
+  expect([tree.stderrTail.length, tree.stderrTail.slice(-4)]).toEqual([2 ** 16, "end\n"]);
+});

@@ -1,4 +1,4 @@
-import { setTimeout as delay } from "node:timers/promises";
+import { holdsWithin } from "../../live/deadline.ts";
 import type { Frame } from "../../protocol/connection.ts";
 import { skip } from "../check.ts";
 import { isOutput } from "./answers.ts";
@@ -32,12 +32,9 @@ export const toolRunning: CancelPoint = async (turn, { agent, services, peer }) 
     return running ?? skip("The agent ran no tool.");
   }
   // Adapters report a tool as running at different points, so the process itself is the sign.
-  for (
-    const until = Date.now() + agent.timeoutMs;
-    Date.now() < until && !turn.end && !peer.ended;
-    await delay(POLL_MS)
-  ) {
-    if (turn.frames.some(inTerminal) || agent.tree.members().some(({ name }) => name === ENDLESS_PROGRAM)) return true;
-  }
+  const runs = (): boolean =>
+    turn.frames.some(inTerminal) || agent.tree.members().some(({ name }) => name === ENDLESS_PROGRAM);
+  const isOver = (): boolean => Boolean(turn.end || peer.ended);
+  if ((await holdsWithin(agent.timeoutMs, () => isOver() || runs(), POLL_MS)) && !isOver()) return true;
   return skip("The agent did not run the command that its model asked for.");
 };

@@ -1,4 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { within } from "../../live/deadline.ts";
 import type { Frame } from "../../protocol/connection.ts";
 import { asString, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Message } from "../../wire/message.ts";
@@ -86,7 +87,7 @@ export class FakeHost {
   async caughtUp(probe: Frame = this.probe()): Promise<void> {
     const answered = this.responseTo(probe);
     if (this.agent.survey.answersProbes) await answered;
-    else await Promise.race([answered, delay(PROBE_MS, undefined, { ref: false })]);
+    else await within(PROBE_MS, answered);
   }
 
   /** Gives late frames the time to come. */

@@ -1,7 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { ScratchFolder } from "../../live/scratch-folder.ts";
 import type { ModelApi } from "../../model-api/api.ts";
 import type { ModelStep } from "../../model-api/scenario.ts";
 import type { RunningModel } from "../../model-api/start.ts";
@@ -24,9 +21,8 @@ export function commandStages(argv: readonly string[], known: KnownApis): Launch
   };
   return async ({ freshHome, failure }) => {
     const model = failure && (await serve(failure));
-    const root = realpathSync(mkdtempSync(join(tmpdir(), "acp-replay-")));
-    const [workspace, home] = [join(root, "workspace"), join(root, "home")];
-    for (const folder of [workspace, home]) mkdirSync(folder);
+    const scratch = new ScratchFolder();
+    const [workspace, home] = [scratch.add("workspace"), scratch.add("home")];
     return {
       argv,
       env: { ...(freshHome ? withHome(home) : process.env), ...(model && known.variables(model.url)) },
@@ -36,7 +32,11 @@ export function commandStages(argv: readonly string[], known: KnownApis): Launch
       release: () => model?.release(),
       async close(): Promise<void> {
         await model?.close();
-        await rm(root, { recursive: true, force: true, maxRetries: 5 }).catch(() => {});
+        try {
+          scratch.remove();
+        } catch {
+          // An agent may leave a folder that we cannot empty, which must not cost the check its result.
+        }
       },
     };
   };

@@ -1,3 +1,4 @@
+import { lastWords } from "../../live/last-words.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import type { Redactor } from "../../redact/redactor.ts";
 import type { Entry } from "../../wire/entry.ts";
@@ -54,10 +55,7 @@ function refuseIfDead(surveys: Survey[], redactor: Redactor): void {
   );
   const [exit] = exits;
   if (exit?.kind !== "exit" || exits.includes(undefined)) return;
-  const said = redactor
-    .text(surveys[0]?.stderr ?? "")
-    .trim()
-    .slice(-2000);
+  const said = lastWords(surveys[0]?.stderr ?? "", redactor);
   throw new InputError(
     `the agent exited with ${exit.code} before its first message. Check the command.${said ? ` It said:\n${said}` : ""}`,
   );

@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { within } from "../../live/deadline.ts";
+import { lastWords } from "../../live/last-words.ts";
 import type { ProcessInfo } from "../../live/process-table.ts";
 import type { Exit } from "../../live/process-tree.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
@@ -12,7 +14,6 @@ import { FakeAgent } from "./fake-agent.ts";
 import type { CheckedHost, HostOutput, Setup } from "./host.ts";
 import { outcomeLine, unescaped } from "./printed.ts";
 import { relayCommand, serveRelays } from "./relay-server.ts";
-import { settlesWithin } from "./settles-within.ts";
 import { ANSWER } from "./turn.ts";
 
 /** How to start a host. All its checks share one. */
@@ -81,7 +82,7 @@ export class HostUnderTest implements CheckedHost {
     this.#cleanups.push(host.end);
     const gone = host.tree.exited.then(async (exit) => {
       // What the host leaves running may hold a pipe open for ever.
-      await settlesWithin(Promise.all([relays.drained(), host.tree.closed]), timeoutMs());
+      await within(timeoutMs() / 2, Promise.all([relays.drained(), host.tree.closed]));
       agent.hostEnded(exit.signal ? `the host died of ${exit.signal}` : `the host exited with ${exit.code}`);
       return exit;
     });
@@ -151,7 +152,7 @@ export class HostUnderTest implements CheckedHost {
   async #refuseIfDead(advice: string): Promise<void> {
     const { agent, gone } = this.#started;
     if (await agent.started()) return;
-    const said = this.#command.redactor.text(this.output()).slice(-2000);
+    const said = lastWords(this.output(), this.#command.redactor);
     throw new InputError(
       `the host exited with ${(await gone).code} and did not start its agent.\n${advice}${said && `\nIt said:\n${said}`}`,
     );

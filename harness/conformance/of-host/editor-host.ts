@@ -1,6 +1,5 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import type { ProcessInfo } from "../../live/process-table.ts";
+import { ScratchFolder } from "../../live/scratch-folder.ts";
 import type { Entry } from "../../wire/entry.ts";
 import { skip } from "../check.ts";
 import { FakeAgent } from "./fake-agent.ts";
@@ -16,7 +15,7 @@ export class EditorHost implements CheckedHost {
   /** What only the host's user can confirm. */
   readonly unseen: string[] = [];
   #agent: FakeAgent | undefined;
-  #folder: string | undefined;
+  #folder: ScratchFolder | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   readonly #inputEnded = new Promise<void>((resolve) => process.stdin.once("close", resolve).once("end", resolve));
   readonly #tell: (line: string) => void;
@@ -52,8 +51,8 @@ export class EditorHost implements CheckedHost {
 
   folder(): string {
     const cwd = this.#agent?.turns[0]?.prompt.session?.cwd ?? skip("The host's session has no folder.");
-    this.#folder ??= mkdtempSync(join(cwd, "acp-replay-check-"));
-    return this.#folder;
+    this.#folder ??= new ScratchFolder("acp-replay-check-", cwd);
+    return this.#folder.path;
   }
 
   interrupt(): void {
@@ -73,7 +72,7 @@ export class EditorHost implements CheckedHost {
   }
 
   async close(): Promise<void> {
-    if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
+    this.#folder?.remove();
   }
 
   /** Stays until the host leaves, and gives the exit code. After a `failure`, every open prompt gets it as an error. */

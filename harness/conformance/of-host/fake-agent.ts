@@ -1,6 +1,8 @@
+import { EventEmitter, once } from "node:events";
+import { within } from "../../live/deadline.ts";
 import type { Frame } from "../../protocol/connection.ts";
 import type { Entry } from "../../wire/entry.ts";
-import { CheckStop, fail, skip } from "../check.ts";
+import { fail, skip } from "../check.ts";
 import { Peer } from "../peer.ts";
 import { answerPlainly } from "./handshake.ts";
 import type { Setup } from "./host.ts";
@@ -29,7 +31,7 @@ export class FakeAgent {
   readonly #setup: Setup;
   readonly #entries: Entry[];
   readonly #timeoutMs: () => number;
-  readonly #waiters = new Set<(progress: boolean) => void>();
+  readonly #changes = new EventEmitter();
   #taken = 0;
   #answerEach: ((turn: FakeTurn) => void) | undefined;
   #hostGone: string | undefined;
@@ -56,7 +58,7 @@ export class FakeAgent {
     };
     this.peers.push(peer);
     this.processes.push(process);
-    this.#wake(true);
+    this.#changes.emit("change");
     return peer;
   }
 
@@ -64,7 +66,7 @@ export class FakeAgent {
   hostEnded(why: string): void {
     this.#hostGone = why;
     for (const peer of this.peers) peer.end(why);
-    this.#wake(false);
+    this.#changes.emit("change");
   }
 
   /** The host's calls of a method so far, to any process. */
@@ -117,42 +119,18 @@ export class FakeAgent {
   #takePrompt(turn: FakeTurn): void {
     this.turns.push(turn);
     if (this.#answerEach) this.answerEach(this.#answerEach);
-    this.#wake(true);
+    this.#changes.emit("change");
   }
 
-  #wake(progress: boolean): void {
-    for (const wake of this.#waiters) wake(progress);
-  }
-
-  #until(otherwise: string, holds: () => boolean): Promise<void> {
-    return new Promise((resolve, reject) => {
-      let timer: NodeJS.Timeout | undefined;
-      const stop = (): void => {
-        clearTimeout(timer);
-        this.#waiters.delete(wake);
-      };
-      const giveUp = (message: string): void => {
-        stop();
-        reject(new CheckStop("fail", message));
-      };
-      const expire = (ms: number): void => {
-        const what = this.peers.length === 0 ? "did not start its agent" : otherwise;
-        giveUp(`The host ${what} within ${(ms / 1000).toFixed(1)} s.`);
-      };
-      const wake = (progress: boolean): void => {
-        if (holds() || this.#hostGone) {
-          stop();
-          resolve();
-        } else if (Math.max(this.peers.length, this.turns.length) > MAX_TRIES) {
-          giveUp(`The host was still trying after ${MAX_TRIES} tries.`);
-        } else if (progress) {
-          const ms = this.#timeoutMs();
-          clearTimeout(timer);
-          timer = setTimeout(() => setImmediate(expire, ms), ms);
-        }
-      };
-      this.#waiters.add(wake);
-      wake(true);
-    });
+  /** Each new process or prompt starts the time anew. */
+  async #until(otherwise: string, holds: () => boolean): Promise<void> {
+    while (!holds() && !this.#hostGone) {
+      const tries = Math.max(this.peers.length, this.turns.length);
+      if (tries > MAX_TRIES) fail(`The host was still trying after ${MAX_TRIES} tries.`);
+      const ms = this.#timeoutMs();
+      if (await within(ms, once(this.#changes, "change"))) continue;
+      const what = this.peers.length === 0 ? "did not start its agent" : otherwise;
+      fail(`The host ${what} within ${(ms / 1000).toFixed(1)} s.`);
+    }
   }
 }

@@ -1,3 +1,4 @@
+import { within } from "../../live/deadline.ts";
 import type { Frame } from "../../protocol/connection.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import { asObject, asString, type Json, type JsonObject } from "../../wire/json.ts";
@@ -6,7 +7,6 @@ import { fail } from "../check.ts";
 import type { Peer } from "../peer.ts";
 import type { FakeAgentProcess } from "./fake-agent.ts";
 import { chunk } from "./handshake.ts";
-import { settlesWithin } from "./settles-within.ts";
 
 /** The agent's usual answer: one word, which survives a host's wrapping, quoting and colouring. */
 export const ANSWER = "Kumquat4417";
@@ -147,7 +147,12 @@ export class FakeTurn {
   /** Sends a request that no host knows. Its answer proves that the host has read everything before it. */
   async sync(): Promise<boolean> {
     this.begin();
-    return settlesWithin(this.peer.request("_acp-replay/sync", {}), this.peer.timeoutMs());
+    return this.hears(this.peer.request("_acp-replay/sync", {}));
+  }
+
+  /** Whether an answer comes in half the usual time. It serves where going on without one is no failure. */
+  async hears(answer: Promise<Frame>): Promise<boolean> {
+    return (await within(this.peer.timeoutMs() / 2, answer).catch(() => undefined)) !== undefined;
   }
 
   #id(kind: string): string {

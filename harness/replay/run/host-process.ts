@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import type { Readable } from "node:stream";
-import { type Exit, type ProcessTree, spawnTree } from "../../live/process-tree.ts";
+import { type ProcessTree, spawnTree } from "../../live/process-tree.ts";
 
 /** A host that is running. It has no deadline. */
 export interface HostProcess {
@@ -10,7 +10,7 @@ export interface HostProcess {
   stdout(): string;
   stderr(): string;
   /** Ends it and all that it started, and reads its output to the end. Always call it. */
-  end(): Promise<Exit>;
+  end(): Promise<unknown>;
 }
 
 // Room for the longest line that a host is asked to print. A host that prints without end fills no more.
@@ -20,11 +20,7 @@ const MAX_OUTPUT_BYTES = 128 * 2 ** 20;
 export async function startHost(argv: readonly string[], cwd: string, env?: NodeJS.ProcessEnv): Promise<HostProcess> {
   const tree = await spawnTree(argv, { cwd, env });
   tree.stdin.end();
-  const end = async (): Promise<Exit> => {
-    await tree.end(0);
-    return tree.closed;
-  };
-  return { tree, stdout: collect(tree.stdout), stderr: collect(tree.stderr), end };
+  return { tree, stdout: collect(tree.stdout), stderr: collect(tree.stderr), end: () => tree.stop({ killAfterMs: 0 }) };
 }
 
 /**

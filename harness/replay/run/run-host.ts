@@ -1,4 +1,4 @@
-import { setTimeout as delay } from "node:timers/promises";
+import { within } from "../../live/deadline.ts";
 import type { MatchLevel } from "../../recording/format.ts";
 import { redactorFor } from "../../redact/conversation.ts";
 import type { Redactor } from "../../redact/redactor.ts";
@@ -90,14 +90,10 @@ export async function runHost(
 
 /** Waits for the host to exit, and interrupts it where the script has a cancel. Says whether time ran out. */
 async function watch({ tree }: HostProcess, { folder }: StagedAgent, timeoutMs: number): Promise<boolean> {
-  let exited = false;
-  const exit = tree.exited.then(() => {
-    exited = true;
-  });
   const cancelled = new Set<number>();
   let furthest = -1;
   let deadline = performance.now() + timeoutMs;
-  while (!exited && performance.now() < deadline) {
+  while (performance.now() < deadline) {
     const { cancelDue, position, verdict } = standings(folder).at(-1) ?? {};
     if (position && position.next > furthest) {
       furthest = position.next;
@@ -108,7 +104,7 @@ async function watch({ tree }: HostProcess, { folder }: StagedAgent, timeoutMs: 
       cancelled.add(cancelDue);
       tree.signal("SIGINT");
     }
-    await Promise.race([exit, delay(POLL_MS)]);
+    if (await within(POLL_MS, tree.exited)) return false;
   }
-  return !exited;
+  return true;
 }

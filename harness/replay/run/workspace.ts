@@ -1,6 +1,6 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { ScratchFolder } from "../../live/scratch-folder.ts";
 import { watchRun, workspaceIn } from "./run-folder.ts";
 import type { LiveEntry } from "./transcript.ts";
 
@@ -19,10 +19,11 @@ export interface Workspace {
 
 /** Makes a workspace. `agentArgv` gives the agent's command line. */
 export function makeWorkspace(agentArgv: (place: { folder: string; cwd: string }) => readonly string[]): Workspace {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "acp-replay-")));
+  const scratch = new ScratchFolder();
+  const folder = scratch.path;
   const cwd = workspaceIn(folder);
   const agent = join(folder, process.platform === "win32" ? "agent.cmd" : "agent");
-  const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  const remove = (): void => scratch.remove();
   try {
     mkdirSync(cwd);
     writeFileSync(agent, launcher(agentArgv({ folder, cwd })), { mode: 0o755 });

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
+import { holdsWithin } from "../../../live/deadline.ts";
 import type { JsonObject } from "../../../wire/json.ts";
 import { fail, warn } from "../../check.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
@@ -10,7 +10,6 @@ import type { AgentCheck } from "../define.ts";
 
 const SPEC = "session-setup#mcp-servers";
 const CONTACT_MS = 3000;
-const POLL_MS = 25;
 
 /** An MCP server with no tools. It leaves a file beside itself when it is first spoken to. */
 const SERVER = `
@@ -40,8 +39,7 @@ export const MCP: readonly AgentCheck[] = [
       // Some agents connect only when a turn needs the tools.
       if (!agent.survey.stuck) await link.begin(id).ended();
       // The agent's own start tells how slow this machine is.
-      const until = Date.now() + CONTACT_MS + 3 * agent.survey.startMs;
-      while (!contacted() && Date.now() < until) await delay(POLL_MS);
+      await holdsWithin(CONTACT_MS + 3 * agent.survey.startMs, contacted, 25);
       // Connecting is a SHOULD, but an agent that advertises MCP has promised it.
       const promised = agent.version === 2 || agent.has("httpServers");
       if (!contacted()) (promised ? fail : warn)("The agent accepted a stdio MCP server and never contacted it.");

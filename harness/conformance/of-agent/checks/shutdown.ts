@@ -1,4 +1,4 @@
-import { setTimeout as delay } from "node:timers/promises";
+import { holdsWithin } from "../../../live/deadline.ts";
 import { fail, skip } from "../../check.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
 import { isOutput } from "../answers.ts";
@@ -6,8 +6,6 @@ import { permissionAsked, toolRunning } from "../cancel-points.ts";
 import type { AgentCheck } from "../define.ts";
 import type { CancelPoint } from "../interrupt.ts";
 import type { PromptName } from "../prompts.ts";
-
-const POLL_MS = 50;
 
 export const SHUTDOWN: readonly AgentCheck[] = [
   {
@@ -56,8 +54,7 @@ async function leaves(agent: AgentUnderTest): Promise<void> {
   tree.members();
   tree.stdin.end();
   if (!(await agent.exitsWithin(graceMs))) fail(`The agent was still running ${seconds}.`);
-  for (let left = tree.members(); left.length > 0; left = tree.members()) {
-    if (Date.now() > until) fail(`The agent left ${left.map(({ name }) => name).join(", ")} running ${seconds}.`);
-    await delay(POLL_MS);
-  }
+  await holdsWithin(until - Date.now(), () => tree.members().length === 0);
+  const left = tree.members().map(({ name }) => name);
+  if (left.length > 0) fail(`The agent left ${left.join(", ")} running ${seconds}.`);
 }

@@ -3,7 +3,6 @@ import { CheckStop, fail, warn } from "../../check.ts";
 import { lineOf } from "../../peer.ts";
 import { completes } from "../expect.ts";
 import type { HostCheck } from "../host.ts";
-import { settlesWithin } from "../settles-within.ts";
 import { ANSWER } from "../turn.ts";
 
 const STDIO = { level: "MUST", spec: [specUrl("transports#stdio", 1)] } as const;
@@ -52,10 +51,7 @@ export const FRAMING_CHECKS: HostCheck[] = [
         // The answer to a request in the same write proves that the host has read the first part by itself.
         const sync = Buffer.from(lineOf({ id: word.slice(0, 3), method: "_acp-replay/sync", params: {} }));
         const [sent] = turn.peer.write(Buffer.concat([sync, bytes.subarray(0, cut)]));
-        await settlesWithin(
-          turn.peer.waitFor("answer", ({ request }) => request === sent?.request),
-          turn.peer.timeoutMs(),
-        );
+        await turn.hears(turn.peer.waitFor("answer", ({ request }) => request === sent?.request));
         turn.peer.write(bytes.subarray(cut));
       }
       turn.end();

@@ -1,4 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { holdsWithin } from "../../../live/deadline.ts";
 import { type ProcessInfo, withDescendants } from "../../../live/process-table.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { fail, skip, warn } from "../../check.ts";
@@ -172,7 +173,7 @@ async function leavesNothing(host: CheckedHost, setup: Setup, when?: "after an e
   else turn.answer();
   await (when ? host.ending("reports the error") : completes(host));
   const left = (): ProcessInfo[] => host.processes().filter(({ pid }) => pids.includes(pid));
-  for (let waited = 0; waited < LEFTOVER_GRACE_MS && left().length > 0; waited += 100) await delay(100);
+  await holdsWithin(LEFTOVER_GRACE_MS, () => left().length === 0, 100);
   const names = left().map(({ name, pid }) => (pid === turn.process.pid ? "the agent" : `the agent's child ${name}`));
   if (names.length > 0) fail(`The host exited and left ${names.join(" and ")} running.`);
 }
