@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
+import { posix } from "node:path";
 import { join as shellLine } from "shlex";
 import { parseBaseline, updatedBaseline, withBaseline } from "../conformance/baseline.ts";
 import type { CheckInfo, Target } from "../conformance/check.ts";
-import { checkListText, checksText, junitCases } from "../conformance/report.ts";
+import { checkListText, checksText, plainResult } from "../conformance/report.ts";
 import { type CheckResult, counts } from "../conformance/result.ts";
 import { Runner } from "../conformance/runner.ts";
 import { select } from "../conformance/select.ts";
@@ -78,18 +79,26 @@ text, take SIGINT as a cancel, and exit 0 only for a completed turn.`,
     if (among(selected).length === 0) throw new InputError(`none of the selected checks applies to this ${side}.`);
     const checks = among(chosen);
     const { redactor } = output;
-    const progress = progressLine(checks.length, output);
-    const runner = new Runner(target, {
-      ...{ jobs, redactor, strict: options.strict, saveTo: options.save, agents: AGENTS, home: homedir() },
-      rerun: (id) => shellLine(redactedArgs(rerunCommand(side, id, options, argv), redactor)),
-      onResult: progress.advance,
+    const ran = await output.withProgress((show) => {
+      let [done, failed] = [0, 0];
+      show(`0/${checks.length} checks`);
+      return new Runner(target, {
+        ...{ jobs, redactor, strict: options.strict, saveTo: options.save, agents: AGENTS, home: homedir() },
+        rerun: (id) => shellLine(redactedArgs(rerunCommand(side, id, options, argv), redactor)),
+        onResult({ status }) {
+          if (status === "fail") failed++;
+          show(`${++done}/${checks.length} checks${failed > 0 ? `, ${failed} failed` : ""}`);
+        },
+      }).runAll(checks);
     });
-    const results = applyBaseline(await runner.runAll(checks).finally(progress.clear));
+    const results = applyBaseline(ran);
 
     if (options.json) output.json({ checks: results });
     else output.printRendered(checksText(results, performance.now() - started));
-    if (options.junit)
-      output.writeReport(options.junit, await junitXml(`acp-replay check ${side}`, junitCases(results)), inputs);
+    if (options.junit) {
+      const cases = results.map((result) => ({ ...plainResult(result), suite: posix.dirname(result.id) }));
+      output.writeReport(options.junit, await junitXml(`acp-replay check ${side}`, cases), inputs);
+    }
     return results.some(counts) ? 1 : 0;
   },
 });
@@ -147,17 +156,4 @@ function rerunCommand(side: Side, id: string, options: CheckFlags, argv: string[
     [options[name] ?? []].flat().map((value) => (value === true ? `--${name}` : `--${name}=${value}`)),
   );
   return ["acp-replay", "check", side, "--only", id, ...flags, ...(argv.length > 0 ? ["--", ...argv] : [])];
-}
-
-function progressLine(total: number, output: Output): { advance(result: CheckResult): void; clear(): void } {
-  let done = 0;
-  let failed = 0;
-  output.progress(`0/${total} checks`);
-  return {
-    advance({ status }) {
-      if (status === "fail") failed++;
-      output.progress(`${++done}/${total} checks${failed > 0 ? `, ${failed} failed` : ""}`);
-    },
-    clear: () => output.progress(""),
-  };
 }

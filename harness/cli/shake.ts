@@ -41,18 +41,11 @@ export default command({
     guardOutput(file, [name, ...argv], ({ rerun }) => rerun !== undefined);
     const { redactor } = output;
     const source = await namedSource(name);
-    const onRun = (count: number, shrinking: boolean): void =>
-      output.progress(shrinking ? "Shrinking a failure" : `Variation ${count} of ${runs}`);
-    const result = await shake(source, argv, {
-      runs,
-      seed,
-      only,
-      match,
-      timeoutMs,
-      allowEffects,
-      redactor,
-      onRun,
-    }).finally(() => output.progress(""));
+    const result = await output.withProgress((show) => {
+      const onRun = (count: number, shrinking: boolean): void =>
+        show(shrinking ? "Shrinking a failure" : `Variation ${count} of ${runs}`);
+      return shake(source, argv, { runs, seed, only, match, timeoutMs, allowEffects, redactor, onRun });
+    });
 
     const { failure } = result;
     let saved: Saved | undefined;

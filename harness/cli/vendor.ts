@@ -115,18 +115,18 @@ async function surveyed(
   const interrupt = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
   try {
-    return await survey(jobs, {
-      agents: AGENTS,
-      captures: options.captures,
-      signal: interrupt.signal,
-      jobs: Math.floor(numberFlag("jobs", options.jobs, Math.min(availableParallelism() + 1, 8), 1)),
-      installing: (message) => output.warn(printable(message)),
-      recorded: (done, total) => output.progress(`Recorded ${done} of ${total}`),
-    });
+    return await output.withProgress((show) =>
+      survey(jobs, {
+        agents: AGENTS,
+        captures: options.captures,
+        signal: interrupt.signal,
+        jobs: Math.floor(numberFlag("jobs", options.jobs, Math.min(availableParallelism() + 1, 8), 1)),
+        installing: (message) => output.warn(printable(message)),
+        recorded: (done, total) => show(`Recorded ${done} of ${total}`),
+      }),
+    );
   } catch (error) {
     if (!interrupt.signal.aborted) throw error;
     return undefined;
-  } finally {
-    output.progress("");
   }
 }

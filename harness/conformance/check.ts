@@ -1,4 +1,5 @@
 import type { Level } from "../protocol/finding.ts";
+import type { Status } from "../report/result.ts";
 import type { Entry } from "../wire/entry.ts";
 import type { Side } from "../wire/message.ts";
 
@@ -58,8 +59,6 @@ export interface Target<S extends CheckSubject = CheckSubject> {
   usualMs?: number;
   open(check: Check<S>): S | Promise<S>;
 }
-
-export type Status = "pass" | "fail" | "warn" | "skip";
 
 /** Ends a check with something other than a pass. Any other error is a fault of ours, and is never a verdict. */
 export class CheckStop extends Error {

@@ -1,8 +1,8 @@
 import { counted } from "../report/clip.ts";
-import type { JunitCase } from "../report/junit.ts";
 import { paint } from "../report/paint.ts";
 import { printable } from "../report/printable.ts";
-import type { CheckInfo, Status } from "./check.ts";
+import type { Result, Status } from "../report/result.ts";
+import type { CheckInfo } from "./check.ts";
 import type { CheckResult } from "./result.ts";
 
 const COLOURS = { pass: "green", fail: "red", warn: "yellow", skip: "dim" } as const;
@@ -62,19 +62,11 @@ export function checkListText(checks: readonly CheckInfo[]): string {
   return rows.join("\n");
 }
 
-/** The results as JUnit cases. A known failure counts as skipped, and a stale entry as a failure. */
-export function junitCases(results: readonly CheckResult[]): JunitCase[] {
-  return results.map((result) => {
-    const { id, status, baseline, message, ms } = result;
-    return {
-      suite: id.slice(0, id.lastIndexOf("/")),
-      name: id,
-      status: baseline ? (baseline === "known" ? "skip" : "fail") : status,
-      message: baseline === "stale" ? STALE : message,
-      details: status === "fail" ? failureText(result).replace(/^.*\n/, "") : undefined,
-      seconds: ms / 1000,
-    };
-  });
+/** A result for a report that knows no baseline: a known failure counts as skipped, and a stale entry as a failure. */
+export function plainResult(result: CheckResult): Result {
+  const details = result.status === "fail" ? failureText(result).replace(/^.*\n/, "") : undefined;
+  if (result.baseline === "stale") return { ...result, status: "fail", message: STALE };
+  return { ...result, status: result.baseline ? "skip" : result.status, details };
 }
 
 function noteOf({ baseline, message = "" }: CheckResult): string {

@@ -3,16 +3,14 @@ import { redactedEntries } from "../redact/conversation.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { clip } from "../report/clip.ts";
 import { redactedFindings } from "../report/redacted.ts";
+import type { Result, Status } from "../report/result.ts";
 import type { Entry } from "../wire/entry.ts";
 import { type CheckAttempt, lintLive } from "./attempt.ts";
-import type { CheckInfo, Status } from "./check.ts";
+import type { CheckInfo } from "./check.ts";
 import { worded } from "./quote.ts";
 
-/** How one check ended. */
-export interface CheckResult extends Pick<CheckInfo, "id" | "level" | "requires" | "spec"> {
-  status: Status;
-  /** What went wrong, or why it was skipped. */
-  message?: string;
+/** How one check of a live program ended. */
+export interface CheckResult extends Result, Pick<CheckInfo, "level" | "requires" | "spec"> {
   /** The protocol's rules that the program broke on the way. */
   findings?: Finding[];
   /** For a failure: the frames around it. */

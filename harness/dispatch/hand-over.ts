@@ -1,4 +1,5 @@
 import type { Deed } from "../host/events.ts";
+import { shorten } from "../wire/excerpt.ts";
 
 /** What the earlier attempts at a task have left behind. */
 export interface Progress {
@@ -44,6 +45,6 @@ function lineOf({ title, kind, status, paths }: Deed): string {
   const shown =
     paths.length > MOST_PATHS ? [...paths.slice(0, MOST_PATHS), `and ${paths.length - MOST_PATHS} more`] : paths;
   return JSON.stringify({ title, kind, status, paths: shown.length > 0 ? shown : undefined }, (_, value) =>
-    typeof value === "string" && value.length > LONGEST_TEXT ? `${value.slice(0, LONGEST_TEXT)}…` : value,
+    typeof value === "string" ? shorten(value, LONGEST_TEXT) : value,
   );
 }

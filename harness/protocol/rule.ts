@@ -1,5 +1,5 @@
 import type { Entry } from "../wire/entry.ts";
-import { stringifyExact } from "../wire/exact-json.ts";
+import { shorten, spell } from "../wire/excerpt.ts";
 import type { Json } from "../wire/json.ts";
 import type { Side } from "../wire/message.ts";
 import type { Connection, Frame } from "./connection.ts";
@@ -72,9 +72,7 @@ const QUOTE_LENGTH = 60;
 
 /** A peer's value as it appears in a message: on one line, and short. */
 export function quote(value: Json | undefined): string {
-  if (value === undefined) return "nothing";
-  const text = stringifyExact(value);
-  return text.length > QUOTE_LENGTH ? `${text.slice(0, QUOTE_LENGTH)}…` : text;
+  return shorten(spell(value), QUOTE_LENGTH);
 }
 
 /** Whether an update is part of the conversation itself, and not one of the session's settings or notices. */

@@ -1,9 +1,9 @@
+import { shorten } from "../wire/excerpt.ts";
 import { printable } from "./printable.ts";
 
 /** Foreign text on one line of at most about `width` characters, safe for a terminal. */
 export function clip(text: string, width: number): string {
-  const kept = text.length > width ? `${text.slice(0, width - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
-  return printable(kept).replace(/\s*\n\s*/g, " ");
+  return printable(text.length > width ? shorten(text, width - 1) : text).replace(/\s*\n\s*/g, " ");
 }
 
 /** Two long texts, each cut to the part where they first differ. */

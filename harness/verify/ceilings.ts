@@ -3,7 +3,7 @@ import { grouped } from "../report/clip.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { Ceilings } from "./budget-files.ts";
 import { nameOf } from "./find.ts";
-import type { Check, FileResult } from "./result.ts";
+import type { FileCheck, FileResult } from "./result.ts";
 import { type Figure, figuresOf } from "./sizes.ts";
 
 /** The limits of one recording. */
@@ -31,7 +31,7 @@ export function limitOf(ceiling: Ceiling | undefined, { turn, measure }: Figure)
   return (turn === undefined ? ceiling : ceiling?.turn)?.[measure];
 }
 
-export function checkBudget(sizes: FileResult["sizes"], ceiling: Ceiling | undefined): Check {
+export function checkBudget(sizes: FileResult["sizes"], ceiling: Ceiling | undefined): FileCheck {
   if (!ceiling) return { id: "budget", status: "skip", message: "no ceiling applies to it." };
   const figures = figuresOf(sizes);
   if (figures.length === 0) return { id: "budget", status: "skip", message: "nothing was measured." };

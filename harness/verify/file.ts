@@ -11,7 +11,7 @@ import { type Ceiling, checkBudget } from "./ceilings.ts";
 import { checkGolden, type Reading } from "./golden.ts";
 import type { LiveOptions } from "./live.ts";
 import { openSource, parsedOnce } from "./open.ts";
-import type { Check, FileResult, Mendable } from "./result.ts";
+import type { FileCheck, FileResult, Mendable } from "./result.ts";
 import { checkSecrets, REVOKE } from "./secrets.ts";
 import { measure } from "./sizes.ts";
 import { checkPaired, checkPin } from "./stored.ts";
@@ -50,7 +50,7 @@ export async function verifyFile(
   const mends = options.update && (hasSecret || found.checks.every(({ status, mend }) => status !== "fail" || mend));
   // Each mend of a file builds on the one before, so the file is written once, with the last.
   const writes = new Map<string, string>();
-  const checks = found.checks.map(({ mend, mended, ...check }): Check => {
+  const checks = found.checks.map(({ mend, mended, ...check }): FileCheck => {
     if (mends && mend) {
       const { file: path, text } = mend();
       writes.set(path, text);

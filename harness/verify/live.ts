@@ -18,7 +18,7 @@ import { diffText } from "../report/diff.ts";
 import type { Side } from "../wire/message.ts";
 import { comparable } from "./compare.ts";
 import { isInLostValue, isOfFirstRevision, withRacersLast } from "./first-revision.ts";
-import type { Check } from "./result.ts";
+import type { FileCheck } from "./result.ts";
 import { measure, type Sizes } from "./sizes.ts";
 
 export interface LiveOptions {
@@ -31,7 +31,7 @@ export interface LiveOptions {
 
 /** `sizes` is absent where the run broke off, since a part of a conversation says nothing of its cost. */
 export interface LiveResult {
-  check: Check;
+  check: FileCheck;
   sizes?: Sizes;
 }
 
@@ -78,7 +78,7 @@ async function replayToHost(
 }
 
 /** A host that crashes on the last reply has sent every message too, and only its exit code tells. */
-function judgeExit(run: HostRun, dialect: AcpDialect, options: LiveOptions): Check {
+function judgeExit(run: HostRun, dialect: AcpDialect, options: LiveOptions): FileCheck {
   const { entries, exitCode } = run;
   const turns = classify(entries, { dialect });
   const last = turns.at(-1);
@@ -129,7 +129,12 @@ async function replayToAgent(
   };
 }
 
-function failed(id: Side, report: string, run: Pick<HostRun, "stderr" | "entries">, { redactor }: LiveOptions): Check {
+function failed(
+  id: Side,
+  report: string,
+  run: Pick<HostRun, "stderr" | "entries">,
+  { redactor }: LiveOptions,
+): FileCheck {
   learnFrom(run, redactor);
   const [message, ...rest] = redactor.answer(report).split("\n");
   const logged = lastWords(run.stderr, redactor).map((line) => `  ${line}`);

@@ -1,8 +1,8 @@
 import { clip, counted } from "../report/clip.ts";
-import type { JunitCase } from "../report/junit.ts";
 import { paint } from "../report/paint.ts";
 import { printable } from "../report/printable.ts";
-import type { Check, FileResult } from "./result.ts";
+import { placedMessage } from "../report/result.ts";
+import type { FileResult } from "./result.ts";
 
 const MARKS = { pass: ["green", "ok  "], warn: ["yellow", "warn"], fail: ["red", "FAIL"] } as const;
 
@@ -17,7 +17,7 @@ export function resultText({ file, status, checks, updated }: FileResult): strin
     if (check.id === "parses") return `${lines[0]} (unreadable)`;
     const label = check.status === "skip" ? `${check.id} skipped` : check.id;
     lines.push(
-      ...indented(`${label}: ${messageOf(file, check)}`, 6),
+      ...indented(`${label}: ${placedMessage(file, check) ?? ""}`, 6),
       ...indented(check.details ?? "", 8).map(coloured),
     );
   }
@@ -42,20 +42,6 @@ export function tallyOf(results: readonly FileResult[]): string {
   const count = (wanted: string): number => results.filter(({ status }) => status === wanted).length;
   const warned = count("warn") > 0 ? `, ${count("warn")} passed with a warning` : "";
   return `${counted(results.length, "recording")}: ${count("pass")} passed${warned}, ${count("fail")} failed`;
-}
-
-/** A suite for each file, and a case for each check. */
-export function junitCases(results: readonly FileResult[]): JunitCase[] {
-  return results.flatMap(({ file, checks }) =>
-    checks.map((check) => {
-      const { id, status, details } = check;
-      return { suite: file, name: id, status, message: messageOf(file, check), details };
-    }),
-  );
-}
-
-function messageOf(file: string, { line, message = "" }: Check): string {
-  return line ? `${file}:${line}: ${message}` : message;
 }
 
 function indented(text: string, width: number): string[] {

@@ -1,30 +1,23 @@
+import type { Result, Status } from "../report/result.ts";
 import type { Sender, Sizes } from "./sizes.ts";
 
-export type Status = "pass" | "fail" | "warn" | "skip";
-
-/** One thing that is asked of a file. */
-export interface Check {
+/** The answer to one thing that is asked of a file. */
+export interface FileCheck extends Result {
   id: "parses" | "secrets" | "canonical" | "pin" | "golden" | "paired" | "host" | "agent" | "budget";
-  status: Status;
-  /** Why it did not pass, and what to do. */
-  message?: string | undefined;
-  line?: number | undefined;
-  /** A diff, or what a live program said. */
-  details?: string | undefined;
 }
 
 /** A check with the write that would bring its file up to date. Only `--update` carries that out. */
-export interface Mendable extends Check {
+export interface Mendable extends FileCheck {
   mend?: (() => { file: string; text: string }) | undefined;
   /** What the check says once that is done. By default it passes. */
-  mended?: Pick<Check, "status" | "message"> | undefined;
+  mended?: Pick<FileCheck, "status" | "message"> | undefined;
 }
 
 /** All that `verify` learned of one recording. */
 export interface FileResult {
   file: string;
   status: Exclude<Status, "skip">;
-  checks: Check[];
+  checks: FileCheck[];
   /** The files that `--update` wrote. */
   updated: string[];
   /** Stands for the content of its golden, so that a baseline can tell when that has changed. */

@@ -2,12 +2,12 @@ import { lint } from "../protocol/lint.ts";
 import type { Conversation } from "../recording/conversation.ts";
 import type { Header } from "../recording/format.ts";
 import type { Pin } from "../vendor-run/install.ts";
-import type { Check } from "./result.ts";
+import type { FileCheck } from "./result.ts";
 
 // What can be asked of a file without running anything.
 
 /** The player acts out a response to no request, as a peer's fault. Unless a golden vouches for it, a line was more likely lost. */
-export function checkPaired({ header, entries }: Conversation): Check[] {
+export function checkPaired({ header, entries }: Conversation): FileCheck[] {
   const orphan = lint(entries, { racing: !header }).find(({ id }) => id === "id.unknown");
   if (!orphan) return [];
   const message =
@@ -16,7 +16,7 @@ export function checkPaired({ header, entries }: Conversation): Check[] {
 }
 
 /** A vendor recording must have been made with the version that is pinned now. */
-export function checkPin(header: Header | undefined, pins: readonly Pin[]): Check[] {
+export function checkPin(header: Header | undefined, pins: readonly Pin[]): FileCheck[] {
   if (header?.pin === undefined) return [];
   const pin = String(header.pin);
   const current = pins.filter((row) => pin.startsWith(`${row.package}@`)).map((row) => `${row.package}@${row.version}`);

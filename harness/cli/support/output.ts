@@ -51,9 +51,12 @@ export class Output {
     console.log(stringifyExact(this.redactor.json(value)));
   }
 
-  /** Replaces the one-line status, if stderr is a terminal. An empty text clears it. */
-  progress(text: string): void {
-    if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${this.redactor.text(text)}`);
+  /** Lets `work` show how far it is on one line of stderr, if that is a terminal, and clears the line afterwards. */
+  withProgress<Value>(work: (show: (text: string) => void) => Promise<Value>): Promise<Value> {
+    const show = (text: string): void => {
+      if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${this.redactor.text(text)}`);
+    };
+    return work(show).finally(() => show(""));
   }
 
   /** Writes a report that was rendered from redacted values, but never over an input or a conversation. */

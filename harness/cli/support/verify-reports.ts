@@ -4,7 +4,6 @@ import { baselineText, budgetRows, goldenChanges } from "../../verify/baseline.t
 import type { Baseline } from "../../verify/budget-files.ts";
 import { type Ceiling, ceilingsByFile } from "../../verify/ceilings.ts";
 import { markdown } from "../../verify/markdown.ts";
-import { junitCases } from "../../verify/report.ts";
 import type { FileResult } from "../../verify/result.ts";
 import type { FlagValues } from "./command.ts";
 import type { Output } from "./output.ts";
@@ -55,7 +54,9 @@ export async function writeReports(
     });
     output.writeReport(flags.markdown, report, inputs);
   }
-  if (flags.junit !== undefined)
-    output.writeReport(flags.junit, await junitXml("acp-replay verify", junitCases(results)), inputs);
+  if (flags.junit !== undefined) {
+    const cases = results.flatMap(({ file, checks }) => checks.map((check) => ({ ...check, suite: file })));
+    output.writeReport(flags.junit, await junitXml("acp-replay verify", cases), inputs);
+  }
   return written;
 }

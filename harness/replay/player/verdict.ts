@@ -1,6 +1,6 @@
 import { clip, clipBoth } from "../../report/clip.ts";
 import { printable } from "../../report/printable.ts";
-import { stringifyExact } from "../../wire/exact-json.ts";
+import { spell } from "../../wire/excerpt.ts";
 import { asString, type Json, valueAt } from "../../wire/json.ts";
 import { kindOf, type Message, otherSide, type Side } from "../../wire/message.ts";
 import { mapBytes } from "../../wire/rewrite.ts";
@@ -116,8 +116,4 @@ function rowsOf({ path, expected, received }: FieldMismatch): string[] {
 
 function row(label: "expected" | "received", value: Json): string {
   return `  ${label === "expected" ? "-" : "+"} ${label} ${clip(spell(value), 3 * WIDTH)}`;
-}
-
-function spell(value: Json | undefined): string {
-  return value === undefined ? "nothing" : stringifyExact(value);
 }

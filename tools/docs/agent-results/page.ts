@@ -1,9 +1,9 @@
 // Makes docs/agent-results.md. To write it anew: npm run docs
 import { existsSync, readFileSync } from "node:fs";
-import type { Status } from "../../../harness/conformance/check.ts";
 import { AGENT_CHECKS } from "../../../harness/conformance/of-agent/index.ts";
 import { packagePath } from "../../../harness/files/package-path.ts";
 import { clip } from "../../../harness/report/clip.ts";
+import type { Status } from "../../../harness/report/result.ts";
 import { ADAPTERS } from "../../../harness/vendors/adapters.ts";
 import { code, table } from "../markdown.ts";
 import { READINGS } from "./readings.ts";
