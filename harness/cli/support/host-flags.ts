@@ -1,4 +1,4 @@
-import { eventPrinter } from "../../host/event-printer.ts";
+import { eventPrinter } from "../../dispatch/event-printer.ts";
 import { redactEvent } from "../../host/event-redactor.ts";
 import type { DispatchEvent } from "../../host/events.ts";
 import type { HostOptions } from "../../host/options.ts";

@@ -1,6 +1,6 @@
 import { describeResult } from "../classify/describe.ts";
 import { printable } from "../report/printable.ts";
-import type { DispatchEvent, SelfCheck } from "./events.ts";
+import type { DispatchEvent, SelfCheck } from "../host/events.ts";
 
 /** Where events are printed, once they have been redacted. */
 export interface EventOutput {
