@@ -1,6 +1,7 @@
 import { describeResult } from "../classify/describe.ts";
+import type { SelfCheck } from "../host/events.ts";
 import { printable } from "../report/printable.ts";
-import type { DispatchEvent, SelfCheck } from "../host/events.ts";
+import type { DispatchEvent } from "./events.ts";
 
 /** Where events are printed, once they have been redacted. */
 export interface EventOutput {

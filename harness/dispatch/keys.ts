@@ -1,5 +1,5 @@
-import type { SelfCheck } from "../host/events.ts";
-import { environmentOf, type ProcessInfo } from "../live/process-table.ts";
+import type { HostOptions } from "../host/options.ts";
+import { environmentOf } from "../live/process-table.ts";
 
 /** How model keys are recognised. */
 export interface KeyRules {
@@ -49,12 +49,14 @@ export function mayHoldKey(name: string, value: string, rules: KeyRules): boolea
   return holdsKey(name, value, rules) || (value !== "" && NAMED_LIKE_A_KEY.test(name));
 }
 
-/** Looks for model keys in the environments that these processes really started with. */
-export function selfCheck(processes: ProcessInfo[], rules: KeyRules): SelfCheck {
-  const environments = processes.map(({ pid }) => environmentOf(pid)).filter((env) => env !== undefined);
-  const found = environments
-    .flatMap((env) => Object.entries(env))
-    .filter(([name, value]) => holdsKey(name, value, rules));
-  const keys = [...new Set(found.map(([name]) => name))].sort();
-  return { checked: environments.length > 0, processes: environments.length, keys };
+/** Looks for model keys in the environments that the agent's processes really started with. */
+export function keyCheck(rules: KeyRules): HostOptions["checkProcesses"] {
+  return (processes) => {
+    const environments = processes.map(({ pid }) => environmentOf(pid)).filter((env) => env !== undefined);
+    const found = environments.flatMap(Object.entries).filter(([name, value]) => holdsKey(name, value, rules));
+    const keys = [...new Set(found.map(([name]) => name))].sort();
+    const refusal = `The agent's processes hold a model key in ${keys.join(", ")}. Use a key helper instead.`;
+    const selfCheck = { checked: environments.length > 0, processes: environments.length, keys };
+    return { selfCheck, refusal: keys.length > 0 ? refusal : undefined };
+  };
 }

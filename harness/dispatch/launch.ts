@@ -7,7 +7,7 @@ import { Host } from "../host/host.ts";
 import { folder, type HostOptions } from "../host/options.ts";
 import { Redactor } from "../redact/redactor.ts";
 import { InputError } from "../wire/input-error.ts";
-import { inheritable } from "./keys.ts";
+import { inheritable, keyCheck, withoutKeys } from "./keys.ts";
 import type { LaunchRow, Rows } from "./launch-facts.ts";
 import { type Launch, readLaunch, refuseKeys } from "./launch-file.ts";
 import { learnVariables, redactServers } from "./launch-secrets.ts";
@@ -15,7 +15,7 @@ import { learnVariables, redactServers } from "./launch-secrets.ts";
 /** The host's options that a launch file leaves open. `env` is what the agent would inherit, before the providers' variables are taken out. */
 export type LaunchOptions = Omit<
   HostOptions,
-  "argv" | "cwd" | "additionalDirectories" | "mcpServers" | "sessionMeta" | "keys"
+  "argv" | "cwd" | "additionalDirectories" | "mcpServers" | "sessionMeta" | "checkProcesses"
 >;
 
 /** Makes the host for a launch file, after the row's `prepare` step. Run it on the prompt that comes with it. */
@@ -68,8 +68,8 @@ export async function hostFor(launch: Launch, row: LaunchRow, options: LaunchOpt
     mcpServers: launch.mcp_servers,
     sessionMeta: launch.session_meta,
     dialect: options.dialect ?? dialect,
-    env,
-    keys,
+    env: withoutKeys(env, keys),
+    checkProcesses: keyCheck(keys),
     redactor,
     onEvent,
   });

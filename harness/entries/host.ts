@@ -4,7 +4,8 @@ import { type LaunchOptions, prepareLaunch } from "../dispatch/launch.ts";
 import type { OutcomeEvent } from "../host/events.ts";
 import type { Host } from "../host/host.ts";
 
-export type { Deed, DispatchEvent, HostEvent, OutcomeEvent } from "../host/events.ts";
+export type { DispatchEvent } from "../dispatch/events.ts";
+export type { Deed, HostEvent, OutcomeEvent } from "../host/events.ts";
 export { Host } from "../host/host.ts";
 export type { HostOptions } from "../host/options.ts";
 export type { Answer, Ask } from "../host/questions.ts";

@@ -3,7 +3,7 @@ import { LiveText } from "../redact/live-text.ts";
 import { REDACTED } from "../redact/mark.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { replaceSpans } from "../wire/spans.ts";
-import type { DispatchEvent, HostEvent } from "./events.ts";
+import type { HostEvent } from "./events.ts";
 import { FINISHED } from "./work.ts";
 
 type Speech = Extract<HostEvent, { type: "text" | "thought" | "history" }>;
@@ -15,7 +15,7 @@ const QUIET_MS = 200;
 const EARLIER_OUTPUT = 8192;
 
 /** An event that is whole in itself, without its secrets. */
-export function redactEvent<Event extends DispatchEvent>(redactor: Redactor, event: Event): Event {
+export function redactEvent<Event extends { type: string }>(redactor: Redactor, event: Event): Event {
   // Under the protocol's names, the redactor knows these for a tool's own data.
   const { input, schema, ...rest } = event as { input?: unknown; schema?: unknown };
   const { rawInput, requestedSchema, ...redacted } = redactor.json({

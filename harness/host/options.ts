@@ -1,14 +1,14 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { AcpDialect } from "../classify/dialect.ts";
-import { type KeyRules, withoutKeys } from "../dispatch/keys.ts";
 import { type Clock, systemClock } from "../live/deadline.ts";
+import type { ProcessInfo } from "../live/process-table.ts";
 import type { ProtocolVersion } from "../protocol/versions.ts";
 import { redactorFor, secretsIn } from "../redact/conversation.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { JsonObject } from "../wire/json.ts";
-import type { HostEvent } from "./events.ts";
+import type { HostEvent, SelfCheck } from "./events.ts";
 import type { Ask } from "./questions.ts";
 
 /** How a host starts its agent and treats it. Only `argv` is required. */
@@ -59,8 +59,8 @@ export interface HostOptions {
   stallMs?: number | undefined;
   /** How long to listen for late text after a turn's end. By default, 300 ms. */
   lingerMs?: number | undefined;
-  /** With these, no model key is inherited, and the agent's processes are checked for one. */
-  keys?: KeyRules | undefined;
+  /** Looks at the agent's processes as a session starts. A `refusal` is a break, and no prompt is sent. */
+  checkProcesses?: ((processes: ProcessInfo[]) => { selfCheck: SelfCheck; refusal: string | undefined }) | undefined;
   /** The run's redactor, which the host teaches all that it learns. By default, one of its own. */
   redactor?: Redactor | undefined;
   clock?: Clock | undefined;
@@ -77,7 +77,6 @@ export function settingsOf(options: HostOptions): Settings {
   const settings: Settings = { ...DEFAULTS, ...given, argv: options.argv, redactor: redactorOf(options) };
   // v2 has neither files nor terminals, so they are not offered and must not be served.
   if (settings.protocol === 2) Object.assign(settings, { files: "none", terminals: false });
-  if (settings.keys) settings.env = withoutKeys(settings.env, settings.keys);
   return { ...settings, cwd: folder(settings.cwd), additionalDirectories: settings.additionalDirectories.map(folder) };
 }
 

@@ -1,6 +1,5 @@
 import { RequestError } from "@agentclientprotocol/sdk";
 import type { TurnResult } from "../classify/result.ts";
-import { selfCheck } from "../dispatch/keys.ts";
 import { spawnTree } from "../live/process-tree.ts";
 import { modesOf } from "../protocol/events.ts";
 import type { Session } from "../protocol/session.ts";
@@ -28,7 +27,7 @@ export class Supervisor {
   readonly #emit: (event: HostEvent) => void;
   #agent: AgentProcess | undefined;
   #lastSession: Session | undefined;
-  #leaked: string[] = [];
+  #refusal: string | undefined;
 
   constructor(settings: Settings, emit: (event: HostEvent) => void) {
     this.#settings = settings;
@@ -88,11 +87,7 @@ export class Supervisor {
     }
     const session = await this.#open(agent);
     this.nativeSessionId = session.id;
-    if (this.#leaked.length > 0) {
-      throw new Refusal(
-        `The agent's processes hold a model key in ${this.#leaked.join(", ")}. Use a key helper instead.`,
-      );
-    }
+    if (this.#refusal) throw new Refusal(this.#refusal);
     if (settings.mode !== undefined) await applyMode(agent, session, settings.mode, this.#lastSession);
     await Promise.race([settings.ready?.(), agent.link.gone]);
     agent.session = session;
@@ -124,9 +119,9 @@ export class Supervisor {
   }
 
   #report(event: HostEvent, agent: AgentProcess): void {
-    const { keys } = this.#settings;
-    const check = event.type === "session_start" && keys ? selfCheck(agent.link.tree.members(), keys) : undefined;
-    if (check) this.#leaked = check.keys;
-    this.#emit(check ? Object.assign(event, { selfCheck: check }) : event);
+    const { checkProcesses } = this.#settings;
+    const check = event.type === "session_start" ? checkProcesses?.(agent.link.tree.members()) : undefined;
+    if (check) this.#refusal = check.refusal;
+    this.#emit(check ? Object.assign(event, { selfCheck: check.selfCheck }) : event);
   }
 }

@@ -1,6 +1,6 @@
 import { eventPrinter } from "../../dispatch/event-printer.ts";
+import type { DispatchEvent } from "../../dispatch/events.ts";
 import { redactEvent } from "../../host/event-redactor.ts";
-import type { DispatchEvent } from "../../host/events.ts";
 import type { HostOptions } from "../../host/options.ts";
 import { askerFor } from "./ask.ts";
 import { type FlagValues, numberFlag, UsageError } from "./command.ts";
