@@ -1,3 +1,4 @@
+import { lastWords } from "../live/last-words.ts";
 import type { Finding } from "../protocol/finding.ts";
 import { redactedEntries } from "../redact/conversation.ts";
 import type { Redactor } from "../redact/redactor.ts";
@@ -48,8 +49,6 @@ const SEVERITY: readonly Status[] = ["pass", "warn", "skip", "fail"];
 const FRAMES_SHOWN = 6;
 const FRAME_WIDTH = 220;
 const OUTPUT_LINES = 8;
-/** Text is redacted before it is cut, so that no cut hides a secret's shape. This bounds the work. */
-const REDACTED_LENGTH = 64 * 1024;
 
 /** The result of an attempt: the worst of its own verdict and the rules' findings. */
 export function resultOf(check: CheckInfo, attempt: CheckAttempt, { strict, redactor }: Judging): CheckResult {
@@ -71,7 +70,7 @@ export function resultOf(check: CheckInfo, attempt: CheckAttempt, { strict, reda
   const [worst] = causes.sort((a, b) => SEVERITY.indexOf(b.status) - SEVERITY.indexOf(a.status));
   const status = strict && worst?.status === "warn" ? "fail" : (worst?.status ?? "pass");
   const lastLines = (): string[] =>
-    redactor.text(output.slice(-REDACTED_LENGTH)).trim().split("\n").slice(-OUTPUT_LINES);
+    lastWords(output, redactor, { lines: OUTPUT_LINES, characters: Infinity }).split("\n");
   return {
     ...{ id, level, status, requires, spec },
     ...(worst && { message: worst.message }),

@@ -3,7 +3,7 @@ import type { AcpDialect } from "../classify/dialect.ts";
 import type { TurnResult } from "../classify/result.ts";
 import { cancelled } from "../host/failure.ts";
 import { aborted, type Clock, within } from "../live/deadline.ts";
-import { spawnTree } from "../live/process-tree.ts";
+import { describeExit, spawnTree } from "../live/process-tree.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { PlainOutput } from "./plain-output.ts";
 
@@ -53,7 +53,7 @@ export async function runLegacy({
   const read = (tail: string): TurnResult => classifyOutput(tail, { dialect, now: () => clock.now() });
   // Redaction may take a word that tells the cause, and a raw tail may start inside a secret.
   const readings = [stderr, stdout].map(({ rawTail, tail }) => ({ ...read(rawTail), message: read(tail).message }));
-  const message = `The command exited with code ${finished.code}.\n${readings.find((one) => one.message)?.message ?? ""}`;
+  const message = `The command ${describeExit(finished)}.\n${readings.find((one) => one.message)?.message ?? ""}`;
   const unexplained = {
     outcome: "break",
     cause: finished.signal ? "crash" : "unknown",

@@ -98,7 +98,7 @@ test.for([
   [["host", "--", "no-such-host", "{agent}"], 'cannot start "no-such-host"'],
   [
     ["host", "--", "sh", "-c", "echo Bad flag >&2; exit 9", "{agent}"],
-    /exited with 9 and did not start.*\nIt said:\nBad flag/s,
+    /exited with code 9 and did not start.*\nIt said:\nBad flag/s,
   ],
   [["host", "--", "my-host"], "has no {agent}"],
   [["host"], "give the host's command"],

@@ -1,4 +1,5 @@
 import { lastWords } from "../../live/last-words.ts";
+import { describeExit } from "../../live/process-tree.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import type { Redactor } from "../../redact/redactor.ts";
 import type { Entry } from "../../wire/entry.ts";
@@ -57,6 +58,6 @@ function refuseIfDead(surveys: Survey[], redactor: Redactor): void {
   if (exit?.kind !== "exit" || exits.includes(undefined)) return;
   const said = lastWords(surveys[0]?.stderr ?? "", redactor);
   throw new InputError(
-    `the agent exited with ${exit.code} before its first message. Check the command.${said ? ` It said:\n${said}` : ""}`,
+    `the agent ${describeExit(exit)} before its first message. Check the command.${said ? ` It said:\n${said}` : ""}`,
   );
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { within } from "../../live/deadline.ts";
 import { lastWords } from "../../live/last-words.ts";
 import type { ProcessInfo } from "../../live/process-table.ts";
-import type { Exit } from "../../live/process-tree.ts";
+import { describeExit, type Exit } from "../../live/process-tree.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import type { Redactor } from "../../redact/redactor.ts";
 import { commandAdvice, hostArgv } from "../../replay/run/host-command.ts";
@@ -83,7 +83,7 @@ export class HostUnderTest implements CheckedHost {
     const gone = host.tree.exited.then(async (exit) => {
       // What the host leaves running may hold a pipe open for ever.
       await within(timeoutMs() / 2, Promise.all([relays.drained(), host.tree.closed]));
-      agent.hostEnded(exit.signal ? `the host died of ${exit.signal}` : `the host exited with ${exit.code}`);
+      agent.hostEnded(`the host ${describeExit(exit)}`);
       return exit;
     });
     this.#run = { agent, host, cwd, gone };
@@ -154,7 +154,7 @@ export class HostUnderTest implements CheckedHost {
     if (await agent.started()) return;
     const said = lastWords(this.output(), this.#command.redactor);
     throw new InputError(
-      `the host exited with ${(await gone).code} and did not start its agent.\n${advice}${said && `\nIt said:\n${said}`}`,
+      `the host ${describeExit(await gone)} and did not start its agent.\n${advice}${said && `\nIt said:\n${said}`}`,
     );
   }
 }

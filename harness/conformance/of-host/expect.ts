@@ -1,3 +1,4 @@
+import { describeExit } from "../../live/process-tree.ts";
 import type { Frame } from "../../protocol/connection.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import { fail } from "../check.ts";
@@ -13,7 +14,7 @@ export async function completes(
   const listed = words.length > 2 ? `${words[0]} to ${words.at(-1)}` : words.join(" and ");
   const ending = await host.ending(`shows ${listed}, and ends the turn without an error`);
   if (!ending) return undefined;
-  if (ending.code !== 0) fail(`The turn was completed, but the host exited with ${ending.code}.`);
+  if (ending.code !== 0) fail(`The turn was completed, but the host ${describeExit(ending)}.`);
   let position = 0;
   for (const word of words) {
     position = ending.text.indexOf(word, position);
@@ -29,9 +30,9 @@ export async function completes(
 /** The host exits with another code than 0 after `what`, and prints `cause` if there is one. */
 export async function reportsFailure(host: CheckedHost, what: string, cause?: string): Promise<HostOutput | undefined> {
   const ending = await host.ending(`reports ${what}${cause ? `, and shows ${cause}` : ""}`);
-  if (ending?.code === 0) fail(`The host exited with 0 after ${what}.`);
+  if (ending?.code === 0) fail(`The host exited with code 0 after ${what}.`);
   if (ending && neverSettled(ending)) {
-    fail(`The host's wait never settled after ${what}: Node had nothing left to run, and exited with 13.`);
+    fail(`The host's wait never settled after ${what}: Node had nothing left to run, and exited with code 13.`);
   }
   if (ending && cause && !ending.printed.includes(cause)) {
     fail(`The host did not print the cause (${JSON.stringify(cause)}) of ${what}.`);

@@ -62,7 +62,7 @@ export class FakeAgent {
     return peer;
   }
 
-  /** Says that the host has gone. `why` reads like "the host exited with 1". */
+  /** Says that the host has gone. `why` reads like "the host exited with code 1". */
   hostEnded(why: string): void {
     this.#hostGone = why;
     for (const peer of this.peers) peer.end(why);

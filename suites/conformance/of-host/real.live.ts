@@ -37,9 +37,9 @@ async function check(host, args) {
 const says = (text, ...ids) => Object.fromEntries(ids.map((id) => [id, expect.stringContaining(text)]));
 const ANY_VERSION = says("version 99", "protocol/unsupported-version");
 const STOPS = ["refusal", "max-tokens", "max-turn-requests", "unknown-stop-reason"].map((name) => `breaks/${name}`);
-const ANY_STOP = says("exited with 0", ...STOPS);
-const ERROR_TEXT = says("exited with 0", "breaks/error-text");
-const BARE_VALUE = says("exited with 1", "robustness/stray-output");
+const ANY_STOP = says("exited with code 0", ...STOPS);
+const ERROR_TEXT = says("exited with code 0", "breaks/error-text");
+const BARE_VALUE = says("exited with code 1", "robustness/stray-output");
 const ALWAYS_SET_MODE = {
   ...says("sent session/set_mode", "modes/config-option"),
   ...says("offers no modes", "modes/grouped-option", "modes/not-applied"),
@@ -51,7 +51,7 @@ test("acpx", async () => {
   expect(failed).toEqual({
     ...ANY_VERSION,
     ...ANY_STOP,
-    ...says("exited with 0 after a cancelled turn", "protocol/cancel", "protocol/cancel-permission"),
+    ...says("exited with code 0 after a cancelled turn", "protocol/cancel", "protocol/cancel-permission"),
     ...says("sent session/set_config_option", "modes/set-mode"),
     ...says(
       'option "mode"',

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { holdsWithin } from "../../../live/deadline.ts";
 import { type ProcessInfo, withDescendants } from "../../../live/process-table.ts";
+import { describeExit } from "../../../live/process-tree.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { fail, skip, warn } from "../../check.ts";
 import { completes, expectOutcome, reportsFailure } from "../expect.ts";
@@ -144,7 +145,7 @@ async function failsOrRecovers(host: CheckedHost, agent: FakeAgent, what: string
   const ending = await reportsFailure(host, what);
   expectOutcome(ending, { outcome: "break", cause: "crash" });
   if (ending && !(ending.stderr + ending.printed.replace(UP_TO_LAST_WORD, "")).trim()) {
-    warn(`The host exited with ${ending.code}, but printed nothing about ${what}.`);
+    warn(`The host ${describeExit(ending)}, but printed nothing about ${what}.`);
   }
 }
 

@@ -70,7 +70,7 @@ export const TERMINAL_CHECKS: HostCheck[] = [
     spec: CREATING,
     run: withTerminals(async (turn) => {
       const exit = await settles(turn, "acp-replay-no-such-program");
-      if (exit?.body.exitCode === 0) fail("The host reports that a missing program exited with 0.", exit);
+      if (exit?.body.exitCode === 0) fail("The host reports that a missing program exited with code 0.", exit);
     }),
   },
   {
