@@ -9,6 +9,7 @@ import { parseExact } from "../wire/exact-json.ts";
 import { asObject } from "../wire/json.ts";
 import { type Line, LineSplitter, OVERSIZE } from "../wire/lines.ts";
 import type { Message, Side } from "../wire/message.ts";
+import { spellingsFor } from "../wire/spellings.ts";
 import type { Continuation } from "./append.ts";
 import type { Channel } from "./forward.ts";
 import { Hindsight } from "./late-secrets.ts";
@@ -114,7 +115,9 @@ export class Recorder {
       if (content !== OVERSIZE) this.#taken.push([{ kind: "stderr", text: `${content}\n`, line, at }]);
       return;
     }
-    const entry: Entry = entryOf(channel, content, line, at, parseExact);
+    const spellings = typeof content === "string" ? spellingsFor(content) : undefined;
+    const entry: Entry = entryOf(channel, content, line, at, (text) => parseExact(text, spellings));
+    if (spellings) entry.spellings = spellings;
     if (entry.kind === "noise") entry.unterminated = unterminated;
     if (entry.kind === "message") this.#follow(channel, entry.message);
     if (this.#restarts(entry)) this.#taken.push([{ kind: "restart", line, at }]);

@@ -142,5 +142,5 @@ export function entryOfStep(step: Step, line = 0): Entry {
 
 /** A recording as the text of its file. */
 export function formatRecording({ header, steps }: Recording): string {
-  return `${[header, ...steps].map(stringifyExact).join("\n")}\n`;
+  return `${[header, ...steps].map((line) => stringifyExact(line)).join("\n")}\n`;
 }

@@ -1,5 +1,6 @@
 import { type Line, OVERSIZE, OVERSIZE_NOTE } from "./lines.ts";
 import { type Message, parseMessage, type Side } from "./message.ts";
+import type { Spellings } from "./spellings.ts";
 
 /** One thing that happened in a conversation, whether it was read from a recording, a capture or a live wire. */
 export type Entry = {
@@ -7,6 +8,7 @@ export type Entry = {
   line: number;
   /** When it happened, as an ISO time, where that is known. */
   at?: string | undefined;
+  spellings?: Spellings;
 } & (
   | { kind: "message"; from: Side; message: Message }
   /** A line that is not a JSON object. `unterminated` marks a last line with no newline. */

@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject } from "./json.ts";
-import { isEscaped, LONG, parseLongStrings, spellingOf, spliced } from "./long-strings.ts";
+import { isEscaped, LONG, type Spellings, spliced } from "./spellings.ts";
 
 // `JSON.parse` rounds 9007199254740993 and forgets the spelling of 1.0. Where a line is written out again, such a
 // number travels through the program as a string with this prefix.
@@ -14,21 +14,15 @@ const WRITTEN = /"\\u0000exact (?:number (-?\d[\d.eE+-]*)|string (\d+))"/g;
 const SUSPECT = /[:,[]\s*(?:-?\d+(?:\d{15}|[eE]|\.\d*(?:0(?!\d)|[eE]|\d{15})|\.0{6})|-0(?![.\d])|"\d+"\s*:)/;
 const QUOTE_OR_NUMBER = /"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
 const COLON = /\s*:/y;
-
-/** Of the last line. Looking for them costs time on every value that is written. */
-let hadLongStrings = false;
-/** Of any line so far. */
-let hadKeyOrder = false;
+const OPENS_WITH_NUMBERED_KEY = /\{"\d+":/;
 
 /** Like `JSON.parse`, but `stringifyExact` gives every number, and the order of keys, back as written. */
-export function parseExact(text: string): Json {
-  hadLongStrings = false;
+export function parseExact(text: string, spellings?: Spellings): Json {
   // A long line is mostly long strings, and skipping those is quicker than a search for suspects.
   if (text.length <= LONG && !SUSPECT.test(text)) return JSON.parse(text);
   const { rest, tokens, hasNumberedKeys } = takeApart(text);
-  hadLongStrings = tokens.length > 0;
-  if (!hadLongStrings && !hasNumberedKeys) return JSON.parse(rest);
-  const strings = parseLongStrings(tokens);
+  if (tokens.length === 0 && !hasNumberedKeys) return JSON.parse(rest);
+  const strings = tokens.map((token): string => (spellings ?? JSON).parse(token));
   return JSON.parse(rest, (_key, value: Json) => {
     if (hasNumberedKeys && isObject(value)) return withKeyOrder(value);
     return typeof value === "string" && value.startsWith(LIFTED)
@@ -41,7 +35,6 @@ function withKeyOrder(marked: JsonObject): JsonObject {
   const entries = Object.entries(marked).map(([key, value]) => [key.replace(NUMBERED, ""), value] as const);
   const object = Object.fromEntries(entries);
   if (Object.keys(object).every((key, index) => key === entries[index]?.[0])) return object;
-  hadKeyOrder = true;
   return Object.assign(object, { [KEY_ORDER]: entries.map(([key]) => key) });
 }
 
@@ -52,19 +45,21 @@ function inKeyOrder(value: unknown): unknown {
 }
 
 /** Like `JSON.stringify`, for values from `parseExact`. */
-export function stringifyExact(value: unknown): string {
-  const spellings: string[] = [];
+export function stringifyExact(value: unknown, spellings?: Spellings): string {
+  const lifted: string[] = [];
   const lift = (_key: string, child: unknown): unknown => {
-    const spelling = spellingOf(child);
-    return spelling ? LIFTED + (spellings.push(spelling) - 1) : inKeyOrder(child);
+    const spelling = spellings?.of(child);
+    return spelling ? LIFTED + (lifted.push(spelling) - 1) : inKeyOrder(child);
   };
-  const text = JSON.stringify(value, hadLongStrings || hadKeyOrder ? lift : undefined);
+  // A replacer costs time on every value, and few lines need one.
+  let text = JSON.stringify(value, spellings && lift);
+  if (!spellings && OPENS_WITH_NUMBERED_KEY.test(text)) text = JSON.stringify(value, lift);
   if (!text.includes("\\u0000exact")) return text;
   // Unlike `replace`, this does not copy the spellings.
   const edits = Array.from(text.matchAll(WRITTEN), ({ 0: written, 1: number, 2: spelling, index }) => ({
     start: index,
     end: index + written.length,
-    text: number ?? spellings[Number(spelling)] ?? written,
+    text: number ?? lifted[Number(spelling)] ?? written,
   }));
   return spliced(text, edits);
 }

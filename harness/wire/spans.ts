@@ -1,4 +1,4 @@
-import { type Edit, edited } from "./long-strings.ts";
+import { type Edit, type Spellings, spliced } from "./spellings.ts";
 
 /** A stretch of text, from `start` up to but not including `end`. */
 export interface Span {
@@ -31,6 +31,7 @@ export function replaceSpans<Value extends Span>(
   spans: Value[],
   replacement: (span: Value) => string,
   between: (literal: string) => string = (literal) => literal,
+  spellings?: Spellings,
 ): string {
   const edits: Edit[] = [];
   const passBetween = (start: number, end: number): void => {
@@ -45,7 +46,9 @@ export function replaceSpans<Value extends Span>(
     reached = span.end;
   }
   passBetween(reached, text.length);
-  return edited(text, edits);
+  const result = spliced(text, edits);
+  spellings?.follow(text, edits, result);
+  return result;
 }
 
 /** A regular expression's source that matches exactly `text`. */

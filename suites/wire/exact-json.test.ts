@@ -1,7 +1,8 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseExact, stringifyExact } from "../../harness/wire/exact-json.ts";
-import { edited, LONG, spellingOf } from "../../harness/wire/long-strings.ts";
+import { replaceSpans } from "../../harness/wire/spans.ts";
+import { LONG, Spellings } from "../../harness/wire/spellings.ts";
 
 const PADDING = "x".repeat(LONG);
 const USUAL = ["a", "u", "/", "é", "\\\\", '\\"', "\\n", "\\t", "\\u001b", "\\u0000"];
@@ -16,12 +17,19 @@ test("numbers keep their spelling, beside a long string too", () => {
   }
 });
 
+test("numbered keys keep their order, in a copy too", () => {
+  const line = '{"a":{"b":1,"2":2,"1":3}}';
+  expect(stringifyExact({ a: { ...parseExact(line).a } })).toBe(line);
+});
+
 test("long strings, as keys and values and however escaped, read and write as plain JSON does", () => {
   fc.assert(
     fc.property(token([...USUAL, ...UNUSUAL]), token(USUAL), (first, second) => {
       const line = `{"1":${second},"a":${first}, "a":${second}, ${first} :[${first}]}`;
-      expect(stringifyExact(parseExact(line)) === JSON.stringify(JSON.parse(line))).toBe(true);
+      for (const spellings of [undefined, new Spellings()])
+        expect(stringifyExact(parseExact(line, spellings), spellings) === JSON.stringify(JSON.parse(line))).toBe(true);
     }),
+    { numRuns: 50 },
   );
 });
 
@@ -34,8 +42,9 @@ test("an edit to a long string is made to its spelling too", () => {
         reached += gap + length;
         return { start: reached - length, end: reached, text };
       });
-      const result = edited(parseExact(json), edits);
-      expect(spellingOf(result) === JSON.stringify(result)).toBe(true);
+      const spellings = new Spellings();
+      const result = replaceSpans(parseExact(json, spellings), edits, ({ text }) => text, undefined, spellings);
+      expect(spellings.of(result) === JSON.stringify(result)).toBe(true);
     }),
     { numRuns: 300 },
   );

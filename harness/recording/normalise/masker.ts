@@ -4,6 +4,7 @@ import { asObject, isObject, type Json } from "../../wire/json.ts";
 import type { Message } from "../../wire/message.ts";
 import { mapFields, mapItems, mapTerminalOutput, withValueAt } from "../../wire/rewrite.ts";
 import { replaceSpans } from "../../wire/spans.ts";
+import type { Spellings } from "../../wire/spellings.ts";
 import { escapeText, fillText, isFree, type PlaceholderKind, sampleOf, sampleValue } from "../placeholders.ts";
 import type { AgentFacts } from "../volatile.ts";
 import { type FieldOwner, holdsId, isContent, isGeneratedId, kindOfField, zoneOf, zoneOfMessage } from "./fields.ts";
@@ -27,6 +28,7 @@ export class Masker {
   readonly #values: TextValues;
   readonly #numbering: Numbering;
   #method: string | undefined;
+  #spellings: Spellings | undefined;
   /** Of the agent's catalogue row. */
   fields: AgentFacts["volatileFields"];
 
@@ -37,9 +39,10 @@ export class Masker {
   }
 
   /** `method` is the message's own, or that of the request which it answers. */
-  message(message: Message, method: string | undefined): Message {
+  message(message: Message, method: string | undefined, spellings?: Spellings): Message {
     const { params } = message;
     this.#method = method;
+    this.#spellings = spellings;
     const stable = mapTerminalOutput(message, (text) => this.withSamples(text, "content"));
     const masked = this.#value(stable as Json, "", zoneOfMessage(method), "") as Message;
     const info =
@@ -51,7 +54,7 @@ export class Masker {
     const found = this.#values.find(text, zone, key);
     if (found.length === 0) return escapeText(text);
     const values = found.filter((value) => this.#changes(value, text.slice(value.start, value.end), zone, key));
-    return replaceSpans(text, values, (value) => this.#placeholder(value, text), escapeText);
+    return replaceSpans(text, values, (value) => this.#placeholder(value, text), escapeText, this.#spellings);
   }
 
   /** For text that is stored in base64, which cannot hold a placeholder: each value gives way to its sample. */

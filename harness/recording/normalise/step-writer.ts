@@ -26,7 +26,8 @@ export class StepWriter {
 
   line(entry: Entry, method: string | undefined, chunk?: Chunk): string {
     if (chunk?.run === undefined || chunk.isOutput || entry.kind !== "message") {
-      return `${stringifyExact(this.#step(chunk ? this.#redactor.entry(entry, method) : entry, method))}\n`;
+      const step = this.#step(chunk ? this.#redactor.entry(entry, method) : entry, method);
+      return `${stringifyExact(step, entry.spellings)}\n`;
     }
     if (this.#around?.run !== chunk.run || this.#around.stream !== chunk.stream) {
       const line = this.line(this.#redactor.entry(withChunkText(entry, chunk, HOLE), method), method);
@@ -46,7 +47,7 @@ export class StepWriter {
 
   #step(entry: Entry, method: string | undefined): Step {
     if (entry.kind === "message")
-      return messageStep(entry.from, this.#masker.message(canonical(entry.message), method));
+      return messageStep(entry.from, this.#masker.message(canonical(entry.message), method, entry.spellings));
     if (entry.kind === "stderr") return { stderr: this.#masker.text(entry.text, "plumbing") };
     if (entry.kind !== "noise" || entry.content === OVERSIZE) return stepOf(entry);
     const content = mapBytes(Buffer.from(entry.content), (text) => this.#masker.withSamples(text, "plumbing"));

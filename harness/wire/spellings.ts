@@ -1,6 +1,3 @@
-// `JSON.stringify` costs more for each byte than all else that the recorder does. So a long string keeps the spelling
-// that it had in its line, and an edit to the string is made to that spelling too.
-
 /** From this length on, a string is worth remembering. */
 export const LONG = 65_536;
 
@@ -13,40 +10,49 @@ export interface Edit {
 
 /** Escapes that `JSON.stringify` would not write. */
 const UNUSUAL_ESCAPE = /\\(?:\/|u(?!00(?:0[0-7bef]|1[\da-f])))/g;
-const MOST_REMEMBERED = 8;
+/** Each string that is written is compared with all that are known. */
+const MOST_KNOWN = 16;
 
-let remembered: { text: string; json: string }[] = [];
+/**
+ * How the long strings of one line were spelled in it. `JSON.stringify` costs more for each byte than all else that the
+ * recorder does, so this goes along with a message that will be written again. It saves time and changes no result.
+ */
+export class Spellings {
+  readonly #known: { text: string; json: string }[] = [];
 
-/** Parses the long strings of one line, each with its quotes, and remembers them in place of the last line's. */
-export function parseLongStrings(tokens: string[]): string[] {
-  remembered = [];
-  return tokens.map((json) => {
+  /** Parses a string, with its quotes. */
+  parse(json: string): string {
     const text: string = JSON.parse(json);
-    if (isUsual(json)) remember(text, json);
+    if (isUsual(json)) this.#add(text, json);
     return text;
-  });
-}
+  }
 
-/** What `JSON.stringify` gives for `value`, if that is remembered. */
-export function spellingOf(value: unknown): string | undefined {
-  if (typeof value !== "string" || value.length < LONG / 2) return undefined;
-  return remembered.find(({ text }) => text === value)?.json;
-}
+  /** What `JSON.stringify` gives for `value`, if that is known. */
+  of(value: unknown): string | undefined {
+    return this.#known.find(({ text }) => text === value)?.json;
+  }
 
-/** Makes edits, which are in order and do not overlap. */
-export function edited(text: string, edits: Edit[]): string {
-  const result = spliced(text, edits);
-  const json = spellingOf(text);
-  if (json) {
+  /** Notes that `edits` turned `text` into `result`, and makes them to its spelling too. */
+  follow(text: string, edits: Edit[], result: string): void {
+    const json = this.of(text);
+    if (!json) return;
     const inJson = positionsIn(json);
     const spelled = ({ start, end, text }: Edit): Edit => ({
       start: inJson(start),
       end: inJson(end),
       text: JSON.stringify(text).slice(1, -1),
     });
-    remember(result, spliced(json, edits.map(spelled)));
+    this.#add(result, spliced(json, edits.map(spelled)));
   }
-  return result;
+
+  #add(text: string, json: string): void {
+    if (this.#known.length < MOST_KNOWN) this.#known.push({ text, json });
+  }
+}
+
+/** A place for the spellings of a line, if it is long enough to have any. */
+export function spellingsFor(line: string): Spellings | undefined {
+  return line.length > LONG ? new Spellings() : undefined;
 }
 
 /** Whether an odd number of backslashes stands before `at`. */
@@ -56,15 +62,12 @@ export function isEscaped(json: string, at: number): boolean {
   return (at - before) % 2 === 0;
 }
 
-function remember(text: string, json: string): void {
-  remembered = [{ text, json }, ...remembered].slice(0, MOST_REMEMBERED);
-}
-
 function isUsual(json: string): boolean {
   for (const { index } of json.matchAll(UNUSUAL_ESCAPE)) if (!isEscaped(json, index)) return false;
   return true;
 }
 
+/** Makes edits, which are in order and do not overlap. */
 export function spliced(text: string, edits: Edit[]): string {
   let result = "";
   let copied = 0;
