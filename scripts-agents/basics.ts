@@ -1,5 +1,5 @@
+import { inBothVersions } from "./built-in.ts";
 import { prompted } from "./parts.ts";
-import { inBothVersions } from "./versions.ts";
 
 const FORM = {
   mode: "form",

@@ -1,17 +1,11 @@
-import type { Recording } from "../harness/recording/format.ts";
 import { ANTIGRAVITY } from "./antigravity/index.ts";
 import { BASICS } from "./basics.ts";
+import type { BuiltIn } from "./built-in.ts";
 import { HEAVY } from "./heavy/index.ts";
 import { MODE_SCRIPTS } from "./modes.ts";
 import { SELF_HEAL_SCRIPTS } from "./self-heal.ts";
 import { TEXT_BREAK_SCRIPTS } from "./text-breaks.ts";
 import { USAGE_LIMIT_SCRIPTS } from "./usage-limit.ts";
-
-/** A scripted agent that ships with the package, and runs as `acp-replay agent NAME`. */
-export interface BuiltIn {
-  description: string;
-  script(): Recording;
-}
 
 /** Every scripted agent, by name. */
 export const BUILT_INS: Readonly<Record<string, BuiltIn>> = {

@@ -1,12 +1,12 @@
 import type { SessionConfigOption } from "@agentclientprotocol/sdk";
+import { configOptionsIn, selectOption, updateMessage } from "../harness/protocol/agent-messages.ts";
 import type { ScriptBuilder } from "../harness/replay/script/builder.ts";
-import { SPELLINGS } from "../harness/replay/script/spellings.ts";
+import { inBothVersions } from "./built-in.ts";
 import { API_ERROR, replaced, withModes } from "./parts.ts";
-import { inBothVersions } from "./versions.ts";
 
 function select(id: string, category: string, values: string[], currentValue = "default"): SessionConfigOption {
   const options = values.map((value) => ({ value, name: value }));
-  return { id, name: id, category, type: "select", currentValue, options };
+  return selectOption(id, category, currentValue, options) as SessionConfigOption;
 }
 
 const VALUES = ["default", "auto", "plan"];
@@ -52,8 +52,8 @@ export const MODE_SCRIPTS = inBothVersions({
       const update =
         s.protocol === 1
           ? { sessionUpdate: "current_mode_update", currentModeId: "plan" }
-          : { sessionUpdate: "config_option_update", ...SPELLINGS[2].settings({ configOptions }) };
-      s.notify<string>("session/update", { sessionId: s.sessionId, update });
+          : { sessionUpdate: "config_option_update", configOptions: configOptionsIn(2, configOptions) };
+      s.step({ agent: updateMessage(s.sessionId, update) });
       s.say("Planning.").endTurn();
     },
   ],

@@ -1,7 +1,7 @@
-import type { ScriptBuilder } from "../harness/replay/script/builder.ts";
-import type { SessionSetup } from "../harness/replay/script/spellings.ts";
+import { CODES } from "../harness/protocol/error-codes.ts";
+import type { ScriptBuilder, SessionSetup } from "../harness/replay/script/builder.ts";
 
-export const API_ERROR = { code: -32603, message: "API Error: 500 Internal server error" };
+export const API_ERROR = { code: CODES.internal, message: "API Error: 500 Internal server error" };
 
 /** A session that offers these modes, and is in the first. */
 export function withModes(...ids: [string, ...string[]]): SessionSetup {

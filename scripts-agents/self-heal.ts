@@ -1,6 +1,8 @@
+import { CODES } from "../harness/protocol/error-codes.ts";
+import { openParams } from "../harness/protocol/host-messages.ts";
 import type { ScriptBuilder } from "../harness/replay/script/builder.ts";
+import { inBothVersions } from "./built-in.ts";
 import { API_ERROR, prompted, replaced, toolRun } from "./parts.ts";
-import { inBothVersions } from "./versions.ts";
 
 const done = (s: ScriptBuilder): ScriptBuilder => s.prompt().say("Done.").endTurn();
 
@@ -9,8 +11,8 @@ function forgetful(s: ScriptBuilder): ScriptBuilder {
   return s
     .restart()
     .initialize()
-    .expect("session/resume", { sessionId: s.sessionId, cwd: "{{cwd}}", mcpServers: [] })
-    .reject({ code: -32002, message: "Resource not found" });
+    .expect<string>("session/resume", { sessionId: s.sessionId, ...openParams("{{cwd}}") })
+    .reject({ code: CODES.notFound, message: "Resource not found" });
 }
 
 export const SELF_HEAL_SCRIPTS = inBothVersions({

@@ -1,5 +1,5 @@
+import { inBothVersions } from "./built-in.ts";
 import { prompted, replaced } from "./parts.ts";
-import { inBothVersions } from "./versions.ts";
 
 // Every turn here ends with `end_turn`. Only the words tell a failure from an answer.
 export const TEXT_BREAK_SCRIPTS = inBothVersions({

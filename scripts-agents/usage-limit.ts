@@ -1,10 +1,11 @@
+import { CODES } from "../harness/protocol/error-codes.ts";
+import { inBothVersions } from "./built-in.ts";
 import { prompted, toolRun } from "./parts.ts";
-import { inBothVersions } from "./versions.ts";
 
 // The reset is far off, so that these read the same on any day.
 const RESETS_AT = "2099-01-06T05:00:00Z";
-const STRUCTURED = { code: -32003, message: "Quota exceeded", data: { resetsAt: RESETS_AT } };
-const IN_WORDS = { code: -32603, message: `You have hit your usage limit. Try again at ${RESETS_AT}.` };
+const STRUCTURED = { code: CODES.quota, message: "Quota exceeded", data: { resetsAt: RESETS_AT } };
+const IN_WORDS = { code: CODES.internal, message: `You have hit your usage limit. Try again at ${RESETS_AT}.` };
 
 export const USAGE_LIMIT_SCRIPTS = inBothVersions({
   "usage-limit/structured": ["A usage limit, with its reset time as data", (s) => prompted(s).failTurn(STRUCTURED)],

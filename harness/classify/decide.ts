@@ -1,3 +1,4 @@
+import { CODES } from "../protocol/error-codes.ts";
 import type { Turn } from "../protocol/session.ts";
 import { textOf } from "../protocol/versions.ts";
 import { asObject, type Json, type JsonObject } from "../wire/json.ts";
@@ -39,7 +40,6 @@ const STOP_REASONS: ReadonlyMap<Json | undefined, Decision["conclusion"]> = new 
   ["max_tokens", "truncated"],
   ["max_turn_requests", "truncated"],
 ]);
-const REQUEST_CANCELLED = -32800;
 
 /** Weighs all that a turn showed: a cancel first, then a telling stop reason, then any sign of failure. */
 export function decide(turn: Turn | undefined, facts: TurnFacts, ending: TurnEnding, dialect: AcpDialect): Decision {
@@ -47,8 +47,8 @@ export function decide(turn: Turn | undefined, facts: TurnFacts, ending: TurnEnd
   if (turn?.cancelled && interruption?.cause !== "stalled") {
     return { conclusion: "cancelled", line, source: "cancel", rule: "the host cancelled" };
   }
-  if (asObject(error).code === REQUEST_CANCELLED) {
-    return { conclusion: "cancelled", line, source: "error", rule: `code ${REQUEST_CANCELLED}` };
+  if (asObject(error).code === CODES.cancelled) {
+    return { conclusion: "cancelled", line, source: "error", rule: `code ${CODES.cancelled}` };
   }
   const text = closingText(facts, dialect);
   const decision =

@@ -1,3 +1,4 @@
+import { CODES } from "../protocol/error-codes.ts";
 import { asObject, asString, isObject, type Json, type JsonObject } from "../wire/json.ts";
 import { type AcpDialect, type Conclusion, type FailureNotice, nameOf } from "./dialect.ts";
 import { plain, search } from "./patterns.ts";
@@ -23,15 +24,15 @@ export interface ErrorReading extends ErrorParts {
 }
 
 const PROTOCOL_CODES: Record<string, Conclusion> = {
-  "-32700": "invalid_request",
-  "-32600": "invalid_request",
-  "-32601": "invalid_request",
-  "-32602": "invalid_request",
-  "-32000": "auth",
-  "-32002": "invalid_request",
-  "-32003": "usage_limit",
-  "-32004": "api",
-  "-32022": "invalid_request",
+  [CODES.parse]: "invalid_request",
+  [CODES.invalidRequest]: "invalid_request",
+  [CODES.noMethod]: "invalid_request",
+  [CODES.invalidParams]: "invalid_request",
+  [CODES.login]: "auth",
+  [CODES.notFound]: "invalid_request",
+  [CODES.quota]: "usage_limit",
+  [CODES.overloaded]: "api",
+  [CODES.version]: "invalid_request",
 };
 const NOT_REACHED = /^(?:allowed|allowed_warning|ok|warning)$/;
 const MAX_FIELDS = 200;

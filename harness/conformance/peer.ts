@@ -1,4 +1,5 @@
 import { Connection, type Frame } from "../protocol/connection.ts";
+import { CODES } from "../protocol/error-codes.ts";
 import { type Entry, entryOf } from "../wire/entry.ts";
 import type { Json, JsonObject } from "../wire/json.ts";
 import { type Line, LineSplitter } from "../wire/lines.ts";
@@ -93,7 +94,7 @@ export class Peer {
   }
 
   /** Answers a request with an error. A notification gets nothing. */
-  refuse({ kind, message }: Frame, error: JsonObject = { code: -32601, message: "Method not found" }): void {
+  refuse({ kind, message }: Frame, error: JsonObject = { code: CODES.noMethod, message: "Method not found" }): void {
     if (kind === "request") this.send({ id: message.id, error });
   }
 

@@ -5,6 +5,7 @@ import { within } from "../live/deadline.ts";
 import type { Exit, ProcessTree } from "../live/process-tree.ts";
 import { Connection, type Frame } from "../protocol/connection.ts";
 import { EventReader } from "../protocol/events.ts";
+import { cancelCall, promptCall, textBlock } from "../protocol/host-messages.ts";
 import type { Session } from "../protocol/session.ts";
 import { speakerOf } from "../protocol/versions.ts";
 import { MAX_WIRE_LINE_BYTES } from "../wire/limits.ts";
@@ -99,7 +100,7 @@ export class AgentProcess {
     };
     const callOff = this.#silence.watch(this.#settings.stallMs, onStall, () => this.#isBusy(session));
     // The turn's end is read from the frames, because in v2 this response is only a receipt.
-    this.link.request("session/prompt", { sessionId: session.id, prompt: [{ type: "text", text }] }).catch(() => {});
+    this.link.request(...promptCall(session.id, [textBlock(text)])).catch(() => {});
     const result = await Promise.race([ended, this.link.gone.then((exit) => this.#crash(exit))]);
     callOff();
     if (!stall) await this.#linger();
@@ -110,7 +111,7 @@ export class AgentProcess {
   cancel(): void {
     const { session } = this;
     if (!session || session.turns.length === 0 || this.#turn.signal.aborted) return;
-    this.link.notify("session/cancel", { sessionId: session.id });
+    this.link.notify(...cancelCall(session.id));
     this.#turn.abort();
     const settle = this.#settle;
     const confirmed = new Promise<true>((resolve) => {

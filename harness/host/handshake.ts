@@ -1,19 +1,19 @@
-import type { InitializeRequest } from "@agentclientprotocol/sdk";
-import type { InitializeRequest as InitializeRequestV2 } from "@agentclientprotocol/sdk/experimental/v2";
 import manifest from "../../package.json" with { type: "json" };
 import type { Connection } from "../protocol/connection.ts";
+import { initializeParams } from "../protocol/host-messages.ts";
 import { asString, type JsonObject, valueAt } from "../wire/json.ts";
 import { Refusal } from "./failure.ts";
 import type { Settings } from "./options.ts";
 
 /** What the host says of itself. Shipped recordings hold this exactly, so a change means recording them again. */
-export function initializeParams({ protocol, files, terminals }: Settings): object {
+export function helloParams({ protocol, files, terminals }: Settings): object {
   const info = { name: manifest.name, version: manifest.version };
   const elicitation = { form: {} };
-  if (protocol === 2) return { protocolVersion: 2, info, capabilities: { elicitation } } satisfies InitializeRequestV2;
+  if (protocol === 2) return initializeParams(2, info, { elicitation });
   const fs = { readTextFile: files !== "none", writeTextFile: files === "ask" || files === "write" };
   const clientCapabilities = { fs, terminal: terminals, elicitation };
-  return { protocolVersion: 1, clientCapabilities, clientInfo: info } satisfies InitializeRequest;
+  // The recordings have the capabilities before the name.
+  return { protocolVersion: 1, clientCapabilities, ...initializeParams(1, info, clientCapabilities) };
 }
 
 /** Whether the agent has advertised an optional part of sessions, such as `resume`. */

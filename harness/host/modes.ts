@@ -1,4 +1,5 @@
 import { modesOf } from "../protocol/events.ts";
+import { setModeCall, setOptionCall } from "../protocol/host-messages.ts";
 import type { Session } from "../protocol/session.ts";
 import { configIdOf } from "../protocol/versions.ts";
 import type { AgentProcess } from "./agent-process.ts";
@@ -22,13 +23,8 @@ export async function applyMode(
     const choice = offered.length > 0 ? `Pick one of: ${offered.join(", ")}.` : "It offers no modes, so pick none.";
     throw new Refusal(`The agent does not offer the mode ${JSON.stringify(mode)}. ${choice}`);
   }
-  const sessionId = session.id;
-  if (option) {
-    const type = version === 2 ? "id" : undefined;
-    await agent.request("session/set_config_option", { sessionId, configId: configIdOf(option), type, value: mode });
-  } else {
-    await agent.request("session/set_mode", { sessionId, modeId: mode });
-  }
+  if (option) await agent.request(...setOptionCall(version, session.id, configIdOf(option), mode));
+  else await agent.request(...setModeCall(session.id, mode));
   if (session.currentModeId !== mode) {
     const actual = JSON.stringify(session.currentModeId ?? "unknown");
     throw new Refusal(`The mode ${JSON.stringify(mode)} did not apply: the agent says that it is in ${actual}.`);

@@ -2,12 +2,12 @@ import type { Session } from "../protocol/session.ts";
 import { asObject, asString } from "../wire/json.ts";
 import type { AgentProcess } from "./agent-process.ts";
 import { Refusal } from "./failure.ts";
-import { initializeParams, reopenMethod, sessionParams } from "./handshake.ts";
+import { helloParams, reopenMethod, sessionParams } from "./handshake.ts";
 import type { Settings } from "./options.ts";
 
 /** Agrees on a protocol version with a new agent process. */
 export async function initialize(agent: AgentProcess, settings: Settings): Promise<void> {
-  const { protocolVersion } = asObject(await agent.request("initialize", initializeParams(settings)));
+  const { protocolVersion } = asObject(await agent.request("initialize", helloParams(settings)));
   if (protocolVersion !== 1 && protocolVersion !== 2) {
     const version = JSON.stringify(protocolVersion ?? null);
     throw new Refusal(`The agent speaks protocol version ${version}, which is unsupported. This host speaks 1 and 2.`);

@@ -3,6 +3,7 @@ import { type ClientApp, client, RequestError } from "@agentclientprotocol/sdk";
 import { join } from "shlex";
 import type { Connection } from "../protocol/connection.ts";
 import { type Question, questionOf } from "../protocol/events.ts";
+import { permissionResult } from "../protocol/host-messages.ts";
 import { asObject, asString, type JsonObject } from "../wire/json.ts";
 import type { HostEvent } from "./events.ts";
 import { confine, readTextFile, realPathOf, writeTextFile } from "./files.ts";
@@ -52,10 +53,9 @@ async function permission(context: ServiceContext, params: JsonObject, withdrawn
   if (option && !option.kind.startsWith("reject")) {
     work.allow(call, question.title, option.kind.startsWith("allow") ? files : []);
   }
-  if (option) return { outcome: { outcome: "selected", optionId: option.id } };
   // With no option that declines, the only way to say no is to cancel the turn.
-  if (answer) context.cancelTurn();
-  return { outcome: { outcome: "cancelled" } };
+  if (answer && !option) context.cancelTurn();
+  return permissionResult(option && { optionId: option.id });
 }
 
 async function elicitation(context: ServiceContext, params: JsonObject, withdrawn: AbortSignal): Promise<object> {

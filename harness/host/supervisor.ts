@@ -1,6 +1,7 @@
 import { RequestError } from "@agentclientprotocol/sdk";
 import type { TurnResult } from "../classify/result.ts";
 import { spawnTree } from "../live/process-tree.ts";
+import { CODES } from "../protocol/error-codes.ts";
 import { modesOf } from "../protocol/events.ts";
 import type { Session } from "../protocol/session.ts";
 import { AgentProcess } from "./agent-process.ts";
@@ -13,8 +14,8 @@ import { type Settings, settingsOf } from "./options.ts";
 import { RESPONSES } from "./responses.ts";
 import { Work } from "./work.ts";
 
-/** How an agent that speaks only v2 turns down a v1 `initialize`: unsupported version, invalid params or request. */
-const WRONG_VERSION_CODES = [-32022, -32602, -32600];
+/** How an agent that speaks only v2 turns down a v1 `initialize`. */
+const WRONG_VERSION_CODES: number[] = [CODES.version, CODES.invalidParams, CODES.invalidRequest];
 
 /** Keeps one native session going over any number of agent processes. */
 export class Supervisor {

@@ -1,5 +1,5 @@
 import { type ScriptBuilder, script } from "../../harness/replay/script/builder.ts";
-import type { BuiltIn } from "../index.ts";
+import type { BuiltIn } from "../built-in.ts";
 
 // Antigravity has no npm package, so nothing here was recorded. The modes and the notices are those that its users
 // and other hosts' authors report; the frames around them are plain ACP v1.

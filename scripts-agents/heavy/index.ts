@@ -1,5 +1,6 @@
+import { textBlock } from "../../harness/protocol/host-messages.ts";
 import { type ScriptBuilder, script } from "../../harness/replay/script/builder.ts";
-import type { BuiltIn } from "../index.ts";
+import type { BuiltIn } from "../built-in.ts";
 
 const PAST_TURNS = 10;
 const CALLS_A_TURN = 5;
@@ -27,7 +28,7 @@ function heavySession(s: ScriptBuilder): void {
 }
 
 function runTool(s: ScriptBuilder, title: string, bytes: number): void {
-  const content = { type: "text", text: output(bytes) } as const;
+  const content = textBlock(output(bytes));
   s.toolCall({ title, kind: title.startsWith("Read") ? "read" : "execute" });
   s.toolUpdate({ status: "completed", content: [{ type: "content", content }] });
 }

@@ -1,13 +1,14 @@
 import { describe, expect, test } from "vitest";
-import { chunk, sampleTurn } from "../../harness/classify/laws/sample-turn.ts";
+import { sampleTurn } from "../../harness/classify/laws/sample-turn.ts";
 import { classify, classifyOutput, dialectFor, watchTurns } from "../../harness/entries/dialect.ts";
+import { textChunk } from "../../harness/protocol/agent-messages.ts";
 import { endOf, failing, NOW, resultOf } from "./support.ts";
 
 const KEY = "API key not valid";
 const synthetic = { errorTextPatterns: [{ pattern: KEY, cause: "auth" }] };
 const sessionId = "sample-session";
 const tool = (toolCallId, more) => ({ sessionUpdate: "tool_call", toolCallId, title: "Run", ...more });
-const said = (messageId, text) => ({ ...chunk(text), messageId });
+const said = (messageId, text) => ({ ...textChunk(text), messageId });
 const sent = (from, message) => ({ kind: "message", from, message, line: 99 });
 const ends = (entries, dialect = synthetic) => classify(entries, { dialect }).map((turn) => turn.cause ?? turn.outcome);
 const exceeded = {
@@ -39,9 +40,9 @@ describe("agent text", () => {
     ["before a blank message", [said("a", KEY), said("b", "\n")], "auth"],
     ["before more work", [KEY, tool("a")], "completed"],
     ["before another message", [said("a", KEY), said("b", "Done.")], "completed"],
-    ["in a thought", [chunk(KEY, "agent_thought_chunk"), "Done."], "completed"],
-    ["in tool output", [tool("a", { content: [{ type: "content", content: chunk(KEY).content }] })], "completed"],
-    ["in the user's words", [chunk(KEY, "user_message_chunk"), "Done."], "completed"],
+    ["in a thought", [textChunk(KEY, "thought"), "Done."], "completed"],
+    ["in tool output", [tool("a", { content: [{ type: "content", content: textChunk(KEY).content }] })], "completed"],
+    ["in the user's words", [textChunk(KEY, "user"), "Done."], "completed"],
     [
       "in a message that is replaced",
       [said("a", KEY), { ...said("a", "Done."), sessionUpdate: "agent_message" }],
@@ -71,8 +72,8 @@ describe("agent text", () => {
   });
 
   test("text that trails the turn still counts", () => {
-    expect(endOf({ trailing: [chunk("Done.")] }, synthetic)).toBe("completed");
-    expect(endOf({ says: ["Half.\n"], trailing: [chunk(KEY)] }, synthetic)).toBe("auth");
+    expect(endOf({ trailing: [textChunk("Done.")] }, synthetic)).toBe("completed");
+    expect(endOf({ says: ["Half.\n"], trailing: [textChunk(KEY)] }, synthetic)).toBe("auth");
   });
 });
 
@@ -83,7 +84,7 @@ describe("what the protocol defines", () => {
     [{ stopReason: "max_turn_requests" }, "truncated"],
     [{ stopReason: "cancelled" }, "cancelled"],
     [{ says: ["Done."], stopReason: "_paused" }, "unknown"],
-    [{ says: [" \n", chunk("Hm.", "agent_thought_chunk")] }, "empty"],
+    [{ says: [" \n", textChunk("Hm.", "thought")] }, "empty"],
     [{ says: [{ sessionUpdate: "agent_message_chunk", content: { type: "image", data: "" } }] }, "completed"],
     [{ says: ["Done.", exceeded] }, "completed"],
     [{ trailing: [exceeded] }, "usage_limit"],
@@ -194,7 +195,7 @@ describe("what a dialect adds", () => {
       token_count: { input_tokens: 9 },
       model_usage: [{ model: "a", token_count: { input_tokens: 1 } }],
     };
-    const request = { ...chunk(""), _meta: { u: { inputTokens: 2 } } };
+    const request = { ...textChunk(""), _meta: { u: { inputTokens: 2 } } };
     expect(usageOf({ _meta: { u: listed } })).toEqual([{ model: "a", inputTokens: 1 }]);
     expect(usageOf({ _meta: { u: { b: { outputTokens: 3 } } } })).toEqual([{ model: "b", outputTokens: 3 }]);
     expect(usageOf({}, [request, request])).toEqual([{ inputTokens: 4 }]);
@@ -215,7 +216,7 @@ describe("a live connection", () => {
     const { watcher, end } = watching([]);
     const [result] = end();
     expect(result.cause).toBe("empty");
-    watcher.observe("agent", { method: "session/update", params: { sessionId, update: chunk("Late.") } });
+    watcher.observe("agent", { method: "session/update", params: { sessionId, update: textChunk("Late.") } });
     expect([result.outcome, result.cause]).toEqual(["completed", undefined]);
   });
 

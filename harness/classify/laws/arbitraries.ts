@@ -1,7 +1,9 @@
 import * as fc from "fast-check";
+import { textChunk } from "../../protocol/agent-messages.ts";
+import { CODES } from "../../protocol/error-codes.ts";
 import type { Json, JsonObject } from "../../wire/json.ts";
 import { type AcpDialect, PATTERN_FIELDS } from "../dialect.ts";
-import { chunk, type SampleTurn } from "./sample-turn.ts";
+import type { SampleTurn } from "./sample-turn.ts";
 
 /** Inputs for the laws, which mix a dialect's own examples with ordinary text and with any JSON. */
 export interface Arbitraries {
@@ -27,14 +29,14 @@ export function arbitrariesFor(dialect: AcpDialect): Arbitraries {
   const text = fc
     .tuple(fc.array(fc.oneof(fc.constantFrom(...PROSE), example), { maxLength: 4 }), fc.option(example, { freq: 2 }))
     .map(([pieces, last]) => pieces.join("") + (last === null ? "" : `\n\n${last}`));
-  const code = fc.constantFrom(-32603, -32000, -32003, -32602, 400, 429, 500);
+  const code = fc.constantFrom(CODES.internal, CODES.login, CODES.quota, CODES.invalidParams, 400, 429, 500);
   const turn = fc.record({
     says: text.map((said) => [said]),
     error: fc.option(fc.record({ code, message: example }), { nil: undefined, freq: 2 }),
     stopReason: fc.constantFrom("end_turn", "end_turn", "end_turn", "max_tokens", "refusal", "cancelled"),
   });
   const unrelated = fc.oneof(
-    example.map((thought) => chunk(thought, "agent_thought_chunk")),
+    example.map((thought) => textChunk(thought, "thought")),
     example.map((title) => ({ sessionUpdate: "session_info_update", title })),
     example.map((message) => ({ method: "_vendor/note", params: { message } })),
     fc.constantFrom<JsonObject>(

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { CODES } from "../../protocol/error-codes.ts";
 import { classify } from "../classify.ts";
 import { type AcpDialect, type Conclusion, nameOf, PATTERN_FIELDS, type PatternRule } from "../dialect.ts";
 import type { TurnResult } from "../result.ts";
@@ -44,7 +45,7 @@ function rulesOf(dialect: AcpDialect): [Field, WordingRule, string][] {
 }
 
 function turnsFor(field: Field, { errorsOnly }: WordingRule, text: string): SampleTurn[] {
-  const asError = { error: { code: -32603, message: text } };
+  const asError = { error: { code: CODES.internal, message: text } };
   const asText = [{ says: [text] }, ...(field === "statusNotices" ? [] : [{ says: ["Half is done.\n\n", text] }])];
   if (field !== "errorTextPatterns") return asText;
   return errorsOnly ? [asError] : [asError, ...asText];

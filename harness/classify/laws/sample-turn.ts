@@ -1,3 +1,5 @@
+import { stateUpdate, textChunk, turnEnd, turnFailure, updateMessage } from "../../protocol/agent-messages.ts";
+import { openParams, promptCall, textBlock } from "../../protocol/host-messages.ts";
 import type { Entry } from "../../wire/entry.ts";
 import type { Json, JsonObject } from "../../wire/json.ts";
 import type { Message, Side } from "../../wire/message.ts";
@@ -18,21 +20,17 @@ const sessionId = "sample-session";
 /** A conversation that holds just this turn. */
 export function sampleTurn(turn: SampleTurn, protocolVersion: 1 | 2 = 1): Entry[] {
   const { says = [], error, stopReason = "end_turn", trailing = [] } = turn;
-  const isV1 = protocolVersion === 1;
-  const failed = error !== undefined;
-  const opening: Said[] = isV1 ? [] : [answer(2, { messageId: "prompt" }), update({ ...STATE, state: "running" })];
-  const end: Said = isV1
-    ? ["agent", { id: 2, ...(failed ? { error } : { result: { stopReason } }) }]
-    : update({ ...STATE, state: "idle", ...(failed ? { stopReason: "error", error } : { stopReason }) });
+  const prompt = { version: protocolVersion, sessionId, id: 2 };
+  const opening = protocolVersion === 1 ? [] : [answer(2, { messageId: "prompt" }), update(stateUpdate("running"))];
   const messages: Said[] = [
-    ["host", { id: 0, method: "initialize", params: { protocolVersion } }],
+    request(0, "initialize", { protocolVersion }),
     answer(0, { protocolVersion }),
-    ["host", { id: 1, method: "session/new", params: { cwd: "/sample/project", mcpServers: [] } }],
+    request(1, "session/new", openParams("/sample/project")),
     answer(1, { sessionId }),
-    ["host", { id: 2, method: "session/prompt", params: { sessionId, prompt: [{ type: "text", text: "Go on." }] } }],
+    request(2, ...promptCall(sessionId, [textBlock("Go on.")])),
     ...opening,
-    ...says.map((said) => update(typeof said === "string" ? chunk(said) : said)),
-    end,
+    ...says.map((said) => update(typeof said === "string" ? textChunk(said) : said)),
+    ["agent", error === undefined ? turnEnd(prompt, { stopReason }) : turnFailure(prompt, error)],
     ...trailing.map(update),
   ];
   return messages.map(([from, message], index) => ({
@@ -43,18 +41,16 @@ export function sampleTurn(turn: SampleTurn, protocolVersion: 1 | 2 = 1): Entry[
   }));
 }
 
-export function chunk(text: string, sessionUpdate = "agent_message_chunk"): JsonObject {
-  return { sessionUpdate, content: { type: "text", text } };
-}
-
 type Said = [Side, Message];
 
-const STATE = { sessionUpdate: "state_update" };
+function request(id: number, method: string, params: JsonObject): Said {
+  return ["host", { id, method, params }];
+}
 
 function answer(id: number, result: JsonObject): Said {
   return ["agent", { id, result }];
 }
 
 function update(fields: JsonObject): Said {
-  return ["agent", fields.method ? fields : { method: "session/update", params: { sessionId, update: fields } }];
+  return ["agent", fields.method ? fields : updateMessage(sessionId, fields)];
 }

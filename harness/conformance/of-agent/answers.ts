@@ -4,17 +4,6 @@ import { asObject, type Json, type JsonObject } from "../../wire/json.ts";
 import { fail, type warn } from "../check.ts";
 import { quote } from "../quote.ts";
 
-export const CODES = {
-  parse: -32700,
-  invalidRequest: -32600,
-  noMethod: -32601,
-  invalidParams: -32602,
-  cancelled: -32800,
-  login: -32000,
-  notFound: -32002,
-  version: -32022,
-} as const;
-
 /** The error of a response, or of a v2 idle state that reports a failure. */
 export function errorOf({ message, update }: Frame): JsonObject | undefined {
   if (update?.stopReason === "error") return asObject(update.error);

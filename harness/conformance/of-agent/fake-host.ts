@@ -1,6 +1,16 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { within } from "../../live/deadline.ts";
 import type { Frame } from "../../protocol/connection.ts";
+import {
+  cancelCall,
+  loginCall,
+  openParams,
+  promptCall,
+  setModeCall,
+  setOptionCall,
+  textBlock,
+} from "../../protocol/host-messages.ts";
+import { configIdOf } from "../../protocol/versions.ts";
 import { asString, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Message } from "../../wire/message.ts";
 import { CheckStop, fail } from "../check.ts";
@@ -9,7 +19,7 @@ import { quote } from "../quote.ts";
 import type { AgentUnderTest } from "./agent-under-test.ts";
 import { accepted } from "./answers.ts";
 import { PROMPTS, type PromptName } from "./prompts.ts";
-import { initializeParams, loginMethod, optionParams, TRACE } from "./requests.ts";
+import { helloParams, TRACE } from "./requests.ts";
 import { Services } from "./services.ts";
 import { LiveTurn } from "./turn.ts";
 
@@ -80,7 +90,7 @@ export class FakeHost {
   /** The cheapest request that this agent is sure to answer. */
   answerable(id: Json): Message {
     const { survey, workspace } = this.agent;
-    return { id, method: survey.answersProbes ? PROBE : "session/new", params: { cwd: workspace, mcpServers: [] } };
+    return { id, method: survey.answersProbes ? PROBE : "session/new", params: openParams(workspace) };
   }
 
   /** Waits until the agent has dealt with what we sent, or for a short while if it does not say. */
@@ -97,18 +107,18 @@ export class FakeHost {
   }
 
   async initialize(capabilities: JsonObject = {}): Promise<JsonObject> {
-    return accepted(await this.call("initialize", initializeParams(this.agent.version, capabilities)));
+    return accepted(await this.call("initialize", helloParams(this.agent.version, capabilities)));
   }
 
   /** Logs in, if the user named a method. */
   async login(): Promise<void> {
     const { authMethod: methodId, version } = this.agent;
-    if (methodId !== undefined) accepted(await this.call(loginMethod(version), { methodId }));
+    if (methodId !== undefined) accepted(await this.call(...loginCall(version, methodId)));
   }
 
   /** Sends `session/new`, `session/load` or `session/resume` for the workspace. */
   open(method: string, params: JsonObject = {}): Promise<Frame> {
-    return this.call(method, { cwd: this.agent.workspace, mcpServers: [], ...params });
+    return this.call(method, { ...openParams(this.agent.workspace), ...params });
   }
 
   /** Creates a session and gives its id. `what` names the request. */
@@ -125,8 +135,8 @@ export class FakeHost {
     const mode = launcher.askingMode;
     const option = this.peer.connection.sessions.get(sessionId)?.modeOption;
     if (mode === undefined) return sessionId;
-    if (option) accepted(await this.call("session/set_config_option", optionParams(version, sessionId, option, mode)));
-    else accepted(await this.call("session/set_mode", { sessionId, modeId: mode }));
+    if (option) accepted(await this.call(...setOptionCall(version, sessionId, configIdOf(option), mode)));
+    else accepted(await this.call(...setModeCall(sessionId, mode)));
     return sessionId;
   }
 
@@ -136,21 +146,17 @@ export class FakeHost {
     return this.prompt(...prompt);
   }
 
-  /** Sends a prompt. `blocks` follow its text, and `params` stand beside it. */
-  prompt(sessionId: string, promptName: PromptName = "plain", blocks: Json[] = [], params: JsonObject = {}): LiveTurn {
-    const prompt = [{ type: "text", text: PROMPTS[promptName] }, ...blocks];
-    const [sent] = this.peer.send({
-      id: this.nextId(),
-      method: "session/prompt",
-      params: { sessionId, prompt, ...params },
-    });
+  /** Sends a prompt. `blocks` follow its text, and `fields` stand beside it. */
+  prompt(sessionId: string, promptName: PromptName = "plain", blocks: Json[] = [], fields: JsonObject = {}): LiveTurn {
+    const [method, params] = promptCall(sessionId, [textBlock(PROMPTS[promptName]), ...blocks], fields);
+    const [sent] = this.peer.send({ id: this.nextId(), method, params });
     this.#ids.add(sent?.message.id);
     return new LiveTurn(this, sent as Frame);
   }
 
   /** Cancels a session's work, and answers what the agent was asking for it. */
   cancel(sessionId: string): void {
-    this.peer.notify("session/cancel", { sessionId, ...(this.agent.version === 2 && { _meta: TRACE }) });
+    this.peer.notify(...cancelCall(sessionId, this.agent.version === 2 ? { _meta: TRACE } : {}));
     this.services.hold.clear();
     this.services.release(({ session }) => session?.id === sessionId);
   }

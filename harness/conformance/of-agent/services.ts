@@ -1,13 +1,14 @@
 import { basename } from "node:path";
 import type { Frame } from "../../protocol/connection.ts";
+import { CODES } from "../../protocol/error-codes.ts";
+import { permissionResult } from "../../protocol/host-messages.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../wire/json.ts";
 import type { Peer } from "../peer.ts";
 import { NOTES, OUTPUT_FILE } from "./prompts.ts";
 
-const CANCELLED = { outcome: { outcome: "cancelled" } };
 const EXITED = { exitCode: 0, signal: null };
 
-export const NOT_FOUND: JsonObject = { code: -32002, message: "Resource not found" };
+export const NOT_FOUND: JsonObject = { code: CODES.notFound, message: "Resource not found" };
 
 /** Answers an agent's requests. Files live in memory and terminals are make-believe: nothing is written or run. */
 export class Services {
@@ -33,7 +34,7 @@ export class Services {
   release(test: (frame: Frame) => boolean = () => true): void {
     for (const frame of [...this.#held].filter(test)) {
       this.#held.delete(frame);
-      if (frame.method === "session/request_permission") this.#peer.respond(frame, CANCELLED);
+      if (frame.method === "session/request_permission") this.#peer.respond(frame, permissionResult());
       else this.#peer.respond(frame, { exitCode: null, signal: "SIGTERM" });
     }
   }
@@ -102,13 +103,13 @@ export class Services {
 
   #decide({ body, turn }: Frame): JsonObject {
     const { permission } = this;
-    if (turn?.cancelled) return CANCELLED;
+    if (turn?.cancelled) return permissionResult();
     if (typeof permission !== "string") return { outcome: permission };
     // A lasting choice would be saved in the user's own settings.
     const option = asArray(body.options)
       .map(asObject)
       .find(({ kind }) => kind === `${permission}_once`);
     this.dismissed ||= !option;
-    return option ? { outcome: { outcome: "selected", optionId: option.optionId } } : CANCELLED;
+    return permissionResult(option);
   }
 }

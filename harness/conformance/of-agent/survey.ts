@@ -1,10 +1,11 @@
+import { CODES } from "../../protocol/error-codes.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import { asString } from "../../wire/json.ts";
 import { findingsOf } from "../attempt.ts";
 import { CheckStop, fail, warn } from "../check.ts";
 import { quote } from "../quote.ts";
 import { type AgentSettings, AgentUnderTest } from "./agent-under-test.ts";
-import { accepted, CODES, errorOf, isOutput } from "./answers.ts";
+import { accepted, errorOf, isOutput } from "./answers.ts";
 import { type FakeHost, PROBE } from "./fake-host.ts";
 import type { Survey, SurveyStep } from "./steps.ts";
 

@@ -1,5 +1,6 @@
 import type { ProcessInfo } from "../../live/process-table.ts";
 import { ScratchFolder } from "../../live/scratch-folder.ts";
+import { CODES } from "../../protocol/error-codes.ts";
 import type { Entry } from "../../wire/entry.ts";
 import { skip } from "../check.ts";
 import { FakeAgent } from "./fake-agent.ts";
@@ -79,7 +80,8 @@ export class EditorHost implements CheckedHost {
   async finish(failure: string | undefined): Promise<number> {
     const agent = this.#agent;
     if (!agent) return 0;
-    const end = (turn: FakeTurn): void => (failure ? turn.break({ code: -32603, message: failure }) : turn.answer());
+    const end = (turn: FakeTurn): void =>
+      failure ? turn.break({ code: CODES.internal, message: failure }) : turn.answer();
     agent.answerEach(end);
     for (const turn of agent.turns) if (turn.open) end(turn);
     await this.#inputEnded;

@@ -1,4 +1,14 @@
+import {
+  configOptionsIn,
+  initializeResult,
+  optionGroup,
+  reopenedUpdates,
+  selectOption,
+  textChunk,
+  updateMessage,
+} from "../../protocol/agent-messages.ts";
 import type { Frame } from "../../protocol/connection.ts";
+import { CODES } from "../../protocol/error-codes.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import { asString, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Message } from "../../wire/message.ts";
@@ -41,15 +51,14 @@ function answerTo({ method, body, session }: Frame, peer: Peer, offer: Offer): M
   const { modes = [], reopens = [], history } = offer;
   const sessionId = asString(body.sessionId) ?? SESSION;
   const isMode = (id: Json | undefined): id is string => MODES.some((mode) => mode === id);
-  const invalid = { error: { code: -32602, message: "Invalid params" } };
+  const invalid = { error: { code: CODES.invalidParams, message: "Invalid params" } };
   const ifOffered = (offered: boolean, answer: () => Message): Message | undefined => (offered ? answer() : undefined);
 
   const reopen = (replays: boolean): Message => {
     const updates =
-      replays && history ? [chunk("An earlier question", "user", "h1"), chunk(history, "agent", "h2")] : [];
-    if (version === 2 && replays) updates.push({ sessionUpdate: "replay_complete" });
-    if (version === 2) updates.push({ sessionUpdate: "state_update", state: "idle" });
-    for (const update of updates) peer.notify("session/update", { sessionId, update });
+      replays && history ? [textChunk("An earlier question", "user", "h1"), textChunk(history, "agent", "h2")] : [];
+    for (const update of [...updates, ...reopenedUpdates(version, replays)])
+      peer.send(updateMessage(sessionId, update));
     return { result: settings(offer, version, session?.currentModeId) };
   };
 
@@ -84,33 +93,29 @@ function answerTo({ method, body, session }: Frame, peer: Peer, offer: Offer): M
 /** The result of `initialize`. */
 export function greeting(protocolVersion: number, { reopens = [] }: Offer = {}): JsonObject {
   const info = { name: "acp-replay-check", version: "1.0.0" };
-  if (protocolVersion === 2) return { protocolVersion, info, capabilities: { session: {} } };
+  if (protocolVersion === 2) return initializeResult(2, info, {});
   const agentCapabilities = {
     loadSession: reopens.includes("load"),
     ...(reopens.includes("resume") && { sessionCapabilities: { resume: {} } }),
   };
-  return { protocolVersion, agentInfo: info, agentCapabilities, authMethods: [] };
+  return { ...initializeResult(1, info, agentCapabilities), protocolVersion, authMethods: [] };
 }
 
 /** The modes and options of a session that is in the mode `current`. */
 export function settings(offer: Offer, version: ProtocolVersion, current: string = MODES[0]): JsonObject {
   const { modes = [] } = offer;
-  const [idKey, groupKey] = version === 1 ? ["id", "group"] : ["configId", "groupId"];
   const choices = (...values: string[]): JsonObject[] => values.map((value) => ({ value, name: value }));
-  const select = (id: string, category: string, currentValue: string, options: JsonObject[]): JsonObject => {
-    return { [idKey]: id, name: id, category, type: "select", currentValue, options };
-  };
   const options = modes.includes("grouped")
-    ? MODES.map((mode, index) => ({ [groupKey]: `group-${index}`, name: `Group ${index}`, options: choices(mode) }))
+    ? MODES.map((mode, index) => optionGroup(version, `group-${index}`, `Group ${index}`, choices(mode)))
     : choices(...MODES);
   const availableModes = MODES.map((id) => ({ id, name: id }));
   return {
     ...(version === 1 && modes.includes("modes") && { modes: { currentModeId: current, availableModes } }),
     ...(hasOption(offer, version) && {
-      configOptions: [
-        select("model", "model", "small", choices("small", "large")),
-        select(MODE_OPTION, "mode", current, options),
-      ],
+      configOptions: configOptionsIn(version, [
+        selectOption("model", "model", "small", choices("small", "large")),
+        selectOption(MODE_OPTION, "mode", current, options),
+      ]),
     }),
   };
 }
@@ -118,9 +123,4 @@ export function settings(offer: Offer, version: ProtocolVersion, current: string
 /** v2 has modes only as an option. */
 function hasOption({ modes = [] }: Offer, version: ProtocolVersion): boolean {
   return modes.some((form) => form !== "modes" || version === 2);
-}
-
-/** An update that carries text. */
-export function chunk(text: string, speaker: "agent" | "user", messageId: string): JsonObject {
-  return { sessionUpdate: `${speaker}_message_chunk`, messageId, content: { type: "text", text } };
 }

@@ -1,4 +1,15 @@
 import { within } from "../../live/deadline.ts";
+import {
+  newToolCall,
+  type PromptAddress,
+  permissionCall,
+  textChunk,
+  toolCallUpdate,
+  turnEnd,
+  turnFailure,
+  turnStart,
+  updateMessage,
+} from "../../protocol/agent-messages.ts";
 import type { Frame } from "../../protocol/connection.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import { asObject, asString, type Json, type JsonObject } from "../../wire/json.ts";
@@ -6,7 +17,6 @@ import type { Message } from "../../wire/message.ts";
 import { fail } from "../check.ts";
 import type { Peer } from "../peer.ts";
 import type { FakeAgentProcess } from "./fake-agent.ts";
-import { chunk } from "./handshake.ts";
 
 /** The agent's usual answer: one word, which survives a host's wrapping, quoting and colouring. */
 export const ANSWER = "Kumquat4417";
@@ -14,15 +24,17 @@ export const ANSWER = "Kumquat4417";
 /** Permission options, as option id → kind. */
 export type PermissionOptions = Record<string, "allow_once" | "allow_always" | "reject_once" | "reject_always">;
 
+const TOOL = { title: "Run the tests", kind: "execute" };
 const YES_OR_NO: PermissionOptions = { "opt-31": "allow_once", "opt-87": "reject_once" };
 
 /** The agent's side of one prompt, with the same verbs for v1 and v2. */
-export class FakeTurn {
+export class FakeTurn implements PromptAddress {
   readonly prompt: Frame;
   readonly peer: Peer;
   readonly process: FakeAgentProcess;
   readonly version: ProtocolVersion;
   readonly sessionId: string;
+  readonly id: Json | undefined;
   #begun = false;
   #count = 0;
 
@@ -32,6 +44,7 @@ export class FakeTurn {
     this.process = process;
     this.version = peer.connection.version;
     this.sessionId = asString(prompt.body.sessionId) ?? "";
+    this.id = prompt.message.id;
   }
 
   get cancelled(): boolean {
@@ -46,10 +59,7 @@ export class FakeTurn {
   begin(): void {
     if (this.#begun || this.version === 1) return;
     this.#begun = true;
-    const messageId = this.#id("user");
-    this.peer.respond(this.prompt, { messageId });
-    this.update({ sessionUpdate: "user_message", messageId, content: this.prompt.body.prompt });
-    this.update({ sessionUpdate: "state_update", state: "running" });
+    for (const message of turnStart(this, this.#newId("user"), this.prompt.body.prompt)) this.peer.send(message);
   }
 
   /** Sends messages in one write. */
@@ -59,7 +69,7 @@ export class FakeTurn {
   }
 
   update(update: JsonObject): void {
-    this.send(this.updateMessage(update));
+    this.send(updateMessage(this.sessionId, update));
   }
 
   say(text: string): void {
@@ -78,34 +88,26 @@ export class FakeTurn {
 
   /** Ends with an error. */
   break(error: JsonObject): void {
-    if (this.version === 1) this.peer.refuse(this.prompt, error);
-    else this.send(this.endMessage({ stopReason: "error", error }));
-  }
-
-  updateMessage(update: JsonObject): Message {
-    return { method: "session/update", params: { sessionId: this.sessionId, update } };
+    this.send(turnFailure(this, error));
   }
 
   textMessage(text: string, fields: JsonObject = {}): Message {
-    return this.updateMessage({ ...chunk(text, "agent", `answer-${this.prompt.line}`), ...fields });
+    return updateMessage(this.sessionId, { ...textChunk(text, "agent", `answer-${this.prompt.line}`), ...fields });
   }
 
   endMessage(fields: JsonObject = { stopReason: "end_turn" }): Message {
-    return this.version === 1
-      ? { id: this.prompt.message.id, result: fields }
-      : this.updateMessage({ sessionUpdate: "state_update", state: "idle", ...fields });
+    return turnEnd(this, fields);
   }
 
   /** Announces a tool call, and gives its id. */
   startTool(fields: JsonObject = {}): string {
-    const toolCallId = this.#id("call");
-    const sessionUpdate = this.version === 1 ? "tool_call" : "tool_call_update";
-    this.update({ sessionUpdate, toolCallId, title: "Run the tests", kind: "execute", status: "pending", ...fields });
+    const toolCallId = this.#newId("call");
+    this.update(newToolCall(this.version, toolCallId, { ...TOOL, status: "pending", ...fields }));
     return toolCallId;
   }
 
   updateTool(toolCallId: string, fields: JsonObject): void {
-    this.update({ sessionUpdate: "tool_call_update", toolCallId, ...fields });
+    this.update(toolCallUpdate(toolCallId, fields));
   }
 
   /** Sends a request about this session, and gives the response. Any answer that no request waits for fails at once. */
@@ -125,15 +127,13 @@ export class FakeTurn {
 
   /** Asks about a new tool call, which goes by the answer. */
   permission(options: PermissionOptions = YES_OR_NO, id?: Json): Promise<Frame> {
-    const toolCall = { toolCallId: this.startTool(), title: "Run the tests", kind: "execute" };
-    const about =
-      this.version === 1 ? { toolCall } : { title: toolCall.title, subject: { type: "tool_call", toolCall } };
+    const toolCall = { toolCallId: this.startTool(), ...TOOL };
     const offered = Object.entries(options).map(([optionId, kind], index) => ({
       optionId,
       name: `Choice ${index + 1}`,
       kind,
     }));
-    const answer = this.ask("session/request_permission", { ...about, options: offered }, id);
+    const answer = this.ask(...permissionCall(this, toolCall, offered), id);
     answer.then(
       (frame) => {
         const allowed = options[String(asObject(frame.body.outcome).optionId)]?.startsWith("allow");
@@ -155,7 +155,7 @@ export class FakeTurn {
     return (await within(this.peer.timeoutMs() / 2, answer).catch(() => undefined)) !== undefined;
   }
 
-  #id(kind: string): string {
+  #newId(kind: string): string {
     return `${kind}-${this.prompt.line}-${++this.#count}`;
   }
 }

@@ -1,14 +1,13 @@
 import { asObject, type Json } from "../../wire/json.ts";
 import type { Connection, Frame } from "../connection.ts";
+import { CODES } from "../error-codes.ts";
 import { type Hooks, isContent, quote, type Rule, type RuleComplaint } from "../rule.ts";
 import type { Request, Session, Turn } from "../session.ts";
 import { speakerOf } from "../versions.ts";
 import { outcomeOf } from "./permissions.ts";
 
-const REQUEST_CANCELLED = -32800;
-
 /** These refuse a prompt before any work starts, so they say nothing about cancelling. */
-const REFUSALS: unknown[] = [-32600, -32601, -32602, -32000, -32002];
+const REFUSALS: unknown[] = [CODES.invalidRequest, CODES.noMethod, CODES.invalidParams, CODES.login, CODES.notFound];
 
 export const CANCEL_RULES: Rule[] = [
   {
@@ -85,7 +84,7 @@ export const CANCEL_RULES: Rule[] = [
         if (!cancel) return;
         waiting.delete(request);
         const { outcome } = outcomeOf(body);
-        if (outcome === "cancelled" || asObject(message.error).code === REQUEST_CANCELLED) return;
+        if (outcome === "cancelled" || asObject(message.error).code === CODES.cancelled) return;
         return `after the cancel on line ${cancel.line} the answer must be cancelled, and is ${message.error ? "an error" : quote(outcome)}`;
       };
       on.result(["session/request_permission"], judge);
@@ -150,7 +149,7 @@ function watchEndings(on: Hooks, judge: (ending: string, proved: boolean) => Rul
       return judge(reason == null ? "no stop reason" : quote(reason), wasRead || reason === "error");
     }
     const { code } = asObject(message.error);
-    const isWithdrawal = code === REQUEST_CANCELLED && (version === 2 || turn.request.withdrawn);
+    const isWithdrawal = code === CODES.cancelled && (version === 2 || turn.request.withdrawn);
     return !isWithdrawal && !REFUSALS.includes(code) && judge("an error", true);
   });
 }

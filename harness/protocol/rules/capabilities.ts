@@ -14,10 +14,10 @@ import {
   SYSTEM_PROMPT_OVERRIDE,
 } from "../capabilities.ts";
 import type { Connection, Frame } from "../connection.ts";
+import { CODES } from "../error-codes.ts";
 import type { Rule, RuleComplaint } from "../rule.ts";
 import { methodOf } from "../schema.ts";
 
-const METHOD_NOT_FOUND = -32601;
 const SETUP = ["session/new", "session/load", "session/resume", "session/fork"];
 
 export const CAPABILITY_RULES: Rule[] = [
@@ -95,7 +95,7 @@ export const CAPABILITY_RULES: Rule[] = [
       on.error([...FOR_METHOD.keys()] as string[], ({ from, method, message, version }) => {
         const capability = FOR_METHOD.get(method);
         const known = methodOf(method, version);
-        if (asObject(message.error).code !== METHOD_NOT_FOUND || known?.sender !== otherSide(from)) return;
+        if (asObject(message.error).code !== CODES.noMethod || known?.sender !== otherSide(from)) return;
         if (!connection.agent || lacks(connection[from], capability, version)) return;
         return `${method} is ${capability?.[version] ? "advertised" : "required"}, and is answered with "method not found"`;
       });

@@ -2,9 +2,10 @@ import { roundExact } from "../../wire/exact-json.ts";
 import { asObject, asString } from "../../wire/json.ts";
 import { OVERSIZE } from "../../wire/lines.ts";
 import type { Frame } from "../connection.ts";
+import { CODES } from "../error-codes.ts";
 import { type Noise, quote, type Rule, type RuleComplaint } from "../rule.ts";
 
-const DEFINED_CODES = [-32700, -32600, -32601, -32602, -32603, -32800];
+const DEFINED_CODES: number[] = Object.values(CODES);
 
 export const WIRE_RULES: Rule[] = [
   {

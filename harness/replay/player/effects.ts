@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
+import { CODES } from "../../protocol/error-codes.ts";
 import { InputError, type Place } from "../../wire/input-error.ts";
 import { asArray, asObject, isObject, type Json } from "../../wire/json.ts";
 import type { Message } from "../../wire/message.ts";
@@ -13,7 +14,6 @@ export type EffectPolicy = "allow" | "refuse" | { inside(): string };
 /** A script would do something that its user has not allowed. */
 export class Refusal extends InputError {}
 
-const AUTH_REQUIRED = -32000;
 /** Hidden files and folders are where programs find hooks and commands to run. These few are known for other uses. */
 const PLAIN_HIDDEN = /^\.(?:env(?:\..+)?|\w*ignore|editorconfig|gitattributes|gitkeep|github)$/;
 const RAW_EFFECT = /"method":"(?:terminal\/create|(fs\/write_text_file))"|"mcpServers":\[\{/i;
@@ -63,7 +63,7 @@ export class EffectGuard {
       throw refusal("runs a command, as an MCP server", place);
     const logins = [asObject(result).authMethods, asObject(asObject(error).data).authMethods];
     this.#offersCommand ||= logins.some((offered) => holdsCommand(offered, ["command", "env"]));
-    if (this.#runsLogins && this.#offersCommand && asObject(error).code === AUTH_REQUIRED)
+    if (this.#runsLogins && this.#offersCommand && asObject(error).code === CODES.login)
       throw refusal("asks for a login that runs a command", place);
   }
 

@@ -1,4 +1,5 @@
 import { Connection } from "../../protocol/connection.ts";
+import { CODES } from "../../protocol/error-codes.ts";
 import { reopensSession, speakerOf } from "../../protocol/versions.ts";
 import type { MatchLevel, Step } from "../../recording/format.ts";
 import { fillText } from "../../recording/placeholders.ts";
@@ -50,7 +51,6 @@ export type Action =
 
 /** How far ahead a verdict looks to see that only trailing notifications are left. */
 const TRAILING_CHARACTERS = 2 ** 20;
-const SCRIPT_ERROR = -32600;
 const RESTART_ADVICE = "This script spans a restart: give --run FOLDER, so that a restarted agent goes on from there.";
 
 /** Plays one side of a script. It has no I/O and no clock: call `next` until it has nothing, then `receive`. */
@@ -273,7 +273,7 @@ export class Player {
     this.stopped = true;
     this.#verdict = verdict;
     const why = verdict.status === "consumed" ? `${verdict.message} It holds no answer to this.` : verdict.message;
-    const error = { code: SCRIPT_ERROR, message: `acp-replay: ${why}` };
+    const error = { code: CODES.invalidRequest, message: `acp-replay: ${why}` };
     const open = [...this.#live.open[this.#subject.peer].values()];
     this.#farewell = open.map(({ id }) => lineOf({ jsonrpc: "2.0", id, error }));
   }

@@ -1,9 +1,36 @@
 import type * as v1 from "@agentclientprotocol/sdk";
 import type * as v2 from "@agentclientprotocol/sdk/experimental/v2";
-import type { ProtocolVersion } from "../../protocol/versions.ts";
+import {
+  configOptionsIn,
+  initializeResult,
+  newToolCall,
+  type PromptAddress,
+  permissionCall,
+  reopenedUpdates,
+  stateUpdate,
+  textChunk,
+  toolCallUpdate,
+  turnEnd,
+  turnFailure,
+  turnStart,
+  updateMessage,
+} from "../../protocol/agent-messages.ts";
+import {
+  cancelCall,
+  initializeParams,
+  openParams,
+  permissionResult,
+  promptCall,
+  replayCall,
+  setModeCall,
+  setOptionCall,
+  textBlock,
+} from "../../protocol/host-messages.ts";
+import type { ProtocolVersion, Speaker } from "../../protocol/versions.ts";
 import { FORMAT_VERSION, type Recording } from "../../recording/format.ts";
+import type { Json, JsonObject } from "../../wire/json.ts";
+import type { Message } from "../../wire/message.ts";
 import { type RpcError, ScriptWriter } from "./script-writer.ts";
-import { type AgentSetup, modeOption, type SessionSetup, SPELLINGS } from "./spellings.ts";
 
 export interface ScriptOptions {
   /** The version to build for. The default is 1. */
@@ -27,6 +54,26 @@ export function script(write: (script: ScriptBuilder) => unknown, options: Scrip
 /** The fields of a tool call that both versions spell alike. Diffs and terminals differ: send them with `update`. */
 export type ToolFields = Omit<v1.ToolCallUpdate, "toolCallId" | "content"> & {
   content?: (v1.Content & { type: "content" })[];
+};
+
+/** What a scripted agent says of itself. */
+export interface AgentSetup {
+  name?: string;
+  version?: string;
+  /** In v1's form. The default offers to load and to resume, which every v2 agent does. */
+  capabilities?: v1.AgentCapabilities;
+}
+
+/** What a session offers, in v1's form. In v2, `modes` become the config option `mode`. */
+export interface SessionSetup {
+  modes?: v1.SessionModeState;
+  configOptions?: v1.SessionConfigOption[];
+}
+
+const HOST = { name: "{{any}}", version: "{{version}}" };
+const HOST_CAPABILITIES = {
+  1: { fs: { readTextFile: true, writeTextFile: true }, terminal: true, elicitation: { form: {} } },
+  2: { elicitation: { form: {} } },
 };
 
 const PERMISSION_OPTIONS: v1.PermissionOption[] = [
@@ -53,43 +100,40 @@ export class ScriptBuilder extends ScriptWriter {
 
   /** The handshake. The host may describe itself as it likes. */
   initialize({ name = "scripted-agent", version = "1.0.0", capabilities }: AgentSetup = {}): this {
-    const { hello, welcome } = SPELLINGS[this.protocol];
+    const hello = initializeParams(this.protocol, HOST, HOST_CAPABILITIES[this.protocol]);
     const offered = capabilities ?? { loadSession: true, sessionCapabilities: { resume: {} } };
-    return this.#open("initialize", hello).reply(welcome({ name, version }, offered));
+    return this.#open("initialize", hello).reply(initializeResult(this.protocol, { name, version }, offered));
   }
 
   /** The host opens a new session. */
   newSession(setup: SessionSetup = {}): this {
     this.sessionId = this.#newId("session");
-    this.#open("session/new", { cwd: "{{cwd}}", mcpServers: [] });
+    this.#open("session/new", openParams("{{cwd}}"));
     return this.reply({ sessionId: this.sessionId, ...this.#offer(setup) });
   }
 
   /** The host resumes the session, with no history. */
   resumeSession(setup: SessionSetup = {}): this {
-    return this.#reopen("session/resume").#state("idle").reply(this.#offer(setup));
+    return this.#open("session/resume", this.#reopenParams()).#reopened(setup, false);
   }
 
   /** The host loads the session, and the agent replays what `history` adds. */
   loadSession(setup: SessionSetup = {}, history?: (script: this) => unknown): this {
-    const { method, params } = SPELLINGS[this.protocol].load;
-    this.#reopen(method, params);
+    this.#open(...replayCall(this.protocol, this.#reopenParams()));
     history?.(this);
-    if (this.protocol === 2) this.update({ sessionUpdate: "replay_complete" });
-    return this.#state("idle").reply(this.#offer(setup));
+    return this.#reopened(setup, true);
   }
 
   /** The host picks a mode, by the method that the session's offer calls for. */
   setMode(modeId: string): this {
     const option = this.#setup.configOptions?.find(({ category }) => category === "mode");
     if (option) return this.setOption(option.id, modeId);
-    return this.expect("session/set_mode", { sessionId: this.sessionId, modeId }).reply();
+    return this.expect(...setModeCall(this.sessionId, modeId)).reply();
   }
 
   /** The host sets a config option. The agent answers with all of them, and this one at `applied`. */
   setOption(configId: string, value: string | boolean, applied: string | boolean = value): this {
-    const type = typeof value === "boolean" ? { type: "boolean" } : SPELLINGS[this.protocol].idValue;
-    this.expect<string>("session/set_config_option", { sessionId: this.sessionId, configId, ...type, value });
+    this.expect(...setOptionCall(this.protocol, this.sessionId, configId, value));
     const configOptions = (this.#setup.configOptions ?? []).map((option) =>
       option.id === configId ? ({ ...option, currentValue: applied } as v1.SessionConfigOption) : option,
     );
@@ -98,56 +142,50 @@ export class ScriptBuilder extends ScriptWriter {
 
   /** The host starts a turn with this prompt, or with any. */
   prompt(content: string | v1.ContentBlock[] = "{{any}}"): this {
-    const prompt: v1.ContentBlock[] = typeof content === "string" ? [{ type: "text", text: content }] : content;
-    this.expect("session/prompt", { sessionId: this.sessionId, prompt });
-    if (this.protocol === 1) return this;
-    const messageId = this.#newId("message");
-    return this.reply({ messageId })
-      .update({ sessionUpdate: "user_message", messageId, content: prompt as v2.ContentBlock[] })
-      .#state("running");
+    const prompt = typeof content === "string" ? [textBlock(content)] : (content as Json[]);
+    this.expect(...promptCall(this.sessionId, prompt));
+    return this.protocol === 1 ? this : this.#send(...turnStart(this.#prompt, this.#newId("message"), prompt));
   }
 
   /** The agent says these chunks of text. */
   say(...chunks: string[]): this {
-    return this.#chunks("agent_message_chunk", chunks);
+    return this.#chunks("agent", chunks);
   }
 
   /** The agent thinks these chunks of text. */
   think(...chunks: string[]): this {
-    return this.#chunks("agent_thought_chunk", chunks);
+    return this.#chunks("thought", chunks);
   }
 
   /** The agent replays what the user once said, as history. */
   recall(...chunks: string[]): this {
-    return this.#chunks("user_message_chunk", chunks);
+    return this.#chunks("user", chunks);
   }
 
   /** The agent sends any session update, as it is given. */
   update(update: v1.SessionUpdate | v2.SessionUpdate): this {
-    return this.notify<string>("session/update", { sessionId: this.sessionId, update });
+    return this.#update(update);
   }
 
   /** The agent announces a tool call. */
   toolCall(call: ToolFields & { title: string }): this {
     this.toolCallId = this.#newId("tool");
-    const sessionUpdate = SPELLINGS[this.protocol].newToolCall;
-    return this.update({ sessionUpdate, toolCallId: this.toolCallId, status: "pending", ...call } as v1.SessionUpdate);
+    return this.#update(newToolCall(this.protocol, this.toolCallId, { status: "pending", ...call }));
   }
 
   /** The agent changes its latest tool call. */
   toolUpdate(changes: ToolFields): this {
-    return this.update({ sessionUpdate: "tool_call_update", toolCallId: this.toolCallId, ...changes });
+    return this.#update(toolCallUpdate(this.toolCallId, changes));
   }
 
   /** The agent asks to run its latest tool call. The host answers, or cancels the turn while the question is open. */
   permission(answer: "allow" | "deny" | "any" | "cancel", options: v1.PermissionOption[] = PERMISSION_OPTIONS): this {
-    const subject = SPELLINGS[this.protocol].subject({ toolCallId: this.toolCallId });
     this.#state("requires_action");
-    this.request<string>("session/request_permission", { sessionId: this.sessionId, ...subject, options });
-    if (answer === "cancel") return this.cancel().expectReply({ outcome: { outcome: "cancelled" } });
+    this.request(...permissionCall(this.#prompt, { toolCallId: this.toolCallId }, options));
+    if (answer === "cancel") return this.cancel().expectReply(permissionResult());
     const { optionId } = options.find(({ kind }) => kind.startsWith("allow") === (answer !== "deny")) ?? {};
     if (optionId === undefined) throw new Error(`acp-replay: no option of this permission request means "${answer}".`);
-    this.expectReply({ outcome: { outcome: "selected", optionId } });
+    this.expectReply(permissionResult({ optionId }));
     return this.with(answer === "any" ? { match: "method" } : {}).#state("running");
   }
 
@@ -167,18 +205,17 @@ export class ScriptBuilder extends ScriptWriter {
 
   /** The host cancels the turn. Follow it with `endTurn("cancelled")`. */
   cancel(): this {
-    return this.expectNotification("session/cancel", { sessionId: this.sessionId });
+    return this.expectNotification(...cancelCall(this.sessionId));
   }
 
   /** The agent ends the turn. `extra` goes beside the stop reason: `_meta`, `usage`. */
   endTurn(stopReason: v1.StopReason = "end_turn", extra: object = {}): this {
-    const ending = { stopReason, ...extra };
-    return this.protocol === 1 ? this.reply(ending) : this.#state("idle", ending);
+    return this.#send(turnEnd(this.#prompt, { stopReason, ...extra }));
   }
 
   /** The agent ends the turn with an error. */
   failTurn(error: RpcError): this {
-    return this.protocol === 1 ? this.reject(error) : this.#state("idle", { stopReason: "error", error });
+    return this.#send(turnFailure(this.#prompt, { ...error } as JsonObject));
   }
 
   #onlyV1(name: string): this {
@@ -190,29 +227,49 @@ export class ScriptBuilder extends ScriptWriter {
     return this.expect(method, params).with({ match: "intent" });
   }
 
-  #reopen(method: string, params?: object): this {
+  #reopenParams(): JsonObject {
     this.#counts.session ||= 1;
-    return this.#open(method, { sessionId: this.sessionId, cwd: "{{cwd}}", mcpServers: [], ...params });
+    return { sessionId: this.sessionId, ...openParams("{{cwd}}") };
+  }
+
+  #reopened(setup: SessionSetup, replayed: boolean): this {
+    for (const update of reopenedUpdates(this.protocol, replayed)) this.#update(update);
+    return this.reply(this.#offer(setup));
   }
 
   #offer(setup: SessionSetup): object {
     const { modes, configOptions } = setup;
     this.#setup = this.protocol === 2 && modes && !configOptions ? { configOptions: [modeOption(modes)] } : setup;
-    return SPELLINGS[this.protocol].settings(this.#setup);
+    if (this.protocol === 1) return setup;
+    return this.#setup.configOptions ? { configOptions: configOptionsIn(2, this.#setup.configOptions) } : {};
   }
 
-  #state(state: string, extra?: object): this {
-    return this.protocol === 1
-      ? this
-      : this.update({ sessionUpdate: "state_update", state, ...extra } as v2.SessionUpdate);
+  /** It has no id, since an answer goes to the latest open request. */
+  get #prompt(): PromptAddress {
+    return { version: this.protocol, sessionId: this.sessionId };
   }
 
-  #chunks(kind: `${"agent_message" | "agent_thought" | "user_message"}_chunk`, chunks: string[]): this {
+  #send(...messages: Message[]): this {
+    for (const message of messages) {
+      if (message.method) this.step({ agent: message });
+      else if (message.error) this.reject(message.error as unknown as RpcError);
+      else this.reply(message.result as JsonObject);
+    }
+    return this;
+  }
+
+  #update(update: object): this {
+    return this.#send(updateMessage(this.sessionId, update));
+  }
+
+  #state(state: "running" | "requires_action"): this {
+    return this.protocol === 1 ? this : this.#update(stateUpdate(state));
+  }
+
+  #chunks(kind: Speaker, chunks: string[]): this {
     const goesOn = this.#message.kind === kind && this.steps.slice(this.#message.end).every((step) => "wait" in step);
     const id = goesOn ? this.#message.id : this.#newId("message");
-    for (const text of chunks) {
-      this.update({ sessionUpdate: kind, messageId: id, content: { type: "text", text } } as v1.SessionUpdate);
-    }
+    for (const text of chunks) this.#update(textChunk(text, kind, id));
     this.#message = { kind, id, end: this.steps.length };
     return this;
   }
@@ -220,4 +277,10 @@ export class ScriptBuilder extends ScriptWriter {
   #newId(kind: "session" | "message" | "tool"): string {
     return `{{${kind}.${++this.#counts[kind]}}}`;
   }
+}
+
+/** The config option that stands for v1's `modes`. */
+function modeOption({ currentModeId, availableModes }: v1.SessionModeState): v1.SessionConfigOption {
+  const options = availableModes.map(({ id, name }) => ({ value: id, name }));
+  return { id: "mode", name: "Mode", category: "mode", type: "select", currentValue: currentModeId, options };
 }

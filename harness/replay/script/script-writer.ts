@@ -1,4 +1,5 @@
 import type * as v1 from "@agentclientprotocol/sdk";
+import { CODES } from "../../protocol/error-codes.ts";
 import type { Modifiers, Step } from "../../recording/format.ts";
 import { messageStep } from "../../recording/steps.ts";
 import type { Json } from "../../wire/json.ts";
@@ -65,7 +66,7 @@ export class ScriptWriter {
   }
 
   /** The host answers the agent's latest open request with an error. */
-  expectError(error: RpcError = { code: -32601, message: "{{any}}" }): this {
+  expectError(error: RpcError = { code: CODES.noMethod, message: "{{any}}" }): this {
     return this.#answer("host", { error: { ...error } as Json });
   }
 

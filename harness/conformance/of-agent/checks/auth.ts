@@ -1,10 +1,11 @@
+import { CODES } from "../../../protocol/error-codes.ts";
+import { loginCall } from "../../../protocol/host-messages.ts";
 import { asArray, asString } from "../../../wire/json.ts";
 import { skip, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
-import { accepted, CODES, errorOf, refusedWith } from "../answers.ts";
+import { accepted, errorOf, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
-import { loginMethod } from "../requests.ts";
 
 export const AUTH: readonly AgentCheck[] = [
   {
@@ -59,7 +60,7 @@ export const AUTH: readonly AgentCheck[] = [
     tck: "AUTH-208 AUTH-210",
     async run(agent) {
       if (!offersLogin(agent)) skip("The agent offers no login.");
-      const response = await (await agent.connect()).call(loginMethod(2), { methodId: "acp-replay-no-such-method" });
+      const response = await (await agent.connect()).call(...loginCall(2, "acp-replay-no-such-method"));
       refusedWith(CODES.invalidParams, response, "a login method that it did not offer");
     },
   },

@@ -1,5 +1,6 @@
+import { CODES } from "../../../protocol/error-codes.ts";
 import type { JsonObject } from "../../../wire/json.ts";
-import { CODES, errorOf, isOutput, refusedWith } from "../answers.ts";
+import { errorOf, isOutput, refusedWith } from "../answers.ts";
 import { permissionAsked, promptRead, toolRunning } from "../cancel-points.ts";
 import type { AgentCheck } from "../define.ts";
 import type { FakeHost } from "../fake-host.ts";

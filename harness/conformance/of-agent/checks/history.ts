@@ -1,15 +1,16 @@
 import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import type { Frame } from "../../../protocol/connection.ts";
+import { CODES } from "../../../protocol/error-codes.ts";
+import { FROM_START, replayCall, textBlock } from "../../../protocol/host-messages.ts";
 import { speakerOf, textOf } from "../../../protocol/versions.ts";
 import { asArray, type Json } from "../../../wire/json.ts";
 import { fail, skip, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
-import { accepted, CODES, errorOf, refused, refusedWith } from "../answers.ts";
+import { accepted, errorOf, refused, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import type { FakeHost } from "../fake-host.ts";
-import { replayRequest } from "../requests.ts";
 
 const RESUMING = "session-setup#resuming-sessions";
 /** No other check creates as many. */
@@ -114,13 +115,13 @@ async function reopen(first: FakeHost, sessionId: string, replays: boolean, rest
   const { agent } = first;
   let link = first;
   const marks = Array.from({ length: replays ? 2 : 1 }, () => `(Note ${randomUUID().slice(0, 8)})`);
-  for (const text of marks) await link.begin(sessionId, "plain", [{ type: "text", text }]).completed();
+  for (const text of marks) await link.begin(sessionId, "plain", [textBlock(text)]).completed();
   // Late frames of the last turn must not pass for history.
   if (restart) link = await agent.connect();
   else await link.listen();
-  const [method, params] = replays ? replayRequest(agent.version) : ["session/resume", {}];
+  const [method, params] = replays ? replayCall(agent.version, { sessionId }) : ["session/resume", { sessionId }];
   const since = link.peer.received.length;
-  const response = await link.open(method, { sessionId, ...params });
+  const response = await link.open(method, params);
   if (errorOf(response) && (restart || agent.version === 2)) {
     const session = restart ? "of an earlier process" : "that is still active";
     warn(`The agent cannot reopen a session ${session}: ${quote(errorOf(response))}.`, response);
@@ -141,7 +142,7 @@ async function replayShape(link: FakeHost, sessionId: string): Promise<void> {
   await turn.completed();
   await link.listen();
   const since = link.peer.received.length;
-  const response = await link.open("session/resume", { sessionId, ...replayRequest(2)[1] });
+  const response = await link.open("session/resume", { sessionId, ...FROM_START });
   const { configOptions } = accepted(response);
   const frames = link.peer.received.slice(since);
   const marker = frames.findIndex(({ updateKind }) => updateKind === "replay_complete");

@@ -1,12 +1,13 @@
 import type { Frame } from "../../../protocol/connection.ts";
+import { CODES } from "../../../protocol/error-codes.ts";
 import { peerOf } from "../../../protocol/versions.ts";
 import { asArray, asObject, type Json, type JsonObject } from "../../../wire/json.ts";
 import { fail, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
-import { accepted, CODES, errorOf, refusedWith } from "../answers.ts";
+import { accepted, errorOf, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import { type FakeHost, PROBE } from "../fake-host.ts";
-import { initializeParams } from "../requests.ts";
+import { helloParams } from "../requests.ts";
 
 const NEGOTIATION = "initialization#version-negotiation";
 const HIGHEST = 65535;
@@ -38,7 +39,7 @@ export const INIT: readonly AgentCheck[] = [
       let least: number = agent.version;
       for (const asked of [2, HIGHEST]) {
         const link = await agent.start();
-        const both = { ...initializeParams(1), ...initializeParams(2), protocolVersion: asked };
+        const both = { ...helloParams(1), ...helloParams(2), protocolVersion: asked };
         const response = await link.call("initialize", both);
         const chosen = accepted(response, `version ${asked}`).protocolVersion;
         if (typeof chosen !== "number" || chosen < least || chosen > asked || chosen === HIGHEST) {
@@ -55,7 +56,7 @@ export const INIT: readonly AgentCheck[] = [
     spec: NEGOTIATION,
     tck: "INIT-202 INIT-205 INIT-208",
     async run(agent) {
-      const response = await (await agent.start()).call("initialize", initializeParams(1));
+      const response = await (await agent.start()).call("initialize", helloParams(1));
       if (refusesVersion(response, 1)) return;
       const key = ["info", "capabilities"].find((name) => name in response.body);
       if (key) fail(`The agent's answer for v1 holds v2's \`${key}\`.`, response);
@@ -137,7 +138,7 @@ export const INIT: readonly AgentCheck[] = [
     spec: "initialization#capabilities",
     tck: "EXT-204",
     async run(agent) {
-      const params = { ...initializeParams(agent.version, { futureCapability: {} }), futureField: true };
+      const params = { ...helloParams(agent.version, { futureCapability: {} }), futureField: true };
       accepted(await (await agent.start()).call("initialize", params), "an `initialize` with unknown fields");
     },
   },
@@ -155,7 +156,7 @@ export const INIT: readonly AgentCheck[] = [
 ];
 
 function hello(link: FakeHost, changes: JsonObject = {}): Promise<Frame> {
-  return link.call("initialize", { ...initializeParams(2), ...changes });
+  return link.call("initialize", { ...helloParams(2), ...changes });
 }
 
 /** Whether the agent rightly refused a version below its own. It may also accept it. */

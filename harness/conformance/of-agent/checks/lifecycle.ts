@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { CODES } from "../../../protocol/error-codes.ts";
 import { asArray, asObject, type Json } from "../../../wire/json.ts";
 import { fail, skip, warn } from "../../check.ts";
-import { accepted, CODES, errorOf, isOutput, refusedWith } from "../answers.ts";
+import { accepted, errorOf, isOutput, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import type { FakeHost } from "../fake-host.ts";
 import { interrupt } from "../interrupt.ts";

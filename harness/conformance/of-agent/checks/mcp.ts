@@ -2,10 +2,11 @@ import { randomUUID } from "node:crypto";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { holdsWithin } from "../../../live/deadline.ts";
+import { CODES } from "../../../protocol/error-codes.ts";
 import type { JsonObject } from "../../../wire/json.ts";
 import { fail, warn } from "../../check.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
-import { CODES, refusedWith } from "../answers.ts";
+import { refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 
 const SPEC = "session-setup#mcp-servers";

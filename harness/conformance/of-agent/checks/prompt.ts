@@ -1,13 +1,15 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { CODES } from "../../../protocol/error-codes.ts";
+import { FROM_START } from "../../../protocol/host-messages.ts";
 import { speakerOf } from "../../../protocol/versions.ts";
 import type { Json, JsonObject } from "../../../wire/json.ts";
 import { fail } from "../../check.ts";
 import { quote } from "../../quote.ts";
-import { accepted, CODES, errorOf, refusedWith } from "../answers.ts";
+import { accepted, errorOf, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import { NOTES, NOTES_FILE } from "../prompts.ts";
-import { type Feature, replayRequest, TRACE } from "../requests.ts";
+import { type Feature, TRACE } from "../requests.ts";
 
 const TURN = "prompt-turn";
 const CONTENT = "initialization#agent-capabilities";
@@ -138,7 +140,7 @@ export const PROMPT: readonly AgentCheck[] = [
       if (shown) fail("An update shows the idempotency key.", shown);
       await link.begin(await link.newSession(), "other", [], key).completed("the same key in another session");
       const later = await agent.connect();
-      const resumed = await later.open("session/resume", { sessionId: id, ...replayRequest(2)[1] });
+      const resumed = await later.open("session/resume", { sessionId: id, ...FROM_START });
       if (errorOf(resumed) || !later.peer.received.some(({ update }) => ids.has(update?.messageId))) return;
       const retry = await later.begin(id, "plain", [], key).response();
       if (!ids.has(retry.body.messageId)) fail("After a restart the agent has the message, but not its key.", retry);

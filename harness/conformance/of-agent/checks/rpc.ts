@@ -1,8 +1,9 @@
+import { CODES } from "../../../protocol/error-codes.ts";
 import { fail, skip, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
-import { CODES, errorOf, refusedWith } from "../answers.ts";
+import { errorOf, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
-import { type Feature, initializeParams } from "../requests.ts";
+import { type Feature, helloParams } from "../requests.ts";
 
 const OPTIONAL_METHODS: readonly [Feature, string][] = [
   ["replay", "session/load"],
@@ -22,7 +23,7 @@ export const RPC: readonly AgentCheck[] = [
     tck: "JSONRPC-001 JSONRPC-002",
     async run(agent) {
       const link = await agent.start();
-      await link.call("initialize", initializeParams(agent.version), "first");
+      await link.call("initialize", helloParams(agent.version), "first");
       for (const id of [0, "7", -1, 2 ** 53 - 1, "é-id"]) {
         await Promise.all(link.peer.send(link.answerable(id)).map((request) => link.responseTo(request)));
       }

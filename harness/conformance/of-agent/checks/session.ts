@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { CODES } from "../../../protocol/error-codes.ts";
+import { textBlock } from "../../../protocol/host-messages.ts";
 import { asArray, asObject, type Json, type JsonObject } from "../../../wire/json.ts";
 import { fail, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
-import { accepted, CODES, refused, refusedWith } from "../answers.ts";
+import { accepted, refused, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 
 const CREATING = "session-setup#creating-a-session";
@@ -121,6 +123,6 @@ export const SESSION: readonly AgentCheck[] = [
   },
 ];
 
-function systemPrompt(mode: string, block: Json = { type: "text", text: "Be brief." }): JsonObject {
+function systemPrompt(mode: string, block: Json = textBlock("Be brief.")): JsonObject {
   return { systemPrompt: { mode, content: [block] } };
 }

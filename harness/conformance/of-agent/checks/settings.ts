@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
+import { CODES } from "../../../protocol/error-codes.ts";
+import { setModeCall, setOptionCall } from "../../../protocol/host-messages.ts";
 import type { Session } from "../../../protocol/session.ts";
 import { configIdOf, configValuesOf } from "../../../protocol/versions.ts";
 import { asArray, asObject, type JsonObject } from "../../../wire/json.ts";
 import { fail, skip, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
-import { accepted, CODES, refusedWith } from "../answers.ts";
+import { accepted, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
-import { optionParams } from "../requests.ts";
 
 const SET_OPTION = "session/set_config_option";
 const MADE_UP = "acp-replay-made-up";
@@ -43,7 +44,7 @@ export const SETTINGS: readonly AgentCheck[] = [
       const values = configValuesOf(option);
       const isCurrent = (value: string): boolean => value === option.currentValue;
       for (const value of [...values.filter((one) => !isCurrent(one)).slice(0, 1), ...values.filter(isCurrent)]) {
-        const response = await link.call(SET_OPTION, optionParams(agent.version, id, option, value));
+        const response = await link.call(...setOptionCall(agent.version, id, configIdOf(option), value));
         const listed = asArray(accepted(response, `the value ${quote(value)}`).configOptions).map(asObject);
         const now = listed.find((one) => configIdOf(one) === configIdOf(option))?.currentValue;
         if (now !== value) fail(`Set to ${quote(value)}, the option is listed with ${quote(now)}.`, response);
@@ -70,10 +71,9 @@ export const SETTINGS: readonly AgentCheck[] = [
       const expect = async (code: number, method: string, params: JsonObject, what: string): Promise<void> =>
         void refusedWith(code, await link.call(method, params), `an unknown ${what}`);
       const { invalidParams, notFound } = CODES;
-      if (survey.created.modes)
-        await expect(invalidParams, "session/set_mode", { sessionId: id, modeId: MADE_UP }, "mode");
+      if (survey.created.modes) await expect(invalidParams, ...setModeCall(id, MADE_UP), "mode");
       if (!option) return;
-      const valid = optionParams(version, id, option, option.currentValue as string);
+      const [, valid] = setOptionCall(version, id, configIdOf(option), option.currentValue as string);
       await expect(invalidParams, SET_OPTION, { ...valid, value: MADE_UP }, "value");
       await expect(invalidParams, SET_OPTION, { ...valid, configId: MADE_UP }, "option");
       const kept = link.peer.connection.sessions.get(id)?.configOption(configIdOf(option))?.currentValue;

@@ -1,13 +1,14 @@
 import type { Frame } from "../../../protocol/connection.ts";
+import { CODES } from "../../../protocol/error-codes.ts";
+import { FROM_START } from "../../../protocol/host-messages.ts";
 import { configValuesOf, speakerOf } from "../../../protocol/versions.ts";
 import { asArray, asObject, type JsonObject } from "../../../wire/json.ts";
 import { fail, skip } from "../../check.ts";
 import { quote } from "../../quote.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
-import { CODES, errorOf, isOutput, refusedWith, stopReasonOf } from "../answers.ts";
+import { errorOf, isOutput, refusedWith, stopReasonOf } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import type { FakeHost } from "../fake-host.ts";
-import { replayRequest } from "../requests.ts";
 import type { LiveTurn } from "../turn.ts";
 
 const SPEC = "schema#subagentupdate";
@@ -105,7 +106,7 @@ export const SUBAGENTS: readonly AgentCheck[] = [
       await turn.completed();
       const link = await agent.connect();
       const response = await link.open("session/resume", {
-        ...replayRequest(2)[1],
+        ...FROM_START,
         sessionId: turn.prompt.body.sessionId,
       });
       const { received } = link.peer;

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Frame } from "../../../protocol/connection.ts";
+import { CODES } from "../../../protocol/error-codes.ts";
 import { toolCallOf } from "../../../protocol/versions.ts";
 import { asObject } from "../../../wire/json.ts";
 import { fail, skip, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
-import { accepted, CODES, errorOf, refusedWith } from "../answers.ts";
+import { accepted, errorOf, refusedWith } from "../answers.ts";
 import { isPermissionRequest, toolRunning } from "../cancel-points.ts";
 import type { AgentCheck } from "../define.ts";
 import { OUTPUT_FILE } from "../prompts.ts";

@@ -1,13 +1,15 @@
 import type { Frame } from "../../../protocol/connection.ts";
+import { CODES } from "../../../protocol/error-codes.ts";
+import { promptCall, textBlock } from "../../../protocol/host-messages.ts";
 import type { Message } from "../../../wire/message.ts";
 import { fail, skip } from "../../check.ts";
 import { lineOf } from "../../peer.ts";
 import { quote } from "../../quote.ts";
-import { CODES, errorOf, isOutput, refusedWith } from "../answers.ts";
+import { errorOf, isOutput, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import { type FakeHost, PROBE } from "../fake-host.ts";
 import { PROMPTS } from "../prompts.ts";
-import { initializeParams } from "../requests.ts";
+import { helloParams } from "../requests.ts";
 import { LiveTurn } from "../turn.ts";
 
 const SPEC = "transports#stdio";
@@ -27,7 +29,7 @@ export const TRANSPORT: readonly AgentCheck[] = [
     tck: "TRANSPORT-001 TRANSPORT-002 TRANSPORT-203",
     async run(agent) {
       const link = await agent.start({ freshHome: true });
-      await link.call("initialize", initializeParams(agent.version)).catch((error) => {
+      await link.call("initialize", helloParams(agent.version)).catch((error) => {
         const silent = agent.entries.every((entry) => !("from" in entry) || entry.from === "host");
         return silent && link.peer.ended
           ? skip("The command does not start with an empty HOME.")
@@ -59,8 +61,8 @@ export const TRANSPORT: readonly AgentCheck[] = [
     async run(agent) {
       agent.needs("turn");
       const { link, id: sessionId } = await agent.session();
-      const params = { sessionId, prompt: [{ type: "text", text: LARGE + PROMPTS.plain }] };
-      const turn = new LiveTurn(link, await sendSplit(link, { id: link.nextId(), method: "session/prompt", params }));
+      const [method, params] = promptCall(sessionId, [textBlock(LARGE + PROMPTS.plain)]);
+      const turn = new LiveTurn(link, await sendSplit(link, { id: link.nextId(), method, params }));
       // An agent that echoes its prompt word by word has read it, and may go on for long.
       let outputs = 0;
       if (await turn.reaches((frame) => isOutput(frame) && ++outputs > ENOUGH_OUTPUT)) return intact(turn);

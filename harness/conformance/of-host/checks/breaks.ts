@@ -1,3 +1,4 @@
+import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import type { JsonObject } from "../../../wire/json.ts";
 import { fail } from "../../check.ts";
@@ -33,7 +34,8 @@ export const BREAK_CHECKS: HostCheck[] = [
         what: "an error",
         hasCause: true,
         outcome: { outcome: "break", cause: "auth" },
-        act: ({ peer, prompt }) => peer.refuse(prompt, { code: -32000, message: `Authentication required (${CAUSE})` }),
+        act: ({ peer, prompt }) =>
+          peer.refuse(prompt, { code: CODES.login, message: `Authentication required (${CAUSE})` }),
       }),
   },
   {
@@ -48,7 +50,7 @@ export const BREAK_CHECKS: HostCheck[] = [
         outcome: { outcome: "break", cause: "billing" },
         act(turn) {
           turn.say("Let me look.\n");
-          turn.break({ code: -32603, message: "Internal error", data: { details, message: details } });
+          turn.break({ code: CODES.internal, message: "Internal error", data: { details, message: details } });
         },
       });
     },
@@ -68,7 +70,7 @@ export const BREAK_CHECKS: HostCheck[] = [
     id: "breaks/session-refused",
     requires: "An error in answer to session/new is a failure, and its message is shown.",
     async run(host) {
-      const error = { code: -32000, message: `Authentication required (${CAUSE})` };
+      const error = { code: CODES.login, message: `Authentication required (${CAUSE})` };
       const agent = await host.start({ on: { "session/new": (call, peer) => peer.refuse(call, error) } });
       const turn = await agent.promptOrEnd();
       if (turn) fail("The host prompted, although it has no session.", turn.prompt);
@@ -135,7 +137,10 @@ export const BREAK_CHECKS: HostCheck[] = [
 export function usageLimit(): { error: JsonObject; resetAt: string } {
   const hour = 3_600_000;
   const resetAt = new Date((Math.floor(Date.now() / hour) + 3) * hour).toISOString().replace(".000", "");
-  return { error: { code: -32603, message: `You've hit your usage limit. Your limit resets at ${resetAt}.` }, resetAt };
+  return {
+    error: { code: CODES.internal, message: `You've hit your usage limit. Your limit resets at ${resetAt}.` },
+    resetAt,
+  };
 }
 
 function stopReason(name: string, reason: string, outcome?: string): HostCheck {

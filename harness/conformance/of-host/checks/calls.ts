@@ -1,3 +1,4 @@
+import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { asObject, type Json } from "../../../wire/json.ts";
 import { fail } from "../../check.ts";
@@ -15,7 +16,7 @@ export const CALL_CHECKS: HostCheck[] = [
       const turn = await (await host.start()).prompt();
       for (const method of ["_x/ping", "vendor/ping"]) {
         const response = await turn.ask(method);
-        if (asObject(response.message.error).code !== -32601) {
+        if (asObject(response.message.error).code !== CODES.noMethod) {
           fail(`The host answered ${method} with ${answerOf(response)}, not with the error -32601.`, response);
         }
       }

@@ -1,4 +1,5 @@
 import type { Frame } from "../../../protocol/connection.ts";
+import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { asObject } from "../../../wire/json.ts";
 import { fail, warn } from "../../check.ts";
@@ -82,5 +83,5 @@ async function cancel(host: CheckedHost, turn: FakeTurn): Promise<Frame> {
 }
 
 function isCancelled({ body, message }: Frame): boolean {
-  return asObject(body.outcome).outcome === "cancelled" || asObject(message.error).code === -32800;
+  return asObject(body.outcome).outcome === "cancelled" || asObject(message.error).code === CODES.cancelled;
 }

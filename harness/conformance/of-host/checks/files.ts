@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { asObject, asString } from "../../../wire/json.ts";
 import { fail, skip } from "../../check.ts";
@@ -81,7 +82,8 @@ function withFile(method: string, test: (turn: FakeTurn, path: string) => Promis
     const path = join(host.folder(), "lines.txt");
     writeFileSync(path, method === READ ? LINES : LINES.repeat(2));
     const response = await turn.ask(method, { path, ...(method === WRITE && { content: LINES }) });
-    if (asObject(response.message.error).code === -32601) fail(`The host offers ${method}, but lacks it.`, response);
+    if (asObject(response.message.error).code === CODES.noMethod)
+      fail(`The host offers ${method}, but lacks it.`, response);
     if (isError(response)) skip(`The host refuses ${method} in its workspace, with ${answerOf(response)}.`);
     const content = method === READ ? response.body.content : readFileSync(path, "utf8");
     if (content !== LINES) fail(`After ${method}, the content is ${quote(content)}, not ${quote(LINES)}.`, response);

@@ -1,3 +1,4 @@
+import { updateMessage } from "../../../protocol/agent-messages.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { textOf } from "../../../protocol/versions.ts";
 import type { JsonObject } from "../../../wire/json.ts";
@@ -92,7 +93,7 @@ export function commandsUpdate(version: number): JsonObject {
 async function showsCommands(host: CheckedHost, when: "before" | "after"): Promise<boolean> {
   const on: Setup["on"] = {
     "session/new"(_call, peer, plainly) {
-      peer.notify("session/update", { sessionId: SESSION, update: commandsUpdate(peer.connection.version) });
+      peer.send(updateMessage(SESSION, commandsUpdate(peer.connection.version)));
       setTimeout(plainly, 2500);
     },
   };

@@ -1,3 +1,4 @@
+import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { reopensSession } from "../../../protocol/versions.ts";
 import { fail } from "../../check.ts";
@@ -55,7 +56,8 @@ export const LOAD_CHECKS: HostCheck[] = [
     faults: ["load", "hidden-failure"],
     needs: ["session"],
     async run(host) {
-      const refuse: Answerer = (call, peer) => peer.refuse(call, { code: -32002, message: "Session not found" });
+      const refuse: Answerer = (call, peer) =>
+        peer.refuse(call, { code: CODES.notFound, message: "Session not found" });
       const on = { "session/load": refuse, "session/resume": refuse };
       const agent = await host.start({ values: { session: SAVED }, reopens: ["load"], on });
       await stopsOrStartsAnew(await agent.promptOrEnd(), host);

@@ -1,3 +1,4 @@
+import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { fail, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
@@ -71,7 +72,8 @@ export const MODE_CHECKS: HostCheck[] = [
     level: "SHOULD",
     requires: "The host stops before its prompt when the agent refuses the mode.",
     run(host) {
-      const refuse: Answerer = (call, peer) => peer.refuse(call, { code: -32602, message: "That mode is locked" });
+      const refuse: Answerer = (call, peer) =>
+        peer.refuse(call, { code: CODES.invalidParams, message: "That mode is locked" });
       return stops(host, { on: { [SET_MODE]: refuse, [SET_OPTION]: refuse } }, "a mode that the agent refused");
     },
   },

@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { holdsWithin } from "../../../live/deadline.ts";
 import { type ProcessInfo, withDescendants } from "../../../live/process-table.ts";
 import { describeExit } from "../../../live/process-tree.ts";
+import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { fail, skip, warn } from "../../check.ts";
 import { completes, expectOutcome, reportsFailure } from "../expect.ts";
@@ -170,7 +171,7 @@ async function leavesNothing(host: CheckedHost, setup: Setup, when?: "after an e
   const turn = await (await host.start(setup)).prompt();
   const pids = withDescendants(host.processes(), ({ pid }) => pid === turn.process.pid).map(({ pid }) => pid);
   if (pids.length === 0) skip("The agent's processes cannot be seen from here.");
-  if (when) turn.break({ code: -32000, message: "Authentication required" });
+  if (when) turn.break({ code: CODES.login, message: "Authentication required" });
   else turn.answer();
   await (when ? host.ending("reports the error") : completes(host));
   const left = (): ProcessInfo[] => host.processes().filter(({ pid }) => pids.includes(pid));

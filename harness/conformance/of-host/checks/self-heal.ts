@@ -1,3 +1,4 @@
+import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { textOf } from "../../../protocol/versions.ts";
 import { fail } from "../../check.ts";
@@ -13,7 +14,7 @@ const COMMON = {
   optIn: "The protocol does not ask a host to heal itself.",
 } as const;
 
-const SERVER_ERROR = { code: -32603, message: "API Error: 500 Internal server error" };
+const SERVER_ERROR = { code: CODES.internal, message: "API Error: 500 Internal server error" };
 
 /** Back-off takes time. */
 const SETUP = { reopens: ["load", "resume"], slowness: 4 } as const;

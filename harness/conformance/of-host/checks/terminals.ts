@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Frame } from "../../../protocol/connection.ts";
+import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { asObject, type JsonObject } from "../../../wire/json.ts";
 import { fail, skip, warn } from "../../check.ts";
@@ -111,7 +112,8 @@ async function runScript(
   const file = join(host.folder(), "command.sh");
   writeFileSync(file, `${script}\n`);
   const created = await turn.ask("terminal/create", { command: "sh", args: [file], ...params });
-  if (asObject(created.message.error).code === -32601) fail("The host offers terminals, but lacks them.", created);
+  if (asObject(created.message.error).code === CODES.noMethod)
+    fail("The host offers terminals, but lacks them.", created);
   if (isError(created)) skip(`The host refuses to run a command, with ${answerOf(created)}.`);
   return terminalOf(turn, created);
 }

@@ -1,8 +1,10 @@
+import { textChunk, toolCallUpdate } from "../../../protocol/agent-messages.ts";
 import { specUrl } from "../../../protocol/finding.ts";
+import { textBlock } from "../../../protocol/host-messages.ts";
 import { asObject, type JsonObject } from "../../../wire/json.ts";
 import { fail, warn } from "../../check.ts";
 import { completes, countOf } from "../expect.ts";
-import { chunk, MODES, type Offer, settings } from "../handshake.ts";
+import { MODES, type Offer, settings } from "../handshake.ts";
 import type { HostCheck } from "../host.ts";
 import { ANSWER, type FakeTurn } from "../turn.ts";
 import { commandsUpdate } from "./handshake.ts";
@@ -10,8 +12,6 @@ import { commandsUpdate } from "./handshake.ts";
 const OFFER: Offer = { modes: ["modes", "option"] };
 const SECOND = "Second5590";
 const TITLE = "Search3308";
-
-const text = (words: string): JsonObject => ({ type: "text", text: words });
 
 export const UPDATE_CHECKS: HostCheck[] = [
   {
@@ -32,11 +32,11 @@ export const UPDATE_CHECKS: HostCheck[] = [
       const id = turn.startTool({ kind: "edit", locations: [{ path, line: 1 }], rawInput: { path } });
       const content = [
         { type: "diff", ...diff },
-        { type: "content", content: text("Written") },
+        { type: "content", content: textBlock("Written") },
       ];
       turn.updateTool(id, { status: "completed", content, rawOutput: "ok" });
       if (turn.version === 1) turn.say(`${ANSWER}\n`);
-      else turn.update({ sessionUpdate: "agent_message", messageId: "whole", content: [text(`${ANSWER}\n`)] });
+      else turn.update({ sessionUpdate: "agent_message", messageId: "whole", content: [textBlock(`${ANSWER}\n`)] });
       turn.send(turn.endMessage({ stopReason: "end_turn", _meta }));
       await completes(host);
     },
@@ -65,7 +65,7 @@ export const UPDATE_CHECKS: HostCheck[] = [
       const turn = await (await host.start()).prompt();
       const id = turn.startTool({ title: TITLE, kind: "search" });
       turn.updateTool(id, { status: "in_progress" });
-      turn.updateTool(id, { content: [{ type: "content", content: text("3 matches") }] });
+      turn.updateTool(id, { content: [{ type: "content", content: textBlock("3 matches") }] });
       turn.updateTool(id, { status: "completed" });
       turn.answer();
       const lines = (await completes(host))?.text.split("\n") ?? [];
@@ -106,7 +106,7 @@ const V1_UPDATES: JsonObject[] = [
 
 function commonUpdates({ version, peer }: FakeTurn): JsonObject[] {
   const blocks = [
-    text(""),
+    textBlock(""),
     { type: "image", mimeType: "image/gif", data: "R0lGODlhAQABAAAAACw=" },
     { type: "audio", mimeType: "audio/wav", data: "UklGRgQAAABXQVZF" },
     { type: "resource_link", name: "notes.txt", uri: "file:///notes.txt" },
@@ -114,8 +114,8 @@ function commonUpdates({ version, peer }: FakeTurn): JsonObject[] {
   ];
   const { notices } = asObject(peer.connection.host?.capabilities.session);
   return [
-    chunk("A note from the user", "user", "note"),
-    { sessionUpdate: "agent_thought_chunk", messageId: "thought", content: text("Thinking.\n") },
+    textChunk("A note from the user", "user", "note"),
+    textChunk("Thinking.\n", "thought", "thought"),
     ...blocks.map((content) => ({ sessionUpdate: "agent_message_chunk", messageId: "media", content })),
     commandsUpdate(version),
     { sessionUpdate: "config_option_update", configOptions: settings(OFFER, version, MODES[2]).configOptions },
@@ -129,15 +129,15 @@ function commonUpdates({ version, peer }: FakeTurn): JsonObject[] {
 function v2Updates(turn: FakeTurn): JsonObject[] {
   const toolCallId = turn.startTool();
   return [
-    { sessionUpdate: "agent_thought", messageId: "thought", content: [text("Thought through.\n")] },
+    { sessionUpdate: "agent_thought", messageId: "thought", content: [textBlock("Thought through.\n")] },
     { sessionUpdate: "plan_update", plan: { type: "items", planId: "plan", entries: ENTRIES } },
     { sessionUpdate: "plan_removed", planId: "plan" },
     { sessionUpdate: "terminal_update", terminalId: "shown", command: "make" },
     { sessionUpdate: "terminal_output_chunk", terminalId: "shown", data: "b2sK" },
     { sessionUpdate: "tool_call_content_chunk", toolCallId, content: { type: "terminal", terminalId: "shown" } },
-    { sessionUpdate: "tool_call_update", toolCallId, status: "completed" },
+    toolCallUpdate(toolCallId, { status: "completed" }),
     { sessionUpdate: "compaction_update", compactionId: "squeeze", status: "in_progress" },
-    { sessionUpdate: "compaction_summary_chunk", compactionId: "squeeze", content: text("So far") },
+    { sessionUpdate: "compaction_summary_chunk", compactionId: "squeeze", content: textBlock("So far") },
     { sessionUpdate: "compaction_update", compactionId: "squeeze", status: "completed" },
   ];
 }

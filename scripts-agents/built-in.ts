@@ -1,5 +1,11 @@
+import type { Recording } from "../harness/recording/format.ts";
 import { type ScriptBuilder, script } from "../harness/replay/script/builder.ts";
-import type { BuiltIn } from "./index.ts";
+
+/** A scripted agent that ships with the package, and runs as `acp-replay agent NAME`. */
+export interface BuiltIn {
+  description: string;
+  script(): Recording;
+}
 
 /** A script's description, and its steps. */
 export type ScriptDefinition = [description: string, write: (s: ScriptBuilder) => unknown];
