@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
+import { ownStdio } from "../live/channel.ts";
+import { Endpoint } from "../live/endpoint.ts";
 import { MATCH_LEVELS } from "../recording/format.ts";
 import { ANSWER_RULES } from "../replay/player/match.ts";
 import { Player } from "../replay/player/player.ts";
 import { unplayable, type Verdict } from "../replay/player/verdict.ts";
-import { Inbox } from "../replay/run/inbox.ts";
 import { play } from "../replay/run/play.ts";
 import { effectsIn, joinRun, standings } from "../replay/run/run-folder.ts";
 import { statusFile } from "../replay/run/status-file.ts";
@@ -89,14 +90,9 @@ async function serve(
   const stderr = (text: string): void => {
     process.stderr.write(process.stderr.isTTY ? printable(text) : text, () => {});
   };
+  const channel = ownStdio();
   try {
-    const ending = await play(player, {
-      ...member,
-      inbox: new Inbox(process.stdin),
-      output: process.stdout,
-      stderr,
-      beforeWrite,
-    });
+    const ending = await play(player, new Endpoint(channel, "agent", member?.watch), { stderr, beforeWrite });
     if (ending && "exit" in ending) {
       member?.save(player, ending);
       return ending.exit;
@@ -108,6 +104,6 @@ async function serve(
     if (error instanceof InputError) member?.save(player, { refusal: output.redactor.text(error.message) });
     throw error;
   } finally {
-    process.stdin.destroy();
+    await channel.close();
   }
 }

@@ -1,8 +1,11 @@
 import { RequestError } from "@agentclientprotocol/sdk";
 import { Classifier } from "../classify/classifier.ts";
 import type { TurnResult } from "../classify/result.ts";
-import { within } from "../live/deadline.ts";
-import type { Exit, ProcessTree } from "../live/process-tree.ts";
+import type { Channel } from "../live/channel.ts";
+import { Deadline, within } from "../live/deadline.ts";
+import { lastWords } from "../live/last-words.ts";
+import { describeLeaving } from "../live/open-channel.ts";
+import type { Exit } from "../live/process-tree.ts";
 import { Connection, type Frame } from "../protocol/connection.ts";
 import { EventReader } from "../protocol/events.ts";
 import { cancelCall, promptCall, textBlock } from "../protocol/host-messages.ts";
@@ -14,7 +17,6 @@ import { breakOf, cancelled, Failure } from "./failure.ts";
 import { Link } from "./link.ts";
 import type { Settings } from "./options.ts";
 import { services } from "./services.ts";
-import { Silence } from "./silence.ts";
 import { Terminals } from "./terminals.ts";
 import { FINISHED, type Work } from "./work.ts";
 
@@ -22,6 +24,7 @@ import { FINISHED, type Work } from "./work.ts";
 const CANCEL_GRACE_MS = 5000;
 /** An agent that goes on talking after its turn is heard for at most this many times the linger. */
 const LINGER_ROUNDS = 10;
+const STDERR_SHOWN = { characters: 4000, wholeLines: true, unfinished: true };
 
 /** One run of the agent's program. It sends one request or turn at a time, and tells how that ended. */
 export class AgentProcess {
@@ -34,7 +37,7 @@ export class AgentProcess {
   readonly #emit: (event: HostEvent) => void;
   readonly #events = new EventReader(this.connection);
   readonly #terminals = new Terminals();
-  readonly #silence: Silence;
+  #silence: Deadline | undefined;
   #classifier: Classifier;
   #turn = new AbortController();
   /** Ends the wait for the current request or turn. */
@@ -45,16 +48,16 @@ export class AgentProcess {
   #told = "";
   #logged = false;
 
-  constructor(tree: ProcessTree, settings: Settings, work: Work, emit: (event: HostEvent) => void) {
+  constructor(channel: Channel, settings: Settings, work: Work, emit: (event: HostEvent) => void) {
     this.#settings = settings;
     this.#work = work;
     this.#emit = emit;
-    this.#silence = new Silence(settings.clock);
     this.#classifier = this.#newClassifier();
     const { connection } = this;
     const turn = { turnSignal: () => this.#turn.signal, cancelTurn: () => this.cancel() };
     const app = services({ settings, connection, terminals: this.#terminals, work, emit, ...turn });
-    this.link = new Link(tree, app, connection, {
+    this.link = new Link(channel, app, {
+      connection,
       frame: (frame) => this.#take(frame),
       oversize: () => {
         this.#settle(breakOf("unknown", `The agent wrote a line of more than ${MAX_WIRE_LINE_BYTES / 2 ** 20} MiB.`));
@@ -69,7 +72,7 @@ export class AgentProcess {
     this.#settle = (result) => {
       classified ??= result;
     };
-    const callOff = this.#silence.watch(this.#settings.stallMs, () => {
+    const silence = this.#onSilence(() => {
       this.#settle(breakOf("stalled", `The agent did not answer ${method} ${this.#inTime()}.`));
       void this.close();
     });
@@ -83,7 +86,7 @@ export class AgentProcess {
       const message = `The agent refused ${method}: ${result.message ?? error.message}`;
       throw Object.assign(new Failure({ ...result, message }), { cause: error });
     } finally {
-      callOff();
+      silence.callOff();
     }
   }
 
@@ -98,11 +101,11 @@ export class AgentProcess {
       [stall] = this.#classifier.interrupt("stalled", `The agent said nothing ${this.#inTime()}.`, this.#lastLine);
       this.cancel();
     };
-    const callOff = this.#silence.watch(this.#settings.stallMs, onStall, () => this.#isBusy(session));
+    const silence = this.#onSilence(onStall, () => this.#isBusy(session));
     // The turn's end is read from the frames, because in v2 this response is only a receipt.
     this.link.request(...promptCall(session.id, [textBlock(text)])).catch(() => {});
     const result = await Promise.race([ended, this.link.gone.then((exit) => this.#crash(exit))]);
-    callOff();
+    silence.callOff();
     if (!stall) await this.#linger();
     return stall ?? result;
   }
@@ -133,19 +136,18 @@ export class AgentProcess {
   }
 
   /** Passes on what matters in the agent's stderr, unless a failure has said it already. */
-  #log(exit: Exit): void {
+  #log(exit: Awaited<Link["gone"]>): void {
     const { redactor } = this.#settings;
-    const { endedByItself } = this.link;
     const notices = [...this.link.notices].map((line) => redactor.text(line));
     const told = this.#told;
-    const isTold = told !== "" && told.includes(this.link.stderr(redactor));
-    const epitaph = endedByItself && exit.code !== 0 && !isTold ? this.#epitaph(exit) : "";
+    const isTold = told !== "" && told.includes(this.#stderr());
+    const epitaph = exit?.byItself && exit.code !== 0 && !isTold ? this.#epitaph(exit) : "";
     const lines = notices.filter((line) => !told.includes(line) && !epitaph.includes(line));
     for (const text of [...lines, epitaph]) if (text) this.#settings.onLog(text);
   }
 
   #take(frame: Frame): void {
-    this.#silence.heard();
+    this.#silence?.restart();
     this.#lastLine = frame.line;
     this.#work.take(frame);
     // The redactor learns from fields that no event has. Plain speech has none.
@@ -188,15 +190,23 @@ export class AgentProcess {
     }
   }
 
-  #crash(exit: Exit): TurnResult {
+  #crash(exit: Exit | undefined): TurnResult {
     const message = this.#epitaph(exit);
     return this.#classifier.interrupt("crash", message, this.#lastLine)[0] ?? breakOf("crash", message);
   }
 
-  #epitaph({ code, signal }: Exit): string {
-    const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
-    this.#told = `The agent ${how}.\n${this.link.stderr(this.#settings.redactor)}`.trim();
+  #epitaph(exit: Exit | undefined): string {
+    this.#told = `The agent ${describeLeaving(exit)}.\n${this.#stderr()}`.trim();
     return this.#told;
+  }
+
+  #stderr(): string {
+    return lastWords(this.link.channel.process?.stderrTail ?? "", this.#settings.redactor, STDERR_SHOWN);
+  }
+
+  #onSilence(act: () => void, excused?: () => boolean): Deadline {
+    this.#silence = new Deadline(this.#settings.stallMs, act, this.#settings.clock, excused);
+    return this.#silence;
   }
 
   #inTime(): string {

@@ -1,7 +1,9 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { AcpDialect } from "../classify/dialect.ts";
+import type { Channel } from "../live/channel.ts";
 import { type Clock, systemClock } from "../live/deadline.ts";
+import { openChannel } from "../live/open-channel.ts";
 import type { ProcessInfo } from "../live/process-table.ts";
 import type { ProtocolVersion } from "../protocol/versions.ts";
 import { redactorFor, secretsIn } from "../redact/conversation.ts";
@@ -68,16 +70,20 @@ export interface HostOptions {
 
 type Filled = keyof typeof DEFAULTS | "redactor";
 
-/** Options with their defaults filled in, and their folders absolute. */
-export type Settings = Omit<HostOptions, Filled> & { [Key in Filled]-?: NonNullable<HostOptions[Key]> };
+type FilledOptions = Omit<HostOptions, Filled> & { [Key in Filled]-?: NonNullable<HostOptions[Key]> };
+
+/** Options with their defaults filled in, their folders absolute, and a way to reach the agent. */
+export type Settings = FilledOptions & { open(): Promise<Channel> };
 
 export function settingsOf(options: HostOptions): Settings {
   if (!options.argv[0]) throw new InputError("the agent's command is empty. Name the program to start.");
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
-  const settings: Settings = { ...DEFAULTS, ...given, argv: options.argv, redactor: redactorOf(options) };
+  const settings: FilledOptions = { ...DEFAULTS, ...given, argv: options.argv, redactor: redactorOf(options) };
   // v2 has neither files nor terminals, so they are not offered and must not be served.
   if (settings.protocol === 2) Object.assign(settings, { files: "none", terminals: false });
-  return { ...settings, cwd: folder(settings.cwd), additionalDirectories: settings.additionalDirectories.map(folder) };
+  const cwd = folder(settings.cwd);
+  const open = (): Promise<Channel> => openChannel(settings.argv, { cwd, env: settings.env });
+  return { ...settings, open, cwd, additionalDirectories: settings.additionalDirectories.map(folder) };
 }
 
 /** A redactor that knows every secret which the options hold, before the agent can say one. */

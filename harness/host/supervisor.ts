@@ -1,6 +1,5 @@
 import { RequestError } from "@agentclientprotocol/sdk";
 import type { TurnResult } from "../classify/result.ts";
-import { spawnTree } from "../live/process-tree.ts";
 import { CODES } from "../protocol/error-codes.ts";
 import { modesOf } from "../protocol/events.ts";
 import type { Session } from "../protocol/session.ts";
@@ -73,8 +72,8 @@ export class Supervisor {
   async #start(signal: AbortSignal): Promise<AgentProcess> {
     await this.end();
     const settings = this.#settings;
-    const tree = await spawnTree(settings.argv, settings);
-    const agent = new AgentProcess(tree, settings, this.work, (event) => this.#report(event, agent));
+    const channel = await settings.open();
+    const agent = new AgentProcess(channel, settings, this.work, (event) => this.#report(event, agent));
     this.#agent = agent;
     if (signal.aborted) throw new Failure(cancelled());
     try {
@@ -121,7 +120,8 @@ export class Supervisor {
 
   #report(event: HostEvent, agent: AgentProcess): void {
     const { checkProcesses } = this.#settings;
-    const check = event.type === "session_start" ? checkProcesses?.(agent.link.tree.members()) : undefined;
+    const check =
+      event.type === "session_start" ? checkProcesses?.(agent.link.channel.process?.members() ?? []) : undefined;
     if (check) this.#refusal = check.refusal;
     this.#emit(check ? Object.assign(event, { selfCheck: check.selfCheck }) : event);
   }

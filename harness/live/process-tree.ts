@@ -7,7 +7,6 @@ import { setTimeout as delay } from "node:timers/promises";
 import { InputError } from "../wire/input-error.ts";
 import { systemCause } from "../wire/system-cause.ts";
 import { within } from "./deadline.ts";
-import { KEPT_CHARACTERS } from "./last-words.ts";
 import { environmentOf, type ProcessInfo, processInfo, processTable, withDescendants } from "./process-table.ts";
 import { startWatchdog } from "./watchdog.ts";
 
@@ -33,6 +32,8 @@ export interface StopOptions {
 const POLL_MS = 20;
 const KILL_AFTER_MS = 2000;
 const DRAIN_MS = 1000;
+/** More than is ever shown, since a check searches it for a secret that the program let out. */
+const STDERR_CHARACTERS = 2 ** 18;
 
 /** Reads like "exited with code 1" or "was ended by SIGKILL". */
 export function describeExit({ code, signal }: { code: number; signal?: string | undefined }): string {
@@ -88,7 +89,7 @@ export class ProcessTree {
     this.stderr = child.stderr as Readable;
     const decoder = new StringDecoder();
     this.stderr.on("data", (chunk: Buffer | string) => {
-      this.stderrTail = (this.stderrTail + decoder.write(chunk)).slice(-KEPT_CHARACTERS);
+      this.stderrTail = (this.stderrTail + decoder.write(chunk)).slice(-STDERR_CHARACTERS);
     });
     const exitOn = (event: string): Promise<Exit> =>
       new Promise((resolve) =>

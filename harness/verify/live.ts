@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { classify } from "../classify/classify.ts";
 import { describeResult } from "../classify/describe.ts";
 import type { AcpDialect } from "../classify/dialect.ts";
+import { openChannel } from "../live/open-channel.ts";
 import { INFO_KEYS } from "../protocol/versions.ts";
 import { readConversation } from "../recording/conversation.ts";
 import { type Difference, diffRecordings } from "../recording/diff.ts";
@@ -10,6 +11,7 @@ import type { Source } from "../recording/source.ts";
 import type { AgentFacts } from "../recording/volatile.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { Refusal } from "../replay/player/effects.ts";
+import { anchorTemplate } from "../replay/run/host-process.ts";
 import { runAgent } from "../replay/run/run-agent.ts";
 import { type HostRun, runHost } from "../replay/run/run-host.ts";
 import { lastWords, learnFrom } from "../replay/run/stderr-excerpt.ts";
@@ -104,7 +106,7 @@ async function replayToAgent(
   dialect: AcpDialect,
   options: LiveOptions,
 ): Promise<LiveResult> {
-  const run = await runAgent(argv, source, options);
+  const run = await runAgent((cwd) => openChannel(anchorTemplate(argv), { cwd }), source, options);
   if (run.verdict.status !== "consumed") return { check: failed("agent", run.verdict.message, run, options) };
   const { header, entries } = readConversation(source, { exact: true });
   const { agents, redactor } = options;

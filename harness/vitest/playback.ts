@@ -1,9 +1,9 @@
 import { holdsWithin } from "../live/deadline.ts";
+import { Transcript } from "../live/transcript.ts";
 import { Refusal } from "../replay/player/effects.ts";
 import type { Verdict } from "../replay/player/verdict.ts";
 import { type AgentStreams, type InProcessAgent, replayStreams } from "../replay/run/in-process.ts";
 import { type StagedAgent, stageAgent, unstarted } from "../replay/run/staged-agent.ts";
-import { Transcript } from "../replay/run/transcript.ts";
 import type { Script } from "../replay/script/script.ts";
 import type { Entry } from "../wire/entry.ts";
 import type { Replay, ReplayOptions } from "./replay.ts";

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { PassThrough } from "node:stream";
 import { ownCommand } from "../files/package-path.ts";
 import { openConversation } from "../files/read.ts";
 import { writeText } from "../files/write.ts";
-import { type ProcessTree, spawnTree } from "../live/process-tree.ts";
+import { type Channel, channelPair } from "../live/channel.ts";
+import { openChannel } from "../live/open-channel.ts";
 import { refuseLostRun } from "../record/append.ts";
 import { normalise } from "../recording/normalise.ts";
 import { formatRecording } from "../recording/steps.ts";
@@ -28,7 +28,7 @@ export class RecordingAgent implements Replay {
   readonly #file: string;
   readonly #redactor: Redactor;
   readonly #workspace: Workspace;
-  readonly #trees: Promise<ProcessTree>[] = [];
+  readonly #channels: Promise<Channel>[] = [];
 
   constructor(file: string, agent: readonly string[]) {
     // A test may read the conversation, or kill its agent, in the middle of a turn.
@@ -43,20 +43,21 @@ export class RecordingAgent implements Replay {
   }
 
   streams(): AgentStreams {
-    const [input, output] = [new PassThrough(), new PassThrough()];
+    const [host, agent] = channelPair();
     const started = this.#endAgent().then(async () => {
-      const tree = await spawnTree([this.command, ...this.args]);
-      input.pipe(tree.stdin);
-      tree.stdout.pipe(output);
+      const channel = await openChannel([this.command, ...this.args]);
+      agent.input.pipe(channel.output);
+      channel.input.on("close", () => agent.close()).pipe(agent.output);
       // It ends up in the test run's log.
       const log = new LiveText(this.#redactor);
-      tree.stderr.setEncoding("utf8").on("data", (text: string) => process.stderr.write(log.push(text)));
-      tree.stderr.on("close", () => process.stderr.write(log.end()));
-      return tree;
+      const stderr = channel.process?.stderr.setEncoding("utf8");
+      stderr?.on("data", (text: string) => process.stderr.write(log.push(text)));
+      stderr?.on("close", () => process.stderr.write(log.end()));
+      return channel;
     });
-    started.catch(() => output.end());
-    this.#trees.push(started);
-    return webStreams(input, output);
+    started.catch(() => agent.close());
+    this.#channels.push(started);
+    return webStreams(host);
   }
 
   entries(): Entry[] {
@@ -85,9 +86,7 @@ export class RecordingAgent implements Replay {
   }
 
   async #endAgent(): Promise<void> {
-    const tree = await this.#trees.pop();
-    tree?.stdin.end();
-    await tree?.end();
+    await (await this.#channels.pop())?.close();
   }
 }
 

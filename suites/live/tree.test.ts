@@ -57,5 +57,5 @@ test("a child that holds the output open does not hold up the wait for it", asyn
 test("only the end of a long stderr is kept", async () => {
   const { tree } = await leaving("echo $$; head -c 300000 /dev/zero >&2; echo end >&2");
   await tree.stop({ graceMs: 60_000 });
-  expect([tree.stderrTail.length, tree.stderrTail.slice(-4)]).toEqual([2 ** 16, "end\n"]);
+  expect([tree.stderrTail.length, tree.stderrTail.slice(-4)]).toEqual([2 ** 18, "end\n"]);
 });

@@ -5,13 +5,12 @@ import { describe, expect, test } from "vitest";
 import { replay } from "../../harness/entries/index.ts";
 import { refuseAsCode } from "../../harness/replay/run/host-command.ts";
 import { furnish } from "../../harness/replay/run/prepare-workspace.ts";
-import { runAgent } from "../../harness/replay/run/run-agent.ts";
 import { effectsIn } from "../../harness/replay/run/run-folder.ts";
 import { script } from "../../harness/replay/script/builder.ts";
 import { BUILT_INS } from "../../scripts-agents/index.ts";
 import { ownCommand, scratch } from "../support/index.ts";
 import { ownLine, project, scripted } from "../verify/support.ts";
-import { agentOf, INITIALIZE, NEW_SESSION, prompt, start } from "./support.ts";
+import { agentOf, INITIALIZE, NEW_SESSION, prompt, runAgent, start } from "./support.ts";
 
 const write = (path) => (s) => start(s).prompt().writeFile(path, "x").endTurn();
 const terminal = { id: 1, method: "terminal/create", params: { command: "true" } };

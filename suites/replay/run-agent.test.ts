@@ -2,9 +2,9 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { formatRecording } from "../../harness/recording/steps.ts";
-import { runAgent } from "../../harness/replay/run/run-agent.ts";
 import { script } from "../../harness/replay/script/builder.ts";
 import { ownCommand, scratch } from "../support/index.ts";
+import { runAgent } from "./support.ts";
 
 const start = (s) => s.initialize().newSession().prompt("Hi");
 

@@ -1,7 +1,9 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
+import { openChannel } from "../../harness/live/open-channel.ts";
 import { Player } from "../../harness/replay/player/player.ts";
 import { replayStreams } from "../../harness/replay/run/in-process.ts";
+import { runAgent as runOnChannel } from "../../harness/replay/run/run-agent.ts";
 import { script } from "../../harness/replay/script/builder.ts";
 import { drive } from "./driver.ts";
 
@@ -49,4 +51,9 @@ export async function driveInProcess(script, frames) {
   const lines = createInterface({ input: Readable.fromWeb(agent.readable) });
   const replayed = await drive(frames, (line) => writer.write(Buffer.from(line)), lines);
   return { replayed, verdict: await agent.finish() };
+}
+
+/** Plays the host's side of a script to the agent that `argv` starts. */
+export function runAgent(argv, script, options = {}) {
+  return runOnChannel((cwd) => openChannel(argv, { cwd }), script, options);
 }

@@ -7,10 +7,10 @@ import { HOST_CHECKS } from "../../harness/conformance/of-host/index.ts";
 import { fileSource } from "../../harness/files/read.ts";
 import { NORMALISER_REVISION } from "../../harness/recording/normalise.ts";
 import { Redactor } from "../../harness/redact/redactor.ts";
-import { runAgent } from "../../harness/replay/run/run-agent.ts";
 import { AGENTS } from "../../harness/vendors/agents.ts";
 import { dialectOfConversation } from "../../harness/vendors/dialect-choice.ts";
 import { verifyFile } from "../../harness/verify/file.ts";
+import { runAgent } from "../replay/support.ts";
 import { ownCommand, packagePath, scratch } from "../support/index.ts";
 import { ownLine, project } from "./support.ts";
 

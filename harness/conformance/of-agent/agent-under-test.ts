@@ -1,9 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
 import { classify } from "../../classify/classify.ts";
 import type { TurnResult } from "../../classify/result.ts";
-import { type ProcessTree, spawnTree } from "../../live/process-tree.ts";
+import { endOf } from "../../live/channel.ts";
+import { within } from "../../live/deadline.ts";
+import { describeLeaving } from "../../live/open-channel.ts";
+import type { ProcessTree } from "../../live/process-tree.ts";
+import { addEntry } from "../../live/transcript.ts";
 import { lacks } from "../../protocol/capabilities.ts";
 import { type ProtocolVersion, peerOf } from "../../protocol/versions.ts";
 import type { Entry } from "../../wire/entry.ts";
@@ -24,10 +27,7 @@ export interface AgentSettings {
 }
 
 const PROVIDER_CAUSES: readonly (string | undefined)[] = ["api", "rate_limit", "usage_limit", "billing", "auth"];
-const STDERR_CHARACTERS = 256 * 1024;
 const MAX_ENTRIES = 200_000;
-/** After an exit, how long a descendant that holds stdout open can keep us reading. */
-const DRAIN_MS = 1000;
 
 /** An agent as one check sees it. No process starts until the check asks for one. */
 export class AgentUnderTest implements CheckSubject {
@@ -38,7 +38,8 @@ export class AgentUnderTest implements CheckSubject {
   readonly timeoutMs: number;
   readonly authMethod: string | undefined;
   #stage: Stage | undefined;
-  #running: { tree: ProcessTree; peer: Peer } | undefined;
+  #running: { peer: Peer; gone: Promise<true> } | undefined;
+  /** What the processes before the running one logged. */
   #stderr = "";
 
   constructor({ launcher, timeoutMs, authMethod }: AgentSettings, survey: Survey) {
@@ -59,7 +60,7 @@ export class AgentUnderTest implements CheckSubject {
   }
 
   get tree(): ProcessTree {
-    return this.#running?.tree as ProcessTree;
+    return this.#running?.peer.channel.process ?? skip("This check needs an agent that is started from a command.");
   }
 
   /** How long the agent has to go after its stdin closes. */
@@ -87,19 +88,17 @@ export class AgentUnderTest implements CheckSubject {
   /** Starts a process, and sends it nothing. One that still runs is ended first; HOME and the workspace stay. */
   async start(needs: StageNeeds = {}): Promise<FakeHost> {
     if (this.#running) {
-      this.tree.stdin.end();
+      this.#running.peer.channel.output.end();
       await this.exitsWithin(this.graceMs);
       await this.#stop();
     } else {
       this.#stage = await this.launcher.stage(needs);
       writeFileSync(join(this.workspace, NOTES_FILE), NOTES);
     }
-    if (this.entries.length > 0) this.#note({ kind: "restart" });
-    const tree = await spawnTree(this.stage.argv, this.stage);
-    const write = (bytes: Buffer): void => void tree.stdin.write(bytes);
-    const peer = new Peer({ side: "host", write, entries: this.entries, timeoutMs: () => this.timeoutMs });
-    this.#running = { tree, peer };
-    this.#read(tree, peer);
+    if (this.entries.length > 0) addEntry(this.entries, { kind: "restart", at: new Date().toISOString() });
+    const peer = new Peer(await this.stage.open(), "host", this.entries, () => this.timeoutMs);
+    this.#stderr = this.output();
+    this.#running = { peer, gone: this.#watch(peer) };
     return new FakeHost(this, peer);
   }
 
@@ -119,9 +118,9 @@ export class AgentUnderTest implements CheckSubject {
 
   /** Whether the program exits in time. Its last output has been read by then. */
   async exitsWithin(ms: number): Promise<boolean> {
-    const exited = await Promise.race([this.tree.exited, delay(ms, undefined, { ref: false })]);
-    if (exited) await drained(this.tree);
-    return exited !== undefined;
+    if (!this.#running) return true;
+    const { peer, gone } = this.#running;
+    return (await within<unknown>(ms, peer.channel.process?.exited ?? gone)) ? gone : false;
   }
 
   /** How the last turn ended, read as a careful host would. */
@@ -141,7 +140,7 @@ export class AgentUnderTest implements CheckSubject {
   }
 
   output(): string {
-    return this.#stderr;
+    return this.#stderr + (this.#running?.peer.channel.process?.stderrTail ?? "");
   }
 
   async close(): Promise<void> {
@@ -153,37 +152,31 @@ export class AgentUnderTest implements CheckSubject {
     return lacks(peerOf(this.survey.hello), FEATURES[feature], this.version);
   }
 
-  #read(tree: ProcessTree, peer: Peer): void {
-    let bytes = 0;
-    tree.stdout.on("data", (chunk: Buffer) => {
-      bytes += chunk.length;
-      if (bytes > 2 * MAX_WIRE_LINE_BYTES || this.entries.length > MAX_ENTRIES) peer.end("the agent flooded stdout");
-      if (!peer.ended) peer.receive(chunk);
+  /** Ends the peer when the agent floods it or goes. Settles once the agent has gone and its last output is read. */
+  async #watch(peer: Peer): Promise<true> {
+    const { input, process } = peer.channel;
+    input.on("data", () => {
+      const isFlood = peer.bytesReceived > 2 * MAX_WIRE_LINE_BYTES || this.entries.length > MAX_ENTRIES;
+      if (isFlood) hangUp(peer, "the agent flooded stdout");
     });
-    tree.stderr.setEncoding("utf8").on("data", (text: string) => {
-      this.#stderr = (this.#stderr + text).slice(-STDERR_CHARACTERS);
-    });
-    void tree.exited.then(async ({ code, signal }) => {
-      await drained(tree);
-      if (peer.ended) return;
-      peer.end(signal ? `the agent died of ${signal}` : `the agent exited with ${code}`);
-      this.#note({ kind: "exit", code });
-    });
+    const exit = await (process?.drained() ?? endOf(input));
+    if (peer.ended) return true;
+    hangUp(peer, `the agent ${describeLeaving(exit)}`);
+    if (exit) addEntry(this.entries, { kind: "exit", code: exit.code, at: new Date().toISOString() });
+    return true;
   }
 
   async #stop(): Promise<void> {
+    if (!this.#running) return;
     const count = this.entries.length;
-    this.#running?.peer.end("the check is over");
+    hangUp(this.#running.peer, "the check is over");
     // A line that we cut off ourselves is no fault of the agent's.
     this.entries.length = count;
-    await this.#running?.tree.end(0);
-  }
-
-  #note(what: { kind: "restart" } | { kind: "exit"; code: number }): void {
-    this.entries.push({ ...what, line: this.entries.length + 1, at: new Date().toISOString() });
+    await this.#running.peer.channel.close({ killAfterMs: 0 });
   }
 }
 
-function drained(tree: ProcessTree): Promise<unknown> {
-  return Promise.race([tree.closed, delay(DRAIN_MS, undefined, { ref: false })]);
+function hangUp(peer: Peer, why: string): void {
+  peer.deaf = true;
+  peer.end(why);
 }

@@ -1,4 +1,5 @@
 import type { AcpDialect } from "../../classify/dialect.ts";
+import type { Channel } from "../../live/channel.ts";
 
 /** A way in which the model's API fails. `long-wait` is a 429 that asks for a wait of hours. */
 export type ApiFailure = "bad-key" | "rate-limit" | "server-error" | "long-wait";
@@ -9,11 +10,10 @@ export interface StageNeeds {
   failure?: ApiFailure;
 }
 
-/** Everything around the agent for one check. The command can be started more than once. */
+/** Everything around the agent for one check. */
 export interface Stage {
-  argv: readonly string[];
-  env: NodeJS.ProcessEnv;
-  cwd: string | undefined;
+  /** Starts the agent. A check may do so more than once. */
+  open(): Promise<Channel>;
   /** A scratch folder, the `cwd` of its sessions. */
   workspace: string;
   /** Whether the agent has called the API that we put in its way. */

@@ -1,3 +1,4 @@
+import { openChannel } from "../../live/open-channel.ts";
 import { ScratchFolder } from "../../live/scratch-folder.ts";
 import type { ModelApi } from "../../model-api/api.ts";
 import type { ModelStep } from "../../model-api/scenario.ts";
@@ -23,10 +24,9 @@ export function commandStages(argv: readonly string[], known: KnownApis): Launch
     const model = failure && (await serve(failure));
     const scratch = new ScratchFolder();
     const [workspace, home] = [scratch.add("workspace"), scratch.add("home")];
+    const env = { ...(freshHome ? withHome(home) : process.env), ...(model && known.variables(model.url)) };
     return {
-      argv,
-      env: { ...(freshHome ? withHome(home) : process.env), ...(model && known.variables(model.url)) },
-      cwd: undefined,
+      open: () => openChannel(argv, { env }),
       workspace,
       calledModel: () => model !== undefined && model.received.length > 0,
       release: () => model?.release(),
@@ -53,9 +53,7 @@ export function rowStages(row: AdapterRow, progress?: Progress): Launcher["stage
     // A program that is already on the machine may be named by a relative path.
     const folder = row.pin ? cwd : undefined;
     return {
-      argv,
-      env: process.env,
-      cwd: folder,
+      open: () => openChannel(argv, { cwd: folder }),
       workspace: cwd,
       calledModel: () => model.received.length > 0,
       release: () => model.release(),

@@ -1,9 +1,10 @@
+import { endOf, ownStdio } from "../../live/channel.ts";
 import type { ProcessInfo } from "../../live/process-table.ts";
 import { ScratchFolder } from "../../live/scratch-folder.ts";
 import { CODES } from "../../protocol/error-codes.ts";
 import type { Entry } from "../../wire/entry.ts";
 import { skip } from "../check.ts";
-import { FakeAgent } from "./fake-agent.ts";
+import { FakeAgent, type FakeAgentProcess } from "./fake-agent.ts";
 import type { CheckedHost, Setup } from "./host.ts";
 import type { FakeTurn } from "./turn.ts";
 
@@ -18,7 +19,8 @@ export class EditorHost implements CheckedHost {
   #agent: FakeAgent | undefined;
   #folder: ScratchFolder | undefined;
   #queue: Promise<unknown> = Promise.resolve();
-  readonly #inputEnded = new Promise<void>((resolve) => process.stdin.once("close", resolve).once("end", resolve));
+  readonly #channel = ownStdio();
+  readonly #inputEnded = endOf(this.#channel.input);
   readonly #tell: (line: string) => void;
 
   /** `tell` shows the host's user what to do. */
@@ -32,9 +34,9 @@ export class EditorHost implements CheckedHost {
     for (const step of stepsFor(setup)) this.#tell(step);
     const agent = new FakeAgent(setup, this.entries, () => PATIENCE_MS);
     this.#agent = agent;
-    const peer = agent.attach({
+    const thisProcess: FakeAgentProcess = {
       pid: process.pid,
-      write: (bytes) => this.#later((done) => process.stdout.write(bytes, done)),
+      write: (bytes) => this.#later((done) => this.#channel.output.write(bytes, done)),
       log: (text) => this.#later((done) => process.stderr.write(text, done)),
       pause: (ms) => this.#later((done) => setTimeout(done, ms)),
       exit: (code) => {
@@ -42,11 +44,11 @@ export class EditorHost implements CheckedHost {
         agent.hostEnded("the agent exited");
       },
       leave() {},
-    });
-    process.stdin.on("data", (bytes: Buffer) => peer.receive(bytes));
+    };
+    agent.attach(thisProcess, this.#channel);
     void this.#inputEnded.then(() => agent.hostEnded("the host closed the connection"));
     // The verdict is written as soon as the check learns of the end.
-    process.once("SIGTERM", () => process.stdin.destroy());
+    process.once("SIGTERM", () => this.#channel.close());
     return agent;
   }
 

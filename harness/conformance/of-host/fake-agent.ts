@@ -1,5 +1,8 @@
 import { EventEmitter, once } from "node:events";
+import { Writable } from "node:stream";
+import type { Channel } from "../../live/channel.ts";
 import { within } from "../../live/deadline.ts";
+import { addEntry } from "../../live/transcript.ts";
 import type { Frame } from "../../protocol/connection.ts";
 import type { Entry } from "../../wire/entry.ts";
 import { fail, skip } from "../check.ts";
@@ -42,12 +45,18 @@ export class FakeAgent {
     this.#timeoutMs = timeoutMs;
   }
 
-  /** Takes a new process, and gives the peer to feed with its input. */
-  attach(process: FakeAgentProcess): Peer {
+  /** Takes a new process, whose input is that of `channel`. Our writes take their turn among its other orders. */
+  attach(process: FakeAgentProcess, channel: Omit<Channel, "output">): Peer {
     const entries = this.#entries;
     for (const earlier of this.peers) earlier.end("the host started another agent");
-    if (entries.length > 0) entries.push({ kind: "restart", line: entries.length + 1 });
-    const peer = new Peer({ side: "agent", write: process.write, entries, timeoutMs: this.#timeoutMs });
+    if (entries.length > 0) addEntry(entries, { kind: "restart" });
+    const output = new Writable({
+      write(bytes: Buffer, _encoding, done) {
+        process.write(bytes);
+        done();
+      },
+    });
+    const peer = new Peer({ ...channel, output }, "agent", entries, this.#timeoutMs);
     peer.onCall = (call) => {
       const plainly = (): void => answerPlainly(call, peer, this.#setup);
       const { on = {} } = this.#setup;

@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { createServer, type Socket } from "node:net";
 import { packagePath } from "../../files/package-path.ts";
+import { endOf } from "../../live/channel.ts";
+import { addEntry } from "../../live/transcript.ts";
 import type { Entry } from "../../wire/entry.ts";
 import type { FakeAgent, FakeAgentProcess } from "./fake-agent.ts";
 import type { Setup } from "./host.ts";
@@ -33,8 +35,8 @@ export async function serveRelays(
   const sockets: Socket[] = [];
   const inputs: Promise<void>[] = [];
   const server = createServer({ allowHalfOpen: true }, (socket) => {
-    sockets.push(socket.on("error", () => {}));
-    const inputEnded = new Promise<void>((resolve) => socket.once("end", resolve).once("close", resolve));
+    sockets.push(socket);
+    const inputEnded = endOf(socket);
     inputs.push(inputEnded);
     socket.once("data", (first) => {
       const newline = first.indexOf("\n");
@@ -43,22 +45,21 @@ export async function serveRelays(
         pid: Number(first.subarray(0, newline)),
         write: (bytes) => order("out", bytes.toString("base64")),
         log(text) {
-          entries.push({ kind: "stderr", text: `${text.slice(0, LOG_KEPT).trimEnd()}\n`, line: entries.length + 1 });
+          addEntry(entries, { kind: "stderr", text: `${text.slice(0, LOG_KEPT).trimEnd()}\n` });
           order("err", Buffer.from(text).toString("base64"));
         },
         pause(ms) {
-          entries.push({ kind: "wait", ms, line: entries.length + 1 });
+          addEntry(entries, { kind: "wait", ms });
           order("pause", ms);
         },
         leave: () => void inputEnded.then(() => order("exit", 0)),
         exit(code) {
-          entries.push({ kind: "exit", code, line: entries.length + 1 });
+          addEntry(entries, { kind: "exit", code });
           order("exit", code);
         },
       };
-      const peer = agent.attach(relay);
-      peer.receive(first.subarray(newline + 1));
-      socket.on("data", (bytes) => peer.receive(bytes));
+      const peer = agent.attach(relay, { input: socket, close: async () => void socket.destroy() });
+      socket.unshift(first.subarray(newline + 1));
       void inputEnded.then(() => peer.end("the host closed the connection"));
       if (!outlives) relay.leave();
     });

@@ -1,10 +1,10 @@
-import { PassThrough, type Readable, type Writable } from "node:stream";
+import { type Channel, channelPair } from "../../live/channel.ts";
+import { Endpoint } from "../../live/endpoint.ts";
+import type { Transcript } from "../../live/transcript.ts";
 import { Player, type PlayerOptions } from "../player/player.ts";
 import type { Verdict } from "../player/verdict.ts";
 import type { Script } from "../script/script.ts";
-import { Inbox } from "./inbox.ts";
 import { play } from "./play.ts";
-import { type Transcript, tap } from "./transcript.ts";
 
 /** An agent's stdio as byte streams: `ndJsonStream(writable, readable)` in the SDK. */
 export interface AgentStreams {
@@ -27,22 +27,22 @@ export interface InProcessOptions extends Pick<PlayerOptions, "match" | "effects
 /** Plays the agent's side of `script` in this process. An `exit` step ends `readable`. */
 export function replayStreams(script: Script, { transcript, ...options }: InProcessOptions = {}): InProcessAgent {
   const player = new Player(script, { ...options, side: "agent", folder: process.cwd() });
-  const [input, output] = [new PassThrough(), new PassThrough()];
-  const played = play(player, { inbox: new Inbox(input), output, ...(transcript && tap("agent", transcript.add)) })
+  const [host, agent] = channelPair();
+  const played = play(player, new Endpoint(agent, "agent", transcript?.add))
     .then((ending) => {
-      if (ending && "exit" in ending) transcript?.push({ kind: "exit", code: ending.exit, line: 0 });
+      if (ending && "exit" in ending) transcript?.push({ kind: "exit", code: ending.exit });
     })
-    .finally(() => output.end());
+    .finally(() => agent.close());
   // `finish` reports a fault.
   played.catch(() => {});
   const stop = (why: string): void => {
     player.giveUp(why);
-    input.end();
+    host.output.end();
     // A write that the host never reads must not hold the player.
-    output.resume();
+    host.input.resume();
   };
   return {
-    ...webStreams(input, output),
+    ...webStreams(host),
     player,
     stop,
     async finish() {
@@ -54,30 +54,29 @@ export function replayStreams(script: Script, { transcript, ...options }: InProc
   };
 }
 
-/** The web streams for a host, over an agent's two ends. */
-export function webStreams(input: Writable, output: Readable): AgentStreams {
+/** The web streams for a host, over its end of a channel. */
+export function webStreams({ input, output }: Channel): AgentStreams {
   // Node's own adapters throw out of band when the host cancels or the agent ends first, both of which are normal here.
-  const end = (): void => void input.end();
+  const end = (): void => void output.end();
   const writable = new WritableStream<Uint8Array>({
-    write: (chunk) => new Promise((resolve) => input.write(chunk, () => resolve())),
+    write: (chunk) => new Promise((resolve) => output.write(chunk, () => resolve())),
     close: end,
     abort: end,
   });
-  input.on("error", () => {});
   let cancelled = false;
   const readable = new ReadableStream<Uint8Array>({
     start(controller) {
-      output.on("end", () => cancelled || controller.close());
-      output.on("data", (chunk: Buffer) => {
+      input.on("end", () => cancelled || controller.close());
+      input.on("data", (chunk: Buffer) => {
         if (cancelled) return;
         controller.enqueue(chunk);
-        if ((controller.desiredSize ?? 0) <= 0 && !input.writableEnded) output.pause();
+        if ((controller.desiredSize ?? 0) <= 0 && !output.writableEnded) input.pause();
       });
     },
-    pull: () => void output.resume(),
+    pull: () => void input.resume(),
     cancel() {
       cancelled = true;
-      output.resume();
+      input.resume();
     },
   });
   return { writable, readable };

@@ -1,18 +1,10 @@
-import type { Writable } from "node:stream";
-import type { Line } from "../../wire/lines.ts";
+import type { Endpoint } from "../../live/endpoint.ts";
 import type { Player } from "../player/player.ts";
-import type { Inbox } from "./inbox.ts";
 
-/** The player's end of a connection. */
-export interface Wire {
-  inbox: Inbox;
-  output: Writable;
+export interface PlayHooks {
   stderr?(text: string): void;
   /** Called before anything is written, and whenever the player starts to wait. */
   beforeWrite?(): void;
-  /** These two see the conversation in the order in which the player had it. */
-  sent?(bytes: Buffer): void;
-  received?(line: Line): void;
 }
 
 /** The step that ended this process's part, if one did. */
@@ -25,15 +17,14 @@ const PIECES_MS = 250;
 /** A script whose input was piped in whole plays out its short waits. A long one ends with its host. */
 const WAIT_AFTER_CLOSE_MS = 3000;
 
-/** Runs a player over streams. Each write is awaited, so a slow reader holds it back. */
-export async function play(player: Player, wire: Wire): Promise<ProcessEndStep> {
-  const { inbox } = wire;
+/** Runs a player on an endpoint. Each write is awaited, so a slow reader holds it back. */
+export async function play(player: Player, endpoint: Endpoint, hooks: PlayHooks = {}): Promise<ProcessEndStep> {
   const batch: Buffer[] = [];
   let batched = 0;
   let broken = false;
 
   function queue(bytes: Buffer): void {
-    wire.sent?.(bytes);
+    endpoint.note(bytes);
     batch.push(bytes);
     batched += bytes.length;
   }
@@ -41,15 +32,14 @@ export async function play(player: Player, wire: Wire): Promise<ProcessEndStep> 
   async function flush(): Promise<void> {
     const bytes = batch.length === 1 ? (batch[0] as Buffer) : Buffer.concat(batch);
     batch.length = batched = 0;
-    wire.beforeWrite?.();
+    hooks.beforeWrite?.();
     if (bytes.length === 0 || broken) return;
-    broken = Boolean(await new Promise<unknown>((written) => wire.output.write(bytes, written)));
+    broken = Boolean(await new Promise<unknown>((written) => endpoint.channel.output.write(bytes, written)));
   }
 
   function deliver(): boolean {
-    const line = inbox.take();
+    const line = endpoint.take();
     if (line === undefined) return false;
-    wire.received?.(line);
     player.receive(line);
     return true;
   }
@@ -57,10 +47,10 @@ export async function play(player: Player, wire: Wire): Promise<ProcessEndStep> 
   async function pause(ms: number): Promise<void> {
     const until = performance.now() + ms;
     for (let left = ms; left > 0 && !player.stopped; left = until - performance.now()) {
-      if (inbox.closed && left > WAIT_AFTER_CLOSE_MS) player.peerEnded();
+      if (endpoint.closed && left > WAIT_AFTER_CLOSE_MS) player.peerEnded();
       // Past the last step that matters, the peer may end us at any time, so an extra message is judged at once.
-      else if (player.verdict.status === "consumed" && deliver()) wire.beforeWrite?.();
-      else await inbox.stir(left);
+      else if (player.verdict.status === "consumed" && deliver()) hooks.beforeWrite?.();
+      else await endpoint.stir(left);
     }
   }
 
@@ -76,8 +66,8 @@ export async function play(player: Player, wire: Wire): Promise<ProcessEndStep> 
       await flush();
       if (player.stopped) return undefined;
       if (wrote || deliver()) continue;
-      if (inbox.closed) player.peerEnded();
-      else if (!(await inbox.stir(player.timeoutMs))) player.timeOut();
+      if (endpoint.closed) player.peerEnded();
+      else if (!(await endpoint.stir(player.timeoutMs))) player.timeOut();
     } else {
       await flush();
       if (Array.isArray(action)) {
@@ -88,7 +78,7 @@ export async function play(player: Player, wire: Wire): Promise<ProcessEndStep> 
           await flush();
         }
       } else if ("wait" in action) await pause(action.wait);
-      else if ("stderr" in action) wire.stderr?.(action.stderr);
+      else if ("stderr" in action) hooks.stderr?.(action.stderr);
       else return action;
     }
   }

@@ -1,16 +1,16 @@
-import { spawnTree } from "../../live/process-tree.ts";
+import type { Channel } from "../../live/channel.ts";
+import { Deadline } from "../../live/deadline.ts";
+import { Endpoint } from "../../live/endpoint.ts";
+import { KEPT_CHARACTERS } from "../../live/last-words.ts";
+import { ScratchFolder } from "../../live/scratch-folder.ts";
+import { type LiveEntry, Transcript } from "../../live/transcript.ts";
 import type { MatchLevel } from "../../recording/format.ts";
 import type { Redactor } from "../../redact/redactor.ts";
 import { Player } from "../player/player.ts";
 import type { Verdict } from "../player/verdict.ts";
 import type { Script } from "../script/script.ts";
-import { anchorTemplate } from "./host-process.ts";
-import { Inbox } from "./inbox.ts";
 import { type ProcessEndStep, play } from "./play.ts";
 import { furnish } from "./prepare-workspace.ts";
-import { STDERR_CHARACTERS } from "./stderr-excerpt.ts";
-import { type LiveEntry, Transcript, tap } from "./transcript.ts";
-import { makeWorkspace } from "./workspace.ts";
 
 export interface AgentRunOptions {
   match?: MatchLevel | undefined;
@@ -19,7 +19,6 @@ export interface AgentRunOptions {
   /** Let the script name MCP servers for the agent to start. */
   allowEffects?: boolean | undefined;
   redactor?: Redactor | undefined;
-  env?: NodeJS.ProcessEnv | undefined;
 }
 
 /** What an agent did with a script. Its notifications are not judged here: compare `entries` with the recording. */
@@ -36,54 +35,49 @@ const EXIT_MS = 2000;
 
 /**
  * Plays the host's side of `script` to a live agent in a scratch workspace. The agent's requests are answered from the
- * script: no file is written and no command is run for it.
+ * script: no file is written and no command is run for it. `open` is called for each start of the agent.
  */
 export async function runAgent(
-  argv: readonly string[],
+  open: (cwd: string) => Promise<Channel>,
   script: Script,
   options: AgentRunOptions = {},
 ): Promise<AgentRun> {
-  const { match, env, allowEffects, redactor, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
-  const command = anchorTemplate(argv);
-  const { cwd, remove } = makeWorkspace(() => command);
+  const { match, allowEffects, redactor, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const scratch = new ScratchFolder();
+  const cwd = scratch.add("workspace");
   const transcript = new Transcript();
   let stderr = "";
 
   async function playProcess(player: Player): Promise<ProcessEndStep> {
-    const tree = await spawnTree(command, { cwd, env });
-    tree.stderr.setEncoding("utf8").on("data", (text: string) => {
-      stderr = (stderr + text).slice(-STDERR_CHARACTERS);
-    });
-    const inbox = new Inbox(tree.stdout);
+    const channel = await open(cwd);
+    const endpoint = new Endpoint(channel, "host", transcript.add);
+    const { process: tree } = channel;
     // This also ends an agent that streams for ever or has stopped reading, and a child that holds its output open.
-    const deadline = setTimeout(
-      () => {
-        player.giveUp(`the agent got no further in ${timeoutMs / 1000} s`);
-        tree.end(0);
-      },
-      Math.min(timeoutMs, 2 ** 31 - 1),
-    );
-    tree.exited.then(() => tree.end(0));
+    const deadline = new Deadline(timeoutMs, () => {
+      player.giveUp(`the agent got no further in ${timeoutMs / 1000} s`);
+      void channel.close({ killAfterMs: 0 });
+    });
+    tree?.exited.then(() => tree.end(0));
     let seen: Verdict | undefined;
     const beforeWrite = (): void => {
-      if (seen !== player.verdict) deadline.refresh();
+      if (seen !== player.verdict) deadline.restart();
       seen = player.verdict;
     };
     try {
-      const ending = await play(player, { inbox, output: tree.stdin, beforeWrite, ...tap("host", transcript.add) });
-      const diedFirst = inbox.closed;
-      tree.stdin.end();
-      const leaveBy = performance.now() + EXIT_MS;
-      while (!inbox.closed && performance.now() < leaveBy) await inbox.stir(leaveBy - performance.now());
-      for (let line = inbox.take(); line !== undefined; line = inbox.take()) transcript.add("agent", line);
-      await tree.end();
-      const { code } = await tree.closed;
-      if (diedFirst && stderr) transcript.push({ kind: "stderr", text: stderr, line: 0 });
-      if (diedFirst) transcript.push({ kind: "exit", code, line: 0 });
+      const ending = await play(player, endpoint, { beforeWrite });
+      const diedFirst = endpoint.closed;
+      channel.output.end();
+      await endpoint.until(EXIT_MS, () => endpoint.closed);
+      // The script has no more use for these lines, but the transcript has.
+      while (endpoint.take() !== undefined);
+      const exit = await channel.close();
+      stderr = (stderr + (tree?.stderrTail ?? "")).slice(-KEPT_CHARACTERS);
+      if (diedFirst && stderr) transcript.push({ kind: "stderr", text: stderr });
+      if (diedFirst && exit) transcript.push({ kind: "exit", code: exit.code });
       return ending;
     } finally {
-      clearTimeout(deadline);
-      await tree.end(0);
+      deadline.callOff();
+      await channel.close({ killAfterMs: 0 });
     }
   }
 
@@ -101,6 +95,6 @@ export async function runAgent(
     while (await playProcess(player));
     return { verdict: player.verdict, entries: transcript.entries, stderr };
   } finally {
-    remove();
+    scratch.remove();
   }
 }

@@ -1,14 +1,14 @@
 import { existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import type { LineWatcher } from "../../live/endpoint.ts";
+import { type LiveEntry, Transcript } from "../../live/transcript.ts";
 import { parseExact } from "../../wire/exact-json.ts";
 import { OVERSIZE } from "../../wire/lines.ts";
 import type { EffectPolicy } from "../player/effects.ts";
 import type { Player, Position } from "../player/player.ts";
 import type { Verdict } from "../player/verdict.ts";
 import { type LogReader, logReader, logWriter } from "./encrypted-log.ts";
-import type { Wire } from "./play.ts";
 import { statusFile } from "./status-file.ts";
-import { type LiveEntry, Transcript, tap } from "./transcript.ts";
 
 // A run's agent processes and the program that watches them meet in a folder. Files work even while the watcher is
 // blocked in `spawnSync`. Each process has its own two, so one that lingers cannot undo its successor's progress.
@@ -65,7 +65,7 @@ function runEntries(folder: string, reader: LogReader): LiveEntry[] {
     for (const line of reader.lines(logPath(folder, number))) {
       if (line === OVERSIZE) continue;
       const [mark, rest] = [line.slice(0, 1).toString(), line.slice(1)];
-      if (mark === "x") transcript.push({ kind: "exit", code: Number(rest), line: 0 });
+      if (mark === "x") transcript.push({ kind: "exit", code: Number(rest) });
       else transcript.add(mark === "h" ? "host" : "agent", rest);
     }
   }
@@ -73,7 +73,9 @@ function runEntries(folder: string, reader: LogReader): LiveEntry[] {
 }
 
 /** This process's part in a run. */
-export interface Member extends Pick<Wire, "sent" | "received"> {
+export interface Member {
+  /** Logs the conversation, if anyone will read it. */
+  watch: LineWatcher | undefined;
   save(player: Player, ending?: { exit?: number; refusal?: string }): void;
 }
 
@@ -86,10 +88,11 @@ export function joinRun(folder: string): Member {
   let saved: Partial<Standing> = {};
   // In a folder of the user's, nothing reads the conversation.
   const append = existsSync(markPath(folder)) ? logWriter(log, readFileSync(markPath(folder))) : undefined;
+  const keep: LineWatcher = (from, line) => {
+    if (line !== OVERSIZE) unsaved.push(Buffer.from(from.charAt(0)), Buffer.from(line), Buffer.from("\n"));
+  };
   return {
-    ...tap("agent", (from, line) => {
-      if (append && line !== OVERSIZE) unsaved.push(Buffer.from(from.charAt(0)), Buffer.from(line), Buffer.from("\n"));
-    }),
+    watch: append && keep,
     save(player, ending) {
       if (ending?.exit !== undefined) unsaved.push(Buffer.from(`x${ending.exit}\n`));
       if (unsaved.length > 0) append?.(Buffer.concat(unsaved.splice(0)));

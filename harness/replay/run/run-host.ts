@@ -1,4 +1,5 @@
 import { within } from "../../live/deadline.ts";
+import type { LiveEntry } from "../../live/transcript.ts";
 import type { MatchLevel } from "../../recording/format.ts";
 import { redactorFor } from "../../redact/conversation.ts";
 import type { Redactor } from "../../redact/redactor.ts";
@@ -17,7 +18,6 @@ import { anchorTemplate, type HostProcess, startHost } from "./host-process.ts";
 import { standings } from "./run-folder.ts";
 import type { ScriptFacts } from "./script-facts.ts";
 import { type StagedAgent, stageAgent, unstarted } from "./staged-agent.ts";
-import type { LiveEntry } from "./transcript.ts";
 
 export interface HostRunOptions {
   match?: MatchLevel | undefined;

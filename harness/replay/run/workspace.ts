@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ScratchFolder } from "../../live/scratch-folder.ts";
+import type { LiveEntry } from "../../live/transcript.ts";
 import { watchRun, workspaceIn } from "./run-folder.ts";
-import type { LiveEntry } from "./transcript.ts";
 
 /** A scratch folder for one run of a host. */
 export interface Workspace {

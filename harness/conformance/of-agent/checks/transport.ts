@@ -1,9 +1,9 @@
+import { lineOf } from "../../../live/endpoint.ts";
 import type { Frame } from "../../../protocol/connection.ts";
 import { CODES } from "../../../protocol/error-codes.ts";
 import { promptCall, textBlock } from "../../../protocol/host-messages.ts";
 import type { Message } from "../../../wire/message.ts";
 import { fail, skip } from "../../check.ts";
-import { lineOf } from "../../peer.ts";
 import { quote } from "../../quote.ts";
 import { errorOf, isOutput, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";

@@ -1,0 +1,35 @@
+// A channel carries bytes, and only the code that makes one knows by what means. An `Endpoint` (endpoint.ts) stands on
+// it, and turns the bytes into lines and frames. So a new transport is one more maker of channels, which gives each
+// message as a line; `openChannel` (open-channel.ts) chooses among them. Each start of an agent opens a new channel.
+import { PassThrough, type Readable, type Writable } from "node:stream";
+import type { Exit, ProcessTree, StopOptions } from "./process-tree.ts";
+
+export interface Channel {
+  /** What the other side sends. */
+  input: Readable;
+  /** What we send. Writing after the other side has gone is harmless. */
+  output: Writable;
+  /** The other side's program, if we started it. */
+  process?: ProcessTree;
+  /** Hangs up, and ends the process if there is one. It may be called again. */
+  close(options?: StopOptions): Promise<(Exit & { byItself: boolean }) | undefined>;
+}
+
+/** The channel to the host that started this process. */
+export function ownStdio(): Channel {
+  return { input: process.stdin, output: process.stdout, close: async () => void process.stdin.destroy() };
+}
+
+/** The two ends of a channel inside this process. */
+export function channelPair(): [Channel, Channel] {
+  const [there, back] = [new PassThrough().on("error", () => {}), new PassThrough().on("error", () => {})];
+  const end = (input: Readable, output: Writable): Channel => ({ input, output, close: async () => void output.end() });
+  return [end(back, there), end(there, back)];
+}
+
+/** Settles when nothing more can come from `input`, for whatever reason. */
+export function endOf(input: Readable): Promise<undefined> {
+  return new Promise((resolve) => {
+    for (const event of ["end", "close", "error"]) input.on(event, () => resolve(undefined));
+  });
+}
