@@ -39,7 +39,7 @@ export class Linter {
   /** Requests that waited under one id, so that nobody can tell whose response is whose. */
   readonly #ambiguous = new WeakSet<Request>();
   #masked = false;
-  /** An exit is held back, since what it left open is judged by whether another process follows. */
+  /** An exit is held back until another process starts, since a line that was on its way then is nobody's fault. */
   #exit: (Entry & { kind: "exit" }) | undefined;
 
   constructor({ racing = false, ignore = [] }: LintOptions = {}) {
@@ -55,7 +55,7 @@ export class Linter {
   push(entry: Entry): void {
     const { connection } = this;
     if (entry.kind === "message") {
-      if (this.#exit) this.#restart(this.#exit);
+      if (this.#exit && entry.message.method === "initialize") this.#restart(this.#exit);
       const frame = connection.read(entry.from, entry.message, entry.line);
       this.#take(frame);
       // After its finding, a response with a mistyped id counts as meant, or all that follows would seem wrong.

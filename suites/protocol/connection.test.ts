@@ -32,10 +32,18 @@ test.each([{ wait: 1 }, { stderr: "log" }, { raw: "eAo=" }])("%o changes nothing
   expect([last, connection.openTurns().length]).toEqual([undefined, 1]);
 });
 
-test("lint takes what follows an exit for a new process", () => {
-  const idsOf = (...steps) => lint(steps.map((step, at) => entryOfStep(step, at + 1))).map(({ id }) => id);
+const idsOf = (...steps) => lint(steps.map((step, at) => entryOfStep(step, at + 1))).map(({ id }) => id);
+
+test("lint takes an initialize after an exit for a new process", () => {
   expect(idsOf(...hello(1), prompt(0), { exit: 1 }, ...hello(1))).toEqual(idsOf(...hello(1), prompt(0), { exit: 1 }));
   expect(idsOf(...hello(1), prompt(0), ...hello(1))).toContainEqual(expect.stringMatching(/\bid\b/));
+});
+
+test("lint does not blame a host for a line that crossed the exit", () => {
+  const cancel = host({ method: "session/cancel", params: { sessionId: "s" } });
+  expect(idsOf(...hello(1), prompt(1), { exit: 1 }, cancel)).toEqual(
+    idsOf(...hello(1), prompt(1), cancel, { exit: 1 }),
+  );
 });
 
 test("a v2 cancel does not end a prompt that was sent after it", () => {
