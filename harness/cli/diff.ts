@@ -6,10 +6,9 @@ import { counted } from "../report/clip.ts";
 import { diffText } from "../report/diff.ts";
 import { AGENTS } from "../vendors/agents.ts";
 import { comparable } from "../verify/compare.ts";
-import { openWhole } from "../verify/open.ts";
 import { command, numberFlag, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag, dialectOfConversation } from "./support/dialect-flag.ts";
-import { namedSource } from "./support/named-source.ts";
+import { namedSource, openWhole } from "./support/named-source.ts";
 
 export default command({
   usage: ["diff A B [--html FILE] [--json]"],

@@ -26,8 +26,8 @@ export default command({
     const findings: FileFinding[] = [];
     let omitted = 0;
     for (const file of files) {
-      const { header, entries } = readConversation(await namedSource(file));
-      const rules = { racing: header === undefined, ignore };
+      const { racing, entries } = readConversation(await namedSource(file));
+      const rules = { racing, ignore };
       const linter = new Linter(rules);
       for (const entry of entries) linter.push(entry);
       const found = redactedFindings(linter.end(), entries, output.redactor, (copy) => lint(copy, rules));

@@ -2,10 +2,9 @@ import { readConversation } from "../recording/conversation.ts";
 import { conversationLines } from "../report/conversation.ts";
 import { printable } from "../report/printable.ts";
 import { arrange } from "../report/timeline.ts";
-import { openWhole } from "../verify/open.ts";
 import { command, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag, dialectOfConversation } from "./support/dialect-flag.ts";
-import { namedSource } from "./support/named-source.ts";
+import { namedSource, openWhole } from "./support/named-source.ts";
 
 export default command({
   usage: ["show FILE [--all] [--json]", "show FILE --html FILE"],

@@ -22,7 +22,7 @@ export function lint(conversation: string | Iterable<Entry>, options?: LintOptio
   const given = file?.entries ?? (conversation as Iterable<Entry>);
   // An iterator can be read only once, and redacting takes further passes.
   const entries = "next" in given ? [...given] : given;
-  const rules = { racing: file !== undefined && file.header === undefined, ...options };
+  const rules = { racing: file?.racing, ...options };
   const judge = (judged: Iterable<Entry>): Finding[] => lintEntries(judged, rules);
   return redactedFindings(judge(entries), entries, redactorFor(process.env), judge);
 }

@@ -1,4 +1,5 @@
-import { redactedSource, secretsOfSource } from "../recording/redact-source.ts";
+import { secretsOfSource } from "../recording/find-secrets.ts";
+import { redactedSource } from "../recording/redact-source.ts";
 import type { Source } from "../recording/source.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import type { Line } from "../wire/lines.ts";

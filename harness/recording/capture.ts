@@ -3,7 +3,7 @@ import { InputError, type Place } from "../wire/input-error.ts";
 import type { JsonObject } from "../wire/json.ts";
 import { MAX_DEPTH } from "../wire/limits.ts";
 import type { CaptureLine } from "./format.ts";
-import { contentLines, parseObject, type Source } from "./source.ts";
+import { parseObject, type SourceLine } from "./source.ts";
 
 /** A line of a capture, and the place in a file that it came from. */
 export interface Captured {
@@ -15,14 +15,12 @@ export function isCaptureLine(value: JsonObject): boolean {
   return typeof value.line === "string" && (value.from === "host" || value.from === "agent" || value.from === "stderr");
 }
 
-/** The entries of a capture file. */
-export function captureEntries(source: Source, parse?: (text: string) => unknown): Generator<Entry> {
-  return entriesOf(capturedLines(source), parse);
-}
-
 /** The entries for what crossed a wire. A second `initialize` means that the agent was started again. */
-export function* entriesOf(lines: Iterable<Captured>, parse?: (text: string) => unknown): Generator<Entry> {
-  const restarts = restartDetector();
+export function* entriesOf(
+  lines: Iterable<Captured>,
+  parse?: (text: string) => unknown,
+  restarts = restartDetector(),
+): Generator<Entry> {
   for (const { value, place } of lines) {
     const { line } = place;
     const at = typeof value.at === "string" ? value.at : undefined;
@@ -50,14 +48,10 @@ export function restartDetector(): (entry: Entry) => boolean {
     entry.kind === "message" && entry.message.method === "initialize" && entry.from === "host" && ++count > 1;
 }
 
-function* capturedLines(source: Source): Generator<Captured> {
-  for (const place of contentLines(source)) {
-    const value = parseObject(place.text, place);
-    if (!isCaptureLine(value)) {
-      throw new InputError('a line of a capture is {"from":"host"|"agent"|"stderr","line":"…"}. Mend this one.', place);
-    }
-    yield { value: value as unknown as CaptureLine, place };
-  }
+export function capturedLine(place: SourceLine): Captured {
+  const value = parseObject(place.text, place);
+  if (isCaptureLine(value)) return { value: value as unknown as CaptureLine, place };
+  throw new InputError('a line of a capture is {"from":"host"|"agent"|"stderr","line":"…"}. Mend this one.', place);
 }
 
 function isJsonObject(text: string): boolean {

@@ -1,13 +1,13 @@
 import { type Entry, entryOf } from "../wire/entry.ts";
 import { parseExact } from "../wire/exact-json.ts";
 import { InputError } from "../wire/input-error.ts";
-import { type Line, LineSplitter } from "../wire/lines.ts";
+import { LineSplitter } from "../wire/lines.ts";
 import { type Message, parseMessage, type Side } from "../wire/message.ts";
-import { captureEntries, isCaptureLine } from "./capture.ts";
+import { capturedLine, entriesOf, isCaptureLine, restartDetector } from "./capture.ts";
 import { foreignFormatOf } from "./foreign.ts";
 import type { Header } from "./format.ts";
 import { fillJson, type PlaceholderValues, sampleValue } from "./placeholders.ts";
-import { contentLines, parseObject, type Source } from "./source.ts";
+import { contentLines, parseObject, type Source, type SourceLine } from "./source.ts";
 import { entryOfStep, toHeader, toStep } from "./steps.ts";
 
 /** A recording or a capture, as what happened in it. */
@@ -15,6 +15,8 @@ export interface Conversation {
   file: string;
   /** A capture has none. */
   header: Header | undefined;
+  /** Racing frames stand where they fell, so the rules can judge that too. A capture keeps it, and a recording does not. */
+  racing: boolean;
   /** Read from the source anew on each pass, so memory does not grow with the file. */
   entries: Iterable<Entry>;
 }
@@ -23,8 +25,15 @@ export interface ReadOptions {
   /**
    * By default, ids stay as `{{session.1}}`, which reads well, and other placeholders get a sample of the right type.
    * With `exact`, every placeholder is filled and numbers keep their spelling, so that the entries can be written again.
+   * With `"spelt"`, placeholders and their escapes keep theirs too, so that the entries can go back into the same file.
    */
-  exact?: boolean;
+  exact?: boolean | "spelt";
+}
+
+/** Turns the lines of one file into entries, as they are handed to it. */
+export interface EntryReader {
+  read(place: SourceLine): Iterable<Entry>;
+  end(): Iterable<Entry>;
 }
 
 const ID_KINDS = ["session", "message", "tool", "terminal", "uuid"];
@@ -34,11 +43,22 @@ const readableValue: PlaceholderValues = (placeholder) =>
   ID_KINDS.includes(placeholder.kind) ? `{{${placeholder.name}}}` : sampleValue(placeholder);
 
 /** Reads a recording or a capture. Another tool's log is refused with the command that imports it. */
-export function readConversation(source: Source, { exact = false }: ReadOptions = {}): Conversation {
+export function readConversation(source: Source, options?: ReadOptions): Conversation {
   const header = readHeader(source);
-  const entries = (): Iterator<Entry> =>
-    header ? recordingEntries(source, exact) : captureEntries(source, exact ? parseExact : undefined);
-  return { file: source.file, header, entries: { [Symbol.iterator]: entries } };
+  const entries = (): Iterator<Entry> => entriesIn(contentLines(source), entryReader(header, options));
+  return { file: source.file, header, racing: !header, entries: { [Symbol.iterator]: entries } };
+}
+
+export function entryReader(header: Header | undefined, { exact = false }: ReadOptions = {}): EntryReader {
+  const parse = exact ? parseExact : JSON.parse;
+  if (header) return stepReader(exact, parse);
+  const restarts = restartDetector();
+  return { read: (place) => entriesOf([capturedLine(place)], parse, restarts), end: () => [] };
+}
+
+export function* entriesIn(places: Iterable<SourceLine>, reader: EntryReader): Generator<Entry> {
+  for (const place of places) yield* reader.read(place);
+  yield* reader.end();
 }
 
 /** The header of a recording, or nothing for a capture. */
@@ -64,35 +84,31 @@ function openingOf(source: Source): string {
   return opening;
 }
 
-function* recordingEntries(source: Source, exact: boolean): Generator<Entry> {
-  const parse = exact ? parseExact : JSON.parse;
+function stepReader(exact: ReadOptions["exact"], parse: (text: string) => unknown): EntryReader {
   const raw = { host: new LineSplitter(), agent: new LineSplitter() };
-  const lines = contentLines(source);
-  let line = lines.next().value.line;
-
-  function* unterminated(): Generator<Entry> {
-    for (const from of ["host", "agent"] as const) {
-      for (const content of raw[from].end()) yield { kind: "noise", from, content, unterminated: true, line };
-    }
-  }
-
-  for (const place of lines) {
+  let line = 0;
+  const unterminated = (): Entry[] =>
+    (["host", "agent"] as const).flatMap((from) =>
+      raw[from].end().map((content): Entry => ({ kind: "noise", from, content, unterminated: true, line })),
+    );
+  const read = (place: SourceLine): Entry[] => {
+    const isHeader = line === 0;
     line = place.line;
+    if (isHeader) return [];
     let { text } = place;
-    if (exact || OTHER_THAN_ID.test(text)) text = fillJson(text, exact ? sampleValue : readableValue, place);
+    if (exact === true) text = fillJson(text, sampleValue, place);
+    else if (!exact && OTHER_THAN_ID.test(text)) text = fillJson(text, readableValue, place);
     const step = toStep(parseObject(text, place, parse), place);
-    if ("agent" in step) yield messageEntry("agent", step.agent, line);
-    else if ("host" in step) yield messageEntry("host", step.host, line);
-    else if ("raw" in step) {
+    if ("agent" in step) return [messageEntry("agent", step.agent, line)];
+    if ("host" in step) return [messageEntry("host", step.host, line)];
+    if ("raw" in step) {
       const from = step.from ?? "agent";
-      const complete: Line[] = raw[from].push(Buffer.from(step.raw, "base64"));
-      for (const content of complete) yield entryOf(from, content, line, undefined, parse);
-    } else {
-      if ("exit" in step || "restart" in step) yield* unterminated();
-      yield entryOfStep(step, line);
+      const complete = raw[from].push(Buffer.from(step.raw, "base64"));
+      return complete.map((content) => entryOf(from, content, line, undefined, parse));
     }
-  }
-  yield* unterminated();
+    return [...("exit" in step || "restart" in step ? unterminated() : []), entryOfStep(step, line)];
+  };
+  return { read, end: unterminated };
 }
 
 function messageEntry(from: Side, message: Message, line: number): Entry {

@@ -33,7 +33,12 @@ export function writeNormalised(
   options: NormaliseOptions,
   write: (text: string) => void,
 ): void {
-  const normaliser = new Normaliser({ masks: compileMasks(options.header?.masks ?? []), ...options }, write);
+  const normaliser = normaliserFor(options, write);
   for (const entry of entries) normaliser.push(entry);
   normaliser.end();
+}
+
+/** A normaliser that applies the masks of `options.header`. */
+export function normaliserFor(options: NormaliseOptions, write: (text: string) => void): Normaliser {
+  return new Normaliser({ masks: compileMasks(options.header?.masks ?? []), ...options }, write);
 }

@@ -1,28 +1,12 @@
-import { findSecrets, redactedEntries } from "../redact/conversation.ts";
+import { redactedEntries } from "../redact/conversation.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import type { Entry } from "../wire/entry.ts";
 import { parseExact, stringifyExact } from "../wire/exact-json.ts";
 import { asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
-import { type Line, OVERSIZE } from "../wire/lines.ts";
+import { OVERSIZE } from "../wire/lines.ts";
 import { readConversation, readHeader } from "./conversation.ts";
-import { escapeText } from "./placeholders.ts";
 import { contentLines, parseObject, type Source } from "./source.ts";
 import { stepOf } from "./steps.ts";
-
-/** Where a file holds secrets, and of what sort: in its conversation, its header or its notes. */
-export function secretsOfSource(source: Source, redactor: Redactor): { line: number; kind: string }[] {
-  const own = redactor.branch();
-  const found = findSecrets(entriesAsSpelt(source), own);
-  if (!readHeader(source)) return found;
-  let isHeader = true;
-  for (const place of contentLines(source)) {
-    const { text, line } = place;
-    const words = isHeader ? text : text.includes('"note"') && asString(parseObject(text, place).note);
-    if (words && own.text(words) !== words) found.push({ line, kind: isHeader ? "in the header" : "in a note" });
-    isHeader = false;
-  }
-  return found.sort((a, b) => a.line - b.line);
-}
 
 /**
  * A recording, a script or a capture without its secrets. All else stays as it is written, and on its own line. The
@@ -30,7 +14,7 @@ export function secretsOfSource(source: Source, redactor: Redactor): { line: num
  */
 export function redactedSource(source: Source, redactor: Redactor): { file: string; lines: string[] } {
   const own = redactor.branch();
-  const entries = [...entriesAsSpelt(source)];
+  const entries = [...readConversation(source, { exact: "spelt" }).entries];
   const [before, after] = [byLine(entries), byLine(redactedEntries(entries, own))];
   const isChanged = (line: number): boolean => spelt(before.get(line)) !== spelt(after.get(line));
   const places = [...contentLines(source)];
@@ -128,15 +112,6 @@ function bytesOf(entry: Entry): Buffer {
   if (entry.kind === "message") return Buffer.from(stringifyExact(entry.message));
   if (entry.kind === "stderr") return Buffer.from(entry.text.replace(/\n$/, ""));
   return Buffer.from(entry.kind === "noise" && entry.content !== OVERSIZE ? entry.content : "");
-}
-
-/** Entries in which placeholders, escapes and numbers keep their spelling, so that they can be written back. */
-function entriesAsSpelt(source: Source): Iterable<Entry> {
-  function* escaped(): Iterator<Line> {
-    for (const line of source.lines) yield typeof line === "string" ? escapeText(line) : line;
-  }
-  const read = readHeader(source) ? { file: source.file, lines: { [Symbol.iterator]: escaped } } : source;
-  return readConversation(read, { exact: true }).entries;
 }
 
 function byLine(entries: Iterable<Entry>): Map<number, Entry[]> {

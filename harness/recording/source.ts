@@ -47,9 +47,13 @@ export function cutShortAt({ lines }: Source): number | undefined {
   let line = 0;
   for (const content of lines) {
     line++;
-    if (typeof content === "string" && content.includes(CUT_SHORT)) return line;
+    if (isCutShort(content)) return line;
   }
   return undefined;
+}
+
+export function isCutShort(line: Line): boolean {
+  return typeof line === "string" && line.includes(CUT_SHORT);
 }
 
 /** For those who would otherwise vouch for a part, or write it out again as a whole. */

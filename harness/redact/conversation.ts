@@ -61,22 +61,8 @@ function* scrubbed(entries: Iterable<Entry>, redactor: Redactor): Generator<Entr
 /** A redactor that knows from the start each secret that `entries` give away, however late they do. */
 export function informedBy(entries: Iterable<Entry>, given: Redactor): Redactor {
   const reader = given.branch();
-  readThrough(entries, reader);
-  return reader.withHindsight();
-}
-
-/** Where a conversation still holds secrets, and of what sort. `entries` must bear more than one pass. */
-export function findSecrets(entries: Iterable<Entry>, given = new Redactor()): { line: number; kind: string }[] {
-  const kinds = new Map<number, string>();
-  const note = (kind: string, line: number): void => void kinds.set(line, kinds.get(line) ?? kind);
-  const redactor = given.branch(note);
-  readThrough(entries, redactor);
-  if (redactor.learned > 0) readThrough(entries, redactor);
-  return [...kinds].map(([line, kind]) => ({ line, kind })).sort((a, b) => a.line - b.line);
-}
-
-function readThrough(entries: Iterable<Entry>, redactor: Redactor): void {
-  const scrubber = new Scrubber(redactor, () => {});
+  const scrubber = new Scrubber(reader, () => {});
   for (const entry of entries) scrubber.push(entry);
   scrubber.end();
+  return reader.withHindsight();
 }

@@ -4,7 +4,7 @@ import type { AcpDialect } from "../classify/dialect.ts";
 import type { TurnResult } from "../classify/result.ts";
 import { lint } from "../protocol/lint.ts";
 import { readAsWritten } from "../recording/as-written.ts";
-import { readConversation, readHeader } from "../recording/conversation.ts";
+import { readConversation } from "../recording/conversation.ts";
 import type { Source } from "../recording/source.ts";
 import { redactedEntries } from "../redact/conversation.ts";
 import type { Redactor } from "../redact/redactor.ts";
@@ -21,14 +21,17 @@ export interface Arranged {
 
 /** Arranges a conversation for reading. It is redacted first, because what is shown ends up in bug reports. */
 export function arrange(source: Source, dialect: AcpDialect, redactor: Redactor): Arranged {
-  const isCapture = !readHeader(source);
-  const entries = [...redactedEntries([...readAsWritten(source).entries], redactor)];
+  const { header, racing, entries: sampled } = readConversation(source);
+  const written = [...readAsWritten(source).entries];
+  const shown = redactedEntries(written, redactor);
+  const entries = [...shown];
   // The rules need a sample in each placeholder's place. A reader would take it for what was said.
-  const judged = isCapture ? entries : [...redactedEntries([...readConversation(source).entries], redactor)];
+  // A sample is no secret, so that copy needs redacting only if the first did.
+  const judged = header ? [...(shown === written ? sampled : redactedEntries([...sampled], redactor))] : entries;
 
   const builder = new RowBuilder();
   const rowAt = new Map(entries.map((entry) => [entry.line, builder.push(entry)]));
-  for (const { line, ...finding } of lint(judged, { racing: isCapture })) {
+  for (const { line, ...finding } of lint(judged, { racing })) {
     const row = rowAt.get(line) ?? builder.rows.at(-1);
     if (row) row.findings = [...(row.findings ?? []), finding];
   }

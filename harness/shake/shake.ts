@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
+import { secretsOfSource } from "../recording/find-secrets.ts";
 import type { MatchLevel, Recording } from "../recording/format.ts";
-import { redactedSource, secretsOfSource } from "../recording/redact-source.ts";
+import { redactedSource } from "../recording/redact-source.ts";
 import type { Source } from "../recording/source.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { Refusal } from "../replay/player/effects.ts";

@@ -1,42 +1,81 @@
-import type { Conversation } from "../recording/conversation.ts";
+import { readConversation } from "../recording/conversation.ts";
 import type { Header } from "../recording/format.ts";
-import { NORMALISER_REVISION, writeNormalised } from "../recording/normalise.ts";
+import type { Normaliser } from "../recording/normalise/normaliser.ts";
+import { NORMALISER_REVISION, normaliserFor, writeNormalised } from "../recording/normalise.ts";
 import { fillJson, sampleValue } from "../recording/placeholders.ts";
-import { contentLines, type Source } from "../recording/source.ts";
+import { contentLines, type Source, type SourceLine } from "../recording/source.ts";
 import type { AgentFacts } from "../recording/volatile.ts";
 import { linesDiffText } from "../report/diff.ts";
+import type { Entry } from "../wire/entry.ts";
 import { parseExact, stringifyExact } from "../wire/exact-json.ts";
 import { asObject } from "../wire/json.ts";
 import type { Mendable } from "./result.ts";
 
-/** Hands over the lines that this revision writes for a conversation, the header first. */
-type Normalised = (take: (line: string) => void) => void;
-
 const skip = (message: string): Mendable => ({ id: "canonical", status: "skip", message });
 
-/** A file of this revision of the normaliser must come through it unchanged. With `update`, an older one is migrated. */
+/** Holds a file's steps against what the normaliser makes of them, as both go by. The header is the user's to add to. */
+export class CanonicalComparison {
+  readonly #normaliser: Normaliser | undefined;
+  /** By position, the lines for which the normaliser has yet to write its own. */
+  readonly #waiting = new Map<number, SourceLine>();
+  #read = 0;
+  #written = 0;
+  #lastLine = 0;
+  #differsAt: number | undefined;
+
+  constructor(header: Header | undefined, agents: readonly AgentFacts[]) {
+    if (header?.normaliser !== NORMALISER_REVISION || header.source === "script") return;
+    this.#normaliser = normaliserFor({ agents, header }, (text) => {
+      for (const step of linesOf(text)) this.#compare(header, step);
+    });
+  }
+
+  push(place: SourceLine | undefined, entries: readonly Entry[]): void {
+    if (!this.#normaliser || this.#differsAt !== undefined) return;
+    if (place) this.#waiting.set(this.#read++, place);
+    for (const entry of entries) this.#normaliser.push(entry);
+  }
+
+  /** The line of the first step that differs, if one does. */
+  end(): number | undefined {
+    this.#normaliser?.end();
+    return this.#differsAt ?? this.#waiting.get(this.#written)?.line;
+  }
+
+  #compare(header: Header, step: string): void {
+    const { text = "", line = this.#lastLine } = this.#waiting.get(this.#written) ?? {};
+    if (this.#written > 0 && text !== step && formOf(header, text) !== formOf(header, step)) this.#differsAt ??= line;
+    this.#waiting.delete(this.#written++);
+    this.#lastLine = line;
+  }
+}
+
+/**
+ * A file of this revision of the normaliser must come through it unchanged, and `line` is where it did not. With
+ * `update`, an older one is migrated.
+ */
 export function checkCanonical(
   source: Source,
-  { header, entries }: Conversation,
+  header: Header | undefined,
+  line: number | undefined,
   agents: readonly AgentFacts[],
   update: boolean,
 ): Mendable {
   if (header?.normaliser === undefined || header.source === "script") return skip("no normaliser wrote it.");
-  const normalised: Normalised = (take) =>
-    writeNormalised(entries, { agents, header }, (text) => {
-      for (const line of text.split("\n")) if (line) take(line);
-    });
-  if (header.normaliser < NORMALISER_REVISION && update) return migration(source, header, normalised);
+  const normalised = (): string[] => {
+    const texts: string[] = [];
+    writeNormalised(readConversation(source, { exact: true }).entries, { agents, header }, (text) => texts.push(text));
+    return texts.flatMap(linesOf).slice(1);
+  };
+  if (header.normaliser < NORMALISER_REVISION && update) return migration(source, header, normalised());
   if (header.normaliser !== NORMALISER_REVISION)
     return skip(`revision ${header.normaliser} of the normaliser wrote it.`);
 
-  const formOf = header.migratedFrom === undefined ? (step: string) => step : withSamples;
-  const line = firstDifference(source, normalised, formOf);
   if (line === undefined) return { id: "canonical", status: "pass" };
   const [first, ...stored] = textsOf(source);
   if (stored.some((step) => withoutOptions(step) !== step)) return skip("it has steps with options, as a script does.");
-  const spellings = new Map(stored.map((step) => [formOf(step), step]));
-  const steps = stepsOf(normalised).map((step) => spellings.get(formOf(step)) ?? step);
+  const spellings = new Map(stored.map((step) => [formOf(header, step), step]));
+  const steps = normalised().map((step) => spellings.get(formOf(header, step)) ?? step);
   return {
     id: "canonical",
     status: "fail",
@@ -52,7 +91,7 @@ export function checkCanonical(
  * Puts an older file's steps, each as it is written, in this revision's order. What the older revision moved or replaced
  * cannot be had back, so the header goes on naming it. A file of which a step would change or go is left as it is.
  */
-function migration(source: Source, header: Header, normalised: Normalised): Mendable {
+function migration(source: Source, header: Header, normalised: string[]): Mendable {
   const [first = "", ...stored] = textsOf(source);
   const waiting = new Map<string, string[]>();
   for (const step of stored.toReversed()) {
@@ -60,7 +99,7 @@ function migration(source: Source, header: Header, normalised: Normalised): Mend
     if (!waiting.has(form)) waiting.set(form, []);
     waiting.get(form)?.push(step);
   }
-  const steps = stepsOf(normalised).map((step) => waiting.get(withSamples(step))?.pop());
+  const steps = normalised.map((step) => waiting.get(withSamples(step))?.pop());
   const from = header.normaliser;
   if (steps.length !== stored.length || steps.includes(undefined)) {
     const message = `it stays at revision ${from}, because migrating would change its steps. It plays as before.`;
@@ -74,18 +113,8 @@ function migration(source: Source, header: Header, normalised: Normalised): Mend
   };
 }
 
-/** The line of the first step that is not the one given. The header is the user's to add to. */
-function firstDifference(source: Source, normalised: Normalised, formOf: (step: string) => string): number | undefined {
-  const stored = contentLines(source);
-  let found: number | undefined;
-  let last = 0;
-  normalised((text) => {
-    const next = stored.next().value;
-    if (last > 0 && next?.text !== text && formOf(next?.text ?? "") !== formOf(text)) found ??= next?.line ?? last;
-    last = next?.line ?? last;
-  });
-  const [surplus] = stored;
-  return found ?? surplus?.line;
+function formOf({ migratedFrom }: Header, step: string): string {
+  return migratedFrom === undefined ? step : withSamples(step);
 }
 
 /** An older revision's placeholder is kept where this one would write the value, which is gone. So they count alike. */
@@ -99,10 +128,8 @@ function withoutOptions(step: string): string {
   return [note, optional, repeat, group, match, split].some((it) => it !== undefined) ? stringifyExact(bare) : step;
 }
 
-function stepsOf(normalised: Normalised): string[] {
-  const lines: string[] = [];
-  normalised((text) => lines.push(text));
-  return lines.slice(1);
+function linesOf(text: string): string[] {
+  return text.split("\n").filter(Boolean);
 }
 
 function textsOf(source: Source): string[] {

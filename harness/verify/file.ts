@@ -1,23 +1,22 @@
 import { resolve } from "node:path";
 import { packagePath } from "../files/package-path.ts";
+import { fileSource } from "../files/read.ts";
 import { writeText } from "../files/write.ts";
-import type { Conversation } from "../recording/conversation.ts";
-import { refuseCutShort, type Source, textSource } from "../recording/source.ts";
+import { type Source, textSource } from "../recording/source.ts";
 import { isInside } from "../replay/player/effects.ts";
 import type { Pin } from "../vendor-run/install.ts";
 import { InputError } from "../wire/input-error.ts";
 import { checkCanonical } from "./canonical.ts";
 import { type Ceiling, checkBudget } from "./ceilings.ts";
-import { checkGolden, type Reading } from "./golden.ts";
+import { checkGolden } from "./golden.ts";
+import { digestOf } from "./golden-lines.ts";
 import type { LiveOptions } from "./live.ts";
-import { openSource, parsedOnce } from "./open.ts";
+import { type PassOptions, passOver } from "./pass.ts";
 import type { FileCheck, FileResult, Mendable } from "./result.ts";
 import { checkSecrets, REVOKE } from "./secrets.ts";
-import { measure } from "./sizes.ts";
 import { checkPaired, checkPin } from "./stored.ts";
 
-export interface VerifyOptions extends LiveOptions {
-  readingOf(conversation: Conversation): Reading;
+export interface VerifyOptions extends LiveOptions, PassOptions {
   pins: readonly Pin[];
   host: string[] | undefined;
   agent: string[] | undefined;
@@ -39,7 +38,7 @@ export async function verifyFile(
 ): Promise<FileResult> {
   let found: Gathered;
   try {
-    found = await gather(builtIn ?? openSource(file), builtIn !== undefined, options);
+    found = await gather(builtIn ?? fileSource(file), builtIn !== undefined, options);
   } catch (error) {
     // An error with no place, such as a host that cannot start, would be the same for every file.
     if (!(error instanceof InputError) || !error.place) throw error;
@@ -68,10 +67,8 @@ export async function verifyFile(
 }
 
 async function gather(stored: Source, isBuiltIn: boolean, options: VerifyOptions): Promise<Gathered> {
-  refuseCutShort(stored);
   const { redactor } = options;
-  let source = stored;
-  let conversation = parsedOnce(source, { exact: true });
+  let pass = passOver(stored, options);
   // The recordings that we ship are recorded again, and never rewritten.
   const rewrites = options.update && !isBuiltIn && !isInside(resolve(stored.file), packagePath("recordings"));
   const found: Gathered = { checks: [{ id: "parses", status: "pass" }], sizes: {} };
@@ -79,24 +76,22 @@ async function gather(stored: Source, isBuiltIn: boolean, options: VerifyOptions
   const take = (check: Mendable): void => {
     const mend = rewrites ? check.mend : undefined;
     found.checks.push({ ...check, mend });
-    if (!mend) return;
-    source = textSource(mend().text, stored.file);
-    conversation = parsedOnce(source, { exact: true });
+    if (mend) pass = passOver(textSource(mend().text, stored.file), options);
   };
 
-  const secrets = checkSecrets(source, redactor, rewrites);
+  const secrets = checkSecrets(stored, pass.secrets, redactor, rewrites);
   take(secrets);
   // Every other check quotes the file when it fails.
   if (secrets.status === "fail" && !secrets.mend) return found;
-  take(checkCanonical(source, conversation, options.agents, rewrites));
-  found.checks.push(...checkPin(conversation.header, options.pins));
-  const reading = options.readingOf(conversation);
+  take(checkCanonical(pass.source, pass.header, pass.uncanonicalAt, options.agents, rewrites));
+  const { source, header, reading, golden } = pass;
+  found.checks.push(...checkPin(header, options.pins));
   if (!isBuiltIn) {
-    const { check, content } = checkGolden(source, reading, redactor);
+    const check = checkGolden(stored.file, golden, redactor);
     // The old golden may show the secret in pieces, so it is replaced unseen.
     found.checks.push(secrets.mend ? { ...check, details: undefined, mended: undefined } : check);
-    if (check.status === "skip" && !options.update) found.checks.push(...checkPaired(conversation));
-    found.golden = content;
+    if (check.status === "skip" && !options.update) found.checks.push(...checkPaired(golden.findings));
+    found.golden = digestOf(golden.lines);
   }
   for (const side of ["host", "agent"] as const) {
     const argv = options[side];
@@ -106,7 +101,7 @@ async function gather(stored: Source, isBuiltIn: boolean, options: VerifyOptions
     found.checks.push(check);
     if (sizes) found.sizes[side] = sizes;
   }
-  if (!options.host && !options.agent) found.sizes.recording = measure(conversation.entries, "recording");
+  if (!options.host && !options.agent) found.sizes.recording = pass.sizes;
   if (options.ceilings) found.checks.push(checkBudget(found.sizes, options.ceilings.get(stored.file)));
   return found;
 }

@@ -1,8 +1,9 @@
-import { createHash } from "node:crypto";
+import { createHash, type Hash } from "node:crypto";
 import { classify } from "../classify/classify.ts";
 import type { AcpDialect } from "../classify/dialect.ts";
 import { Connection } from "../protocol/connection.ts";
 import { EventReader, type SessionEvent } from "../protocol/events.ts";
+import type { Finding } from "../protocol/finding.ts";
 import { Linter } from "../protocol/lint.ts";
 import type { Conversation } from "../recording/conversation.ts";
 import type { Entry } from "../wire/entry.ts";
@@ -13,10 +14,12 @@ const LONGEST_TEXT = 4000;
  * What a conversation means, as lines of JSON: events, then outcomes, then findings. They hold no line numbers and
  * none of our own wording, and the classifier is given no clock, so only the conversation decides them.
  */
-export function goldenLines({ header, entries }: Conversation, dialect: AcpDialect): string[] {
-  const linter = new Linter({ racing: !header });
+export function goldenLines(
+  { racing, entries }: Conversation,
+  dialect: AcpDialect,
+): { lines: string[]; findings: Finding[] } {
+  const linter = new Linter({ racing });
   const events = new JoinedEvents();
-  // One pass over the file serves all three readers.
   function* shared(): Generator<Entry> {
     for (const entry of entries) {
       linter.push(entry);
@@ -30,19 +33,19 @@ export function goldenLines({ header, entries }: Conversation, dialect: AcpDiale
     ...result,
     shownBy: evidence.source,
   }));
-  const findings = new Map<string, { type: string; id: string; level: string; blames: string; count: number }>();
-  for (const { id, level, blames } of linter.end()) {
-    const count = (findings.get(`${id} ${blames}`)?.count ?? 0) + 1;
-    findings.set(`${id} ${blames}`, { type: "finding", id, level, blames, count });
+  const findings = linter.end();
+  const tally = new Map<string, { type: string; id: string; level: string; blames: string; count: number }>();
+  for (const { id, level, blames } of findings) {
+    const count = (tally.get(`${id} ${blames}`)?.count ?? 0) + 1;
+    tally.set(`${id} ${blames}`, { type: "finding", id, level, blames, count });
   }
-  const sorted = [...findings.keys()].sort().map((key) => findings.get(key));
-  return [...events.lines(), ...[...outcomes, ...sorted].map(lineOf)];
+  const sorted = [...tally.keys()].sort().map((key) => tally.get(key));
+  return { lines: [...events.lines(), ...[...outcomes, ...sorted].map(lineOf)], findings };
 }
 
-/** A short name for a content. */
-export function digestOf(...parts: Iterable<string>[]): string {
-  const hash = createHash("sha256");
-  for (const lines of parts) for (const line of lines) hash.update(line).update("\n");
+/** A short name for a content, which may have begun in `hash`. */
+export function digestOf(lines: string[], hash: Hash = createHash("sha256")): string {
+  for (const line of lines) hash.update(line).update("\n");
   return hash.digest("hex").slice(0, 16);
 }
 

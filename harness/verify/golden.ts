@@ -1,15 +1,17 @@
+import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import manifest from "../../package.json" with { type: "json" };
 import type { AcpDialect } from "../classify/dialect.ts";
 import { fileSource } from "../files/read.ts";
+import type { Finding } from "../protocol/finding.ts";
+import { type Conversation, entriesIn, entryReader, readConversation } from "../recording/conversation.ts";
 import { RECORDING_SUFFIX } from "../recording/format.ts";
-import { contentLines, parseObject, type Source } from "../recording/source.ts";
+import { contentLines, parseObject, type Source, type SourceLine } from "../recording/source.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { linesDiffText } from "../report/diff.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { JsonObject } from "../wire/json.ts";
 import { digestOf, goldenLines } from "./golden-lines.ts";
-import { parsedOnce } from "./open.ts";
 import type { Mendable } from "./result.ts";
 import { REVOKE } from "./secrets.ts";
 
@@ -27,33 +29,42 @@ export function goldenPathOf(file: string): string {
   return `${file.endsWith(RECORDING_SUFFIX) ? file.slice(0, -RECORDING_SUFFIX.length) : file}.golden.jsonl`;
 }
 
-/** The text of a recording's golden. */
-export function goldenText(source: Source, reading: Reading): string {
-  return textOf(source, reading, goldenLines(parsedOnce(source), reading.dialect));
+/** The golden that a recording should have. */
+export interface Golden {
+  lines: string[];
+  findings: Finding[];
+  /** Stands for all that the user can change: the recording, a golden with these lines, and their own dialect. */
+  sealOf(lines: string[]): string;
 }
 
-/** Compares a recording with its golden. `content` stands for the golden as it should be. */
-export function checkGolden(
-  source: Source,
-  reading: Reading,
-  redactor: Redactor,
-): { check: Mendable; content: string } {
-  const lines = goldenLines(parsedOnce(source), reading.dialect);
-  const file = goldenPathOf(source.file);
-  const mend = (): { file: string; text: string } => ({ file, text: textOf(source, reading, lines) });
+/** Works out a golden in one pass over `places`, the lines of `conversation`. */
+export function goldenOf(conversation: Conversation, places: Iterable<SourceLine>, { dialect, own }: Reading): Golden {
+  const hash = createHash("sha256");
+  function* hashed(): Generator<SourceLine> {
+    for (const place of places) {
+      hash.update(place.text).update("\n");
+      yield place;
+    }
+  }
+  const entries = entriesIn(hashed(), entryReader(conversation.header));
   return {
-    check: { id: "golden", mend, ...compare(file, source, reading, lines, redactor) },
-    content: digestOf(lines),
+    ...goldenLines({ ...conversation, entries }, dialect),
+    sealOf: (lines) => digestOf(own ? [...lines, JSON.stringify(dialect)] : lines, hash.copy()),
   };
 }
 
-function compare(
-  file: string,
-  source: Source,
-  reading: Reading,
-  lines: string[],
-  redactor: Redactor,
-): Omit<Mendable, "id"> {
+/** The text of a recording's golden. */
+export function goldenText(source: Source, reading: Reading): string {
+  return textOf(goldenOf(readConversation(source), contentLines(source), reading));
+}
+
+/** Compares the golden of the recording at `path` with what it should be. */
+export function checkGolden(path: string, golden: Golden, redactor: Redactor): Mendable {
+  const file = goldenPathOf(path);
+  return { id: "golden", mend: () => ({ file, text: textOf(golden) }), ...compare(file, golden, redactor) };
+}
+
+function compare(file: string, { lines, sealOf }: Golden, redactor: Redactor): Omit<Mendable, "id"> {
   if (!existsSync(file)) return { status: "skip", message: "it has no golden yet. --update writes one." };
   let header: JsonObject | undefined;
   let stored: string[];
@@ -74,7 +85,7 @@ function compare(
       line: 1,
     });
   }
-  const isUntouched = header?.digest === sealOf(source, reading, stored);
+  const isUntouched = header?.digest === sealOf(stored);
   if (!linesDiffText(stored, lines)) return isUntouched ? { status: "pass", mend: undefined } : { status: "pass" };
   // The recording has no secret by now, but the golden may be older than its redaction.
   const current = new Set(lines);
@@ -95,16 +106,7 @@ function compare(
   return { status: "fail", message: `it differs from ${file}. If the change is intended, run with --update.`, details };
 }
 
-function textOf(source: Source, reading: Reading, lines: string[]): string {
-  const header = { acpReplayGolden: GOLDEN_FORMAT, release: manifest.version, digest: sealOf(source, reading, lines) };
+function textOf({ lines, sealOf }: Golden): string {
+  const header = { acpReplayGolden: GOLDEN_FORMAT, release: manifest.version, digest: sealOf(lines) };
   return `${[JSON.stringify(header), ...lines].join("\n")}\n`;
-}
-
-/** Stands for all that the user can change: the recording, the golden and their own dialect. */
-function sealOf(source: Source, { dialect, own }: Reading, lines: string[]): string {
-  return digestOf(textsOf(source), lines, own ? [JSON.stringify(dialect)] : []);
-}
-
-function* textsOf(source: Source): Generator<string> {
-  for (const { text } of contentLines(source)) yield text;
 }

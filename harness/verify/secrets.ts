@@ -1,4 +1,5 @@
-import { redactedSource, secretsOfSource } from "../recording/redact-source.ts";
+import { type SecretPlace, secretsOfSource } from "../recording/find-secrets.ts";
+import { redactedSource } from "../recording/redact-source.ts";
 import type { Source } from "../recording/source.ts";
 import { REDACTED } from "../redact/mark.ts";
 import type { Redactor } from "../redact/redactor.ts";
@@ -11,8 +12,7 @@ const MOST_SECRETS = 10;
 export const REVOKE = "a secret was redacted. Revoke it: earlier commits and copies of the file still hold it.";
 
 /** Names the lines that hold secrets, and never their values. With `update`, it works out the file without them. */
-export function checkSecrets(source: Source, redactor: Redactor, update: boolean): Mendable {
-  const found = secretsOfSource(source, redactor);
+export function checkSecrets(source: Source, found: SecretPlace[], redactor: Redactor, update: boolean): Mendable {
   if (found.length === 0) return { id: "secrets", status: "pass" };
   const places = found.slice(0, MOST_SECRETS).map(({ line, kind }) => `line ${line}: ${kind}`);
   if (found.length > MOST_SECRETS) places.push(`and ${found.length - MOST_SECRETS} more lines`);

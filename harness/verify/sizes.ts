@@ -19,20 +19,30 @@ export interface Sizes extends Size {
 /** What was measured: one live side, or both sides of the file itself. */
 export type Sender = (typeof SENDERS)[number];
 
-/** Adds up what `sender` put on the wire. An entry from a live run knows its true size. */
-export function measure(entries: Iterable<Entry & { bytes?: number }>, sender: Sender): Sizes {
+/** An entry from a live run knows its true size. */
+type SizedEntry = Entry & { bytes?: number };
+
+/** Adds up what `sender` put on the wire. */
+export function measure(entries: Iterable<SizedEntry>, sender: Sender): Sizes {
+  const { sizes, add } = meter(sender);
+  for (const entry of entries) add(entry);
+  return sizes;
+}
+
+/** The same, an entry at a time. */
+export function meter(sender: Sender): { sizes: Sizes; add(entry: SizedEntry): void } {
   const connection = new Connection();
   const sizes: Sizes = { ...noSize(), turns: [] };
-  for (const entry of entries) {
+  const add = (entry: SizedEntry): void => {
     const turn = connection.take(entry)?.turn;
-    if (entry.kind !== "message" && entry.kind !== "noise") continue;
+    if (entry.kind !== "message" && entry.kind !== "noise") return;
     if (turn) sizes.turns[turn.index] ??= noSize();
-    if (sender !== "recording" && sender !== entry.from) continue;
+    if (sender !== "recording" && sender !== entry.from) return;
     const bytes = entry.bytes ?? bytesOf(entry);
     addFrame(sizes, bytes);
     if (turn) addFrame(sizes.turns[turn.index] as Size, bytes);
-  }
-  return sizes;
+  };
+  return { sizes, add };
 }
 
 function noSize(): Size {

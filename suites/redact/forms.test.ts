@@ -1,10 +1,12 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { findSecrets, secretsIn } from "../../harness/redact/conversation.ts";
+import { secretsOfSource } from "../../harness/recording/find-secrets.ts";
+import { textSource } from "../../harness/recording/source.ts";
+import { secretsIn } from "../../harness/redact/conversation.ts";
 import { LiveText } from "../../harness/redact/live-text.ts";
 import { Redactor } from "../../harness/redact/redactor.ts";
 import { Bindings } from "../../harness/replay/player/bindings.ts";
-import { entriesOf, frames, normalised, pieces, redactText, saidIn, stepsOf } from "../recording/support/frames.ts";
+import { frames, normalised, pieces, redactText, saidIn, stepsOf } from "../recording/support/frames.ts";
 
 const HIDDEN = "__REDACTED__";
 const f = frames();
@@ -153,7 +155,7 @@ describe.each(FORMS)("%j", (form) => {
       const said = pieces(filled(form, VALUES[0]), size).map(f.say);
       const recording = normalised([...f.opening, f.prompt(2), ...said, f.end(2)]);
       expect(saidIn(recording).join("")).toBe(filled(form, HIDDEN));
-      expect(findSecrets(entriesOf(recording))).toEqual([]);
+      expect(secretsOfSource(textSource(recording), new Redactor())).toEqual([]);
       const live = new LiveText(new Redactor());
       const shown = pieces(filled(form, VALUES[0]), size).map((piece) => live.push(piece));
       if (!VALUE_FIRST.test(form)) expect(shown.join("") + live.end()).toBe(filled(form, HIDDEN));

@@ -3,7 +3,9 @@ import * as fc from "fast-check";
 import { globSync } from "tinyglobby";
 import { describe, expect, test } from "vitest";
 import { CaptureWriter } from "../../harness/recording/capture-writer.ts";
-import { findSecrets, secretsIn } from "../../harness/redact/conversation.ts";
+import { secretsOfSource } from "../../harness/recording/find-secrets.ts";
+import { textSource } from "../../harness/recording/source.ts";
+import { secretsIn } from "../../harness/redact/conversation.ts";
 import { Redactor } from "../../harness/redact/redactor.ts";
 import {
   agent,
@@ -168,7 +170,7 @@ test("hides MCP variables, headers and flags, and their echoes", () => {
   expect(first.env).toEqual(env.map(({ name }) => ({ name, value: "__REDACTED__" })));
   expect(second.headers).toEqual([{ name: "X-Org", value: "__REDACTED__" }]);
   expect(saidIn(text)).toEqual(["production __REDACTED__ __REDACTED__ __REDACTED__"]);
-  expect(findSecrets(entriesOf(text))).toEqual([]);
+  expect(secretsOfSource(textSource(text), new Redactor())).toEqual([]);
 });
 
 test.each([
@@ -186,7 +188,7 @@ test.each([
   const mcpServers = [{ name: "a", command: "a", args: [given], env: [] }];
   const text = normalised(frames({ session: { mcpServers } }).opening);
   expect(stepsOf(text)[2].host.params.mcpServers[0].args).toEqual([stored]);
-  expect(findSecrets(entriesOf(text))).toEqual([]);
+  expect(secretsOfSource(textSource(text), new Redactor())).toEqual([]);
 });
 
 test("hides a bare key and settings as JSON text in _meta, and an address in an error", () => {
@@ -232,9 +234,9 @@ test("looks inside base64 output, stray lines, unreadable frames and a crash's l
   expect(stderr).toEqual({ stderr: "failed with __REDACTED__\n" });
 });
 
-test("findSecrets names the line and the sort", () => {
+test("secretsOfSource names the line and the sort", () => {
   const lines = [...f.opening, f.prompt(2), f.say("ghp_"), f.say(BODY), f.end(2)];
-  expect(findSecrets(entriesOf(captureText(lines)))).toEqual([{ line: 6, kind: "token" }]);
+  expect(secretsOfSource(textSource(captureText(lines)), new Redactor())).toEqual([{ line: 6, kind: "token" }]);
 });
 
 test("hides the account's address inside JSON text in _meta", () => {

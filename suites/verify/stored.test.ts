@@ -2,9 +2,11 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { fileSource } from "../../harness/files/read.ts";
+import { readConversation } from "../../harness/recording/conversation.ts";
+import { contentLines } from "../../harness/recording/source.ts";
 import { Redactor } from "../../harness/redact/redactor.ts";
 import { ADAPTERS } from "../../harness/vendors/adapters.ts";
-import { checkGolden, goldenText } from "../../harness/verify/golden.ts";
+import { checkGolden, goldenOf, goldenText } from "../../harness/verify/golden.ts";
 import { cli, ownCommand } from "../support/index.ts";
 import { asSaved, project, recorded, scripted } from "./support.ts";
 
@@ -118,7 +120,9 @@ describe("goldens", () => {
     const { cwd, edit, write } = project({ "a.acp.jsonl": recorded() });
     const source = fileSource(join(cwd, "a.acp.jsonl"));
     const dialect = { errorTextPatterns: [{ pattern: "Hello", cause: "auth" }] };
-    const statusWith = (reading) => checkGolden(source, reading, new Redactor()).check.status;
+    const statusWith = (reading) =>
+      checkGolden(source.file, goldenOf(readConversation(source), contentLines(source), reading), new Redactor())
+        .status;
     write("a.golden.jsonl", goldenText(source, { dialect: {} }));
     expect(statusWith({ dialect })).toBe("fail");
 

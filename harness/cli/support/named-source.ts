@@ -1,8 +1,19 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { fileSource } from "../../files/read.ts";
 import type { Source } from "../../recording/source.ts";
+import { InputError } from "../../wire/input-error.ts";
+
+const MOST_WHOLE_BYTES = 256 * 2 ** 20;
 
 /** The file that a command line names, or else the built-in script. Those are loaded only then. */
 export async function namedSource(name: string, open: (file: string) => Source = fileSource): Promise<Source> {
   return existsSync(name) ? open(name) : (await import("./built-ins.ts")).builtIn(name);
+}
+
+/** For `diff` and `show`, which must hold all of a conversation in memory. */
+export function openWhole(file: string): Source {
+  const source = fileSource(file);
+  if (statSync(file).size <= MOST_WHOLE_BYTES) return source;
+  const cause = `this file is larger than the limit of ${MOST_WHOLE_BYTES / 2 ** 20} MiB. Use its first lines, as from head.`;
+  throw new InputError(cause, { file });
 }

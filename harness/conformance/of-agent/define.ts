@@ -1,6 +1,6 @@
 import { specUrl } from "../../protocol/finding.ts";
-import { lint } from "../../protocol/lint.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
+import { lintLive } from "../attempt.ts";
 import { type Check, type CheckInfo, fail } from "../check.ts";
 import type { AgentUnderTest } from "./agent-under-test.ts";
 import { stepOf } from "./steps.ts";
@@ -52,7 +52,7 @@ export function forVersion(check: AgentCheck, version: ProtocolVersion): Check<A
     agent.needs("handshake");
     await check.run(agent);
     if (enforces.length === 0) return;
-    const findings = lint(agent.entries, { racing: true });
+    const findings = lintLive(agent.entries);
     const finding = findings.find((found) => found.blames === "agent" && enforces.includes(found.id));
     if (finding) fail(finding.message, finding);
   };

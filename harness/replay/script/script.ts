@@ -1,12 +1,11 @@
-import { captureEntries } from "../../recording/capture.ts";
-import { readHeader } from "../../recording/conversation.ts";
+import { readConversation, readHeader } from "../../recording/conversation.ts";
 import type { Recording } from "../../recording/format.ts";
 import { holdsPath } from "../../recording/normalise/fields.ts";
 import { LEAD, startsPath } from "../../recording/normalise/path-start.ts";
 import { escapeText, FORMS } from "../../recording/placeholders.ts";
 import { contentLines, type Source, type SourceLine, textSource } from "../../recording/source.ts";
 import { formatRecording, stepOf } from "../../recording/steps.ts";
-import { parseExact, stringifyExact } from "../../wire/exact-json.ts";
+import { stringifyExact } from "../../wire/exact-json.ts";
 import { asObject, asString } from "../../wire/json.ts";
 
 /** What can be played: a recording or a script in memory, or the lines of one or of a capture. */
@@ -30,7 +29,7 @@ export function stepLines(source: Source): Generator<SourceLine, undefined> {
 
 function* captureSteps(source: Source): Generator<SourceLine, undefined> {
   const folders = new Map<string, (text: string) => string>();
-  for (const entry of captureEntries(source, parseExact)) {
+  for (const entry of readConversation(source, { exact: true }).entries) {
     const cwd = entry.kind === "message" && entry.from === "host" && asString(asObject(entry.message.params).cwd);
     if (cwd && FORMS.name(cwd) && !folders.has(cwd)) {
       folders.set(cwd, folderMask(cwd, folders.size > 0 ? `cwd.${folders.size + 1}` : "cwd"));

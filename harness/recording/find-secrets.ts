@@ -1,0 +1,59 @@
+import type { Redactor } from "../redact/redactor.ts";
+import { Scrubber } from "../redact/scrubber.ts";
+import { asString } from "../wire/json.ts";
+import { entryReader, readHeader } from "./conversation.ts";
+import type { Header } from "./format.ts";
+import { contentLines, parseObject, type Source, type SourceLine } from "./source.ts";
+
+/** Where a file holds a secret, and of what sort. */
+export interface SecretPlace {
+  line: number;
+  kind: string;
+}
+
+/** Takes a file's lines one by one, and then says what it made of them. */
+export interface LineJudge<Answer> {
+  push(place: SourceLine): void;
+  end(): Answer;
+}
+
+/** The secrets of a file: in its conversation, its header or its notes. */
+export function secretsOfSource(source: Source, redactor: Redactor): SecretPlace[] {
+  return judgeLines(source, secretFinder(source, readHeader(source), redactor));
+}
+
+/** The same, for a caller that reads `source` anyway. It is read again only if a field gave a secret away. */
+export function secretFinder(source: Source, header: Header | undefined, given: Redactor): LineJudge<SecretPlace[]> {
+  const kinds = new Map<number, string>();
+  const own = given.branch();
+  const redactor = own.branch((kind, line) => kinds.set(line, kinds.get(line) ?? kind));
+  const reading = (isLast: boolean): LineJudge<SecretPlace[]> => {
+    const reader = entryReader(header, { exact: "spelt" });
+    const scrubber = new Scrubber(redactor, () => {});
+    const inWords: SecretPlace[] = [];
+    let isHeader = true;
+    return {
+      push(place) {
+        for (const entry of reader.read(place)) scrubber.push(entry);
+        if (!header) return;
+        const { text, line } = place;
+        const words = isHeader ? text : text.includes('"note"') && asString(parseObject(text, place).note);
+        if (words && own.text(words) !== words) inWords.push({ line, kind: isHeader ? "in the header" : "in a note" });
+        isHeader = false;
+      },
+      end() {
+        for (const entry of reader.end()) scrubber.push(entry);
+        scrubber.end();
+        // A secret may be shown before the field that gives it away.
+        if (!isLast && redactor.learned > 0) return judgeLines(source, reading(true));
+        return [...Array.from(kinds, ([line, kind]) => ({ line, kind })), ...inWords].sort((a, b) => a.line - b.line);
+      },
+    };
+  };
+  return reading(false);
+}
+
+function judgeLines<Answer>(source: Source, judge: LineJudge<Answer>): Answer {
+  for (const place of contentLines(source)) judge.push(place);
+  return judge.end();
+}
