@@ -11,7 +11,7 @@ export interface Channel {
   output: Writable;
   /** The other side's program, if we started it. */
   process?: ProcessTree;
-  /** Hangs up, and ends the process if there is one. It may be called again. */
+  /** Hangs up, ends the process if there is one, and closes `input`. It may be called again. */
   close(options?: StopOptions): Promise<(Exit & { byItself: boolean }) | undefined>;
 }
 
@@ -23,7 +23,14 @@ export function ownStdio(): Channel {
 /** The two ends of a channel inside this process. */
 export function channelPair(): [Channel, Channel] {
   const [there, back] = [new PassThrough().on("error", () => {}), new PassThrough().on("error", () => {})];
-  const end = (input: Readable, output: Writable): Channel => ({ input, output, close: async () => void output.end() });
+  const end = (input: Readable, output: Writable): Channel => ({
+    input,
+    output,
+    async close() {
+      output.end();
+      input.destroy();
+    },
+  });
   return [end(back, there), end(there, back)];
 }
 
