@@ -10,6 +10,8 @@ const steps = (...all) => textSource([{ acpReplay: 1 }, ...all].map((step) => JS
 describe("matching levels", () => {
   const reads = (s) => start(s).prompt("Hi").readFile("/a", "one").endTurn();
   const mode = (s) => start(s).setMode("plan");
+  const model = (modelId) => request(1, "session/set_model", { modelId });
+  const fastModel = steps({ host: INITIALIZE }, { host: NEW_SESSION }, { host: model("fast") });
   const { params, ...envelope } = prompt("Hi");
   const reordered = { params: { prompt: [{ text: "Hi", type: "text" }], sessionId: SESSION }, ...envelope };
 
@@ -20,6 +22,8 @@ describe("matching levels", () => {
     ["an added block", hello, [prompt("Hi", { prompt: [...params.prompt, ...params.prompt] })], ["method"]],
     ["another session", hello, [prompt("Hi", { sessionId: "other" })], ["method"]],
     ["another mode", mode, [request(1, "session/set_mode", { modeId: "ask" })], ["method"]],
+    ["the same model", fastModel, [model("fast")], ["exact", "intent", "method"]],
+    ["another model", fastModel, [model("slow")], ["method"]],
     ["a denial", asks, [prompt("Hi"), answer("deny")], ["method"]],
     ["other file content", reads, [prompt("Hi"), { id: 1, result: { content: "two" } }], ["method"]],
     ["an error for a result", reads, [prompt("Hi"), { id: 1, error: { code: -1, message: "No" } }], ["method"]],
@@ -76,6 +80,16 @@ describe("placeholders", () => {
     const sent = send(INITIALIZE, { ...NEW_SESSION, params: { cwd } }, prompt("Hi")).slice(2);
     const said = sent.map(({ params }) => params.update.content.text);
     expect(said).toEqual(["plain", cwd, "plain", url, "{{cwd}}", "{{ x }}"]);
+  });
+
+  test.each([
+    ["two", "consumed"],
+    ["one", "mismatch"],
+  ])("two sessions of the script are two on the wire: one and then %s gives %s", (second, status) => {
+    const load = (id, sessionId) => request(id, "session/load", { sessionId });
+    const { player, send } = agentOf(steps({ host: load(1, "{{session.1}}") }, { host: load(2, "{{session.2}}") }));
+    send(load(1, "one"), load(2, second));
+    expect(player.verdict.status).toBe(status);
   });
 
   test("a placeholder is one value throughout, and keeps its JSON type", () => {
@@ -185,6 +199,31 @@ describe("order", () => {
     player.timeOut();
     expect([...drain(), ...send({ id: 9, method: "_b" })]).toMatchObject([{ result: "a" }, { result: "b" }]);
     expect(player.verdict.status).toBe("consumed");
+  });
+
+  describe("two turns, prompted last one first", () => {
+    const ask = (id, sessionId) => ({ ...prompt(`Turn ${id}`, { sessionId }), id });
+    const end = (id) => ({ id, result: { stopReason: "end_turn" } });
+    const turns = (session) =>
+      agentOf(steps({ host: ask(1, "A") }, { agent: end(1) }, { host: ask(2, session) }, { agent: end(2) }));
+
+    test("in two sessions, are answered in the script's order", () => {
+      expect(turns("B").send(ask(2, "B"), ask(1, "A"))).toMatchObject([end(1), end(2)]);
+    });
+
+    test("are answered out of turn for a host that waits", () => {
+      const { player, send, drain } = turns("B");
+      expect(send(ask(2, "B"))).toEqual([]);
+      player.timeOut();
+      expect([drain(), send(ask(1, "A"))]).toMatchObject([[end(2)], [end(1)]]);
+      expect(player.verdict.status).toBe("consumed");
+    });
+
+    test("in one session, are a mismatch at the first", () => {
+      const { player, send } = turns("A");
+      send(ask(2, "A"));
+      expect(player.verdict).toMatchObject({ status: "mismatch", line: 2 });
+    });
   });
 
   test("a host that waits while we wait for it gets an error, and an idle one may take its time", () => {

@@ -1,14 +1,13 @@
 import { type Frame, keyOf } from "../../protocol/connection.ts";
-import type { MatchLevel } from "../../recording/format.ts";
 import type { Bindings } from "./bindings.ts";
-import { type AnswerRule, differences, type FieldMismatch } from "./match.ts";
-import { endsProcess, type PlannedStep } from "./planned-step.ts";
+import { differences, type FieldMismatch, type MatchRules } from "./match.ts";
+import { endsProcess, inOneGroup, type PlannedStep } from "./planned-step.ts";
+import type { PlayState } from "./play-state.ts";
 import { mayOvertake } from "./reordering.ts";
-import type { StepQueue } from "./step-queue.ts";
 
 /** The step that a message was taken for. With `found`, it does not fit, and that step came nearest. */
 export interface MatchAttempt {
-  planned: PlannedStep | undefined;
+  step: PlannedStep | undefined;
   found?: FieldMismatch[];
 }
 
@@ -19,24 +18,24 @@ const MAX_PASSED = 1000;
 
 /** Decides which step of the script a live message is, and takes that step out. */
 export class Expectations {
-  readonly #queue: StepQueue;
+  readonly #state: PlayState;
   readonly #bindings: Bindings;
-  readonly #rules: { match: MatchLevel; answers: AnswerRule };
+  readonly #rules: MatchRules;
   /** Optional exchanges that the script has passed, and that may still begin. */
   #optional: PlannedStep[][] = [];
   /** The notifications that the script has passed, and that a live agent has not sent yet. */
   soft: PlannedStep[] = [];
 
-  constructor(queue: StepQueue, bindings: Bindings, rules: { match: MatchLevel; answers: AnswerRule }) {
-    this.#queue = queue;
+  constructor(state: PlayState, bindings: Bindings, rules: MatchRules) {
+    this.#state = state;
     this.#bindings = bindings;
     this.#rules = rules;
   }
 
   /** Goes past a step that the peer may leave out. */
-  defer(planned: PlannedStep): void {
-    const exchange = this.#queue.takeExchange(planned);
-    if (!planned.soft) this.#optional.push(exchange);
+  defer(step: PlannedStep): void {
+    const exchange = this.#state.takeExchange(step);
+    if (!step.soft) this.#optional.push(exchange);
     else if (this.soft.push(...exchange) > MAX_SOFT) this.soft.shift();
   }
 
@@ -48,67 +47,65 @@ export class Expectations {
 
   /** Takes a live agent's notification for the first of its kind, whatever it says, and learns its ids. */
   takeSoft({ method, updateKind, message }: Frame): void {
-    const at = this.soft.findIndex((planned) => planned.method === method && planned.updateKind === updateKind);
-    const [planned] = at < 0 ? [] : this.soft.splice(at, 1);
-    if (planned) differences(planned, message, this.#bindings, { ...this.#rules, match: "method" });
+    const at = this.soft.findIndex((step) => step.method === method && step.updateKind === updateKind);
+    const [step] = at < 0 ? [] : this.soft.splice(at, 1);
+    if (step) differences(step, message, this.#state, this.#bindings, { ...this.#rules, match: "method" });
   }
 
   /** Tries the step that is due, then the optional ones, then those that may come early. */
   take(frame: Frame): MatchAttempt {
-    const due = this.#queue.head;
+    const due = this.#state.due;
     let nearest: MatchAttempt | undefined;
-    const fits = (planned: PlannedStep): boolean => {
-      if (!isSameSort(planned, frame)) return false;
+    const fits = (step: PlannedStep): boolean => {
+      if (!this.#isSameSort(step, frame)) return false;
       const trial = this.#bindings.trial();
-      const found = differences(planned, frame.message, trial, this.#rules);
+      const found = differences(step, frame.message, this.#state, trial, this.#rules);
       if (found.length === 0) trial.keep();
-      else nearest ??= { planned, found };
+      else nearest ??= { step, found };
       return found.length === 0;
     };
-    const planned = due && fits(due) ? this.#settle(due) : (this.#takeOptional(fits) ?? this.#takeEarly(fits));
-    return planned ? { planned } : (nearest ?? { planned: due, found: [] });
+    const step = due && fits(due) ? this.#settle(due) : (this.#takeOptional(fits) ?? this.#takeEarly(fits));
+    return step ? { step } : (nearest ?? { step: due, found: [] });
   }
 
-  #takeOptional(fits: (planned: PlannedStep) => boolean): PlannedStep | undefined {
+  #takeOptional(fits: (step: PlannedStep) => boolean): PlannedStep | undefined {
     const exchange = this.#optional.find(([opening]) => fits(opening as PlannedStep));
     const [opening, ...rest] = exchange ?? [];
-    if (!opening?.step?.repeat) this.#optional = this.#optional.filter((other) => other !== exchange);
-    this.#queue.putFirst(rest);
+    if (!opening?.written?.repeat) this.#optional = this.#optional.filter((other) => other !== exchange);
+    this.#state.putFirst(rest);
     return opening;
   }
 
-  #takeEarly(fits: (planned: PlannedStep) => boolean): PlannedStep | undefined {
+  #takeEarly(fits: (step: PlannedStep) => boolean): PlannedStep | undefined {
     const passed: PlannedStep[] = [];
     let early: PlannedStep | undefined;
-    this.#queue.scan((planned) => {
-      if (!planned.awaited || planned.soft || endsProcess(planned)) return endsProcess(planned);
-      if (planned !== this.#queue.head && passed.every((earlier) => mayOvertake(earlier, planned)) && fits(planned))
-        early = planned;
-      if (planned.essential) passed.push(planned);
+    this.#state.scan((step) => {
+      if (!step.awaited || step.soft || endsProcess(step)) return endsProcess(step);
+      if (step !== this.#state.due && passed.every((earlier) => mayOvertake(earlier, step)) && fits(step)) early = step;
+      if (step.essential) passed.push(step);
       return early !== undefined || passed.length > MAX_PASSED;
     });
     if (!early) return undefined;
-    if (early.essential && early.step?.group === undefined) return this.#settle(early);
-    const exchange = this.#queue.takeExchange(early);
-    if (early.step?.repeat) this.#optional.push(exchange);
-    this.#queue.putFirst(exchange.slice(1));
+    if (early.essential && early.written?.group === undefined) return this.#settle(early);
+    const exchange = this.#state.takeExchange(early);
+    if (early.written?.repeat) this.#optional.push(exchange);
+    this.#state.putFirst(exchange.slice(1));
     return early;
   }
 
   /** A required step ends the time of the optional ones before it. */
-  #settle(planned: PlannedStep): PlannedStep {
-    planned.done = true;
-    this.#optional = this.#optional.filter(([opening]) => {
-      const { index, step } = opening as PlannedStep;
-      return index > planned.index || step?.repeat || (step?.group !== undefined && step.group === planned.step?.group);
-    });
-    return planned;
+  #settle(step: PlannedStep): PlannedStep {
+    this.#state.take([step]);
+    this.#optional = this.#optional.filter(
+      ([opening]) => opening && (opening.index > step.index || opening.written?.repeat || inOneGroup(opening, step)),
+    );
+    return step;
   }
-}
 
-function isSameSort(planned: PlannedStep, { kind, method, updateKind, message }: Frame): boolean {
-  if (!planned.awaited || planned.kind !== kind) return false;
-  if (kind !== "response") return planned.method === method && planned.updateKind === updateKind;
-  const id = planned.call ? planned.call.liveId : (planned.message?.id ?? null);
-  return id !== undefined && keyOf(id) === keyOf(message.id);
+  #isSameSort(step: PlannedStep, { kind, method, updateKind, message }: Frame): boolean {
+    if (!step.awaited || step.kind !== kind) return false;
+    if (kind !== "response") return step.method === method && step.updateKind === updateKind;
+    const id = step.call ? this.#state.liveIdOf(step.call) : (step.message?.id ?? null);
+    return id !== undefined && keyOf(id) === keyOf(message.id);
+  }
 }

@@ -6,6 +6,7 @@ import { asArray, asObject, asString, isObject, type Json, type JsonObject, valu
 import type { Message } from "../../wire/message.ts";
 import type { Bindings } from "./bindings.ts";
 import type { PlannedStep } from "./planned-step.ts";
+import type { PlayState } from "./play-state.ts";
 
 export const ANSWER_RULES = ["recorded", "kind", "any"] as const;
 
@@ -28,15 +29,22 @@ const DECISIONS: string[][] = [
 
 const MAX_DIFFERENCES = 8;
 
+export interface MatchRules {
+  match: MatchLevel;
+  answers: AnswerRule;
+}
+
 /** How a live message differs from the step of the same method or request. It binds placeholders as it goes. */
 export function differences(
-  planned: PlannedStep,
+  step: PlannedStep,
   live: Message,
+  state: PlayState,
   bindings: Bindings,
-  { match, answers }: { match: MatchLevel; answers: AnswerRule },
+  { match, answers }: MatchRules,
 ): FieldMismatch[] {
-  const level = planned.step?.match ?? match;
-  const expected = expectedOf(planned, live, answers);
+  const level = step.written?.match ?? match;
+  const expected = state.wireForm(step, step.message ?? {});
+  if (isAcceptedAnswer(step, live, answers)) expected.result = live.result;
   const found: FieldMismatch[] = [];
 
   function compare(
@@ -61,7 +69,7 @@ export function differences(
   }
 
   if (level === "intent") {
-    const part = planned.kind === "response" ? "result" : "params";
+    const part = step.kind === "response" ? "result" : "params";
     if ((expected.error === undefined) !== (live.error === undefined)) {
       return [{ path: ["error"], expected: expected.error, received: live.error }];
     }
@@ -79,21 +87,16 @@ export function differences(
     }
   }
   // Below `exact` this only binds.
-  if (level !== "exact" && !planned.text.includes("{{")) return found;
+  if (level !== "exact" && !step.text.includes("{{")) return found;
   compare({ ...expected, id: null }, { ...live, id: null }, [], level === "exact" ? found : []);
   return found;
 }
 
-/** The step's message, with what this run may have otherwise. */
-function expectedOf({ message = {}, refers, call, kind }: PlannedStep, live: Message, answers: AnswerRule): Message {
-  const expected: Message = { jsonrpc: "2.0", ...message };
-  if (expected.jsonrpc === null) delete expected.jsonrpc;
-  if (refers?.liveId !== undefined) expected.params = { ...asObject(message.params), requestId: refers.liveId };
-  if (kind === "response" && call && answers !== "recorded") {
-    const [recorded, given] = [message, live].map((reply) => permissionOf(reply, call.options));
-    if (given && (answers === "any" || given === recorded)) expected.result = live.result;
-  }
-  return expected;
+/** Whether `live` answers a permission request in a way that the rule takes for the recorded answer. */
+function isAcceptedAnswer({ message = {}, call, kind }: PlannedStep, live: Message, answers: AnswerRule): boolean {
+  if (kind !== "response" || !call || answers === "recorded") return false;
+  const [recorded, given] = [message, live].map((reply) => permissionOf(reply, call.options));
+  return given !== undefined && (answers === "any" || given === recorded);
 }
 
 /** Whether a reply picks one of `options` that allows, or one that denies. */

@@ -1,28 +1,23 @@
 import type { Modifiers } from "../../recording/format.ts";
-import { fillJson, type PlaceholderValues } from "../../recording/placeholders.ts";
-import { parseExact, stringifyExact } from "../../wire/exact-json.ts";
-import { asObject } from "../../wire/json.ts";
-import type { Message, Side } from "../../wire/message.ts";
+import { stringifyExact } from "../../wire/exact-json.ts";
+import type { Message } from "../../wire/message.ts";
+import type { Spellings } from "../../wire/spellings.ts";
 import type { PlannedStep } from "./planned-step.ts";
+import type { PlayState } from "./play-state.ts";
 
 const MAX_CUT_CHARACTERS = 4;
 
 /** A step's message as this run sends it, or nothing if it answers a request that this process never got. */
-export function messageToSend(
-  { text, kind, call, refers }: PlannedStep,
-  side: Side,
-  values: PlaceholderValues,
-): Message | undefined {
-  const message: Message = { jsonrpc: "2.0", ...asObject(asObject(parseExact(fillJson(text, values)))[side]) };
-  if (message.jsonrpc === null) delete message.jsonrpc;
-  if (refers?.liveId !== undefined) message.params = { ...asObject(message.params), requestId: refers.liveId };
-  if (kind !== "response" || !call) return message;
-  return call.liveId === undefined ? undefined : { ...message, id: call.liveId };
+export function messageToSend(step: PlannedStep, filled: Message, state: PlayState): Message | undefined {
+  const message = state.wireForm(step, filled);
+  if (step.kind !== "response" || !step.call) return message;
+  const id = state.liveIdOf(step.call);
+  return id === undefined ? undefined : { ...message, id };
 }
 
 /** A message's line, whole or cut as `split` says. */
-export function lineOf(message: Message, split?: Modifiers["split"]): Buffer | Buffer[] {
-  const bytes = Buffer.from(`${stringifyExact(message)}\n`);
+export function lineOf(message: Message, split?: Modifiers["split"], spellings?: Spellings): Buffer | Buffer[] {
+  const bytes = Buffer.from(`${stringifyExact(message, spellings)}\n`);
   if (split === undefined) return bytes;
   const offsets = offsetsOf(bytes, split);
   return [0, ...offsets]

@@ -5,62 +5,70 @@ import type { ChunkRun } from "./chunk-run.ts";
 
 /** A request of the script, shared by its step and by those that name it. */
 export interface Call {
-  /** Its id on the wire, once it has crossed. */
-  liveId?: Json;
   /** Its session, or the one that it creates. */
   session: string | undefined;
   /** The answers that a permission request offers. */
   options: Json[];
 }
 
-/** A step, with what the player needs to know of its place in the conversation. */
-export interface PlannedStep {
+/** A step, with its place in the conversation. It says nothing of how a run goes: that is in `PlayState`. */
+export type PlannedStep = Readonly<{
   /** Its position among the steps. */
   index: number;
   line: number;
-  /** Its length in the file. */
-  size: number;
   text: string;
   /** The peer must do it. */
   awaited: boolean;
   /** The script is not consumed while this is left. */
   essential: boolean;
-  step?: Step & Modifiers;
-  /** In place of `step`: updates that change nothing which the player tracks, and are not kept parsed. */
-  run?: ChunkRun;
   session?: string | undefined;
+  /** The step as the script has it. */
+  written?: Step & Modifiers;
+  /** In place of `written`: updates that change nothing which the player tracks, and are not kept parsed. */
+  run?: ChunkRun;
+  /** The messages that a raw step completes. */
+  carries?: readonly Message[];
+
+  // The rest are for a step that is a message.
   message?: Message;
   kind?: MessageKind;
   /** Its own method, or for a response that of its request. */
   method?: string | undefined;
   updateKind?: string | undefined;
-  call?: Call | undefined;
+  /** The request that it makes or answers. */
+  call?: Readonly<Call> | undefined;
   /** The request that its `requestId` names. */
-  refers?: Call | undefined;
-  /** Awaited steps with the same beat have no answer of ours between them. */
-  beat?: number;
+  namedCall?: Readonly<Call> | undefined;
+  /** How many answers the player gives before it. The peer's steps of one round were in flight together. */
+  round?: number;
   /** A live agent's notification, which is welcome but never required. */
   soft?: boolean;
-  /** The messages that a raw step completes. */
-  carries?: Message[];
-  done: boolean;
-  next: PlannedStep | undefined;
-}
+}>;
 
 /** The session that a step belongs to. Steps of different sessions do not wait for each other. */
-export function laneOf(planned: PlannedStep): string | undefined {
-  return planned.call?.session ?? planned.session;
+export function sessionOf(step: PlannedStep): string | undefined {
+  return step.call?.session ?? step.session;
 }
 
-export function isRestart(planned: PlannedStep | undefined): boolean {
-  return planned?.step !== undefined && "restart" in planned.step;
+export function isRestart({ written }: PlannedStep): boolean {
+  return written !== undefined && "restart" in written;
 }
 
-export function isExit(planned: PlannedStep | undefined): boolean {
-  return planned?.step !== undefined && "exit" in planned.step;
+export function isExit({ written }: PlannedStep): boolean {
+  return written !== undefined && "exit" in written;
 }
 
 /** Whether the steps after this one belong to another agent process. */
-export function endsProcess(planned: PlannedStep): boolean {
-  return isRestart(planned) || isExit(planned);
+export function endsProcess(step: PlannedStep): boolean {
+  return isRestart(step) || isExit(step);
+}
+
+/** Whether the script lets the peer leave the step out. */
+export function isOptional({ written }: PlannedStep): boolean {
+  return Boolean(written?.optional || written?.repeat);
+}
+
+/** Whether the script lets the two steps come in either order. */
+export function inOneGroup(one: PlannedStep, other: PlannedStep): boolean {
+  return one.written?.group !== undefined && one.written.group === other.written?.group;
 }

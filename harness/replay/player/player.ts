@@ -2,23 +2,24 @@ import { Connection } from "../../protocol/connection.ts";
 import { CODES } from "../../protocol/error-codes.ts";
 import { reopensSession, speakerOf } from "../../protocol/versions.ts";
 import type { MatchLevel, Step } from "../../recording/format.ts";
-import { fillText } from "../../recording/placeholders.ts";
+import { fillJson, fillText } from "../../recording/placeholders.ts";
 import { redactorFor } from "../../redact/conversation.ts";
 import type { Redactor } from "../../redact/redactor.ts";
 import { parseExact } from "../../wire/exact-json.ts";
 import { asObject, asString } from "../../wire/json.ts";
 import { type Line, OVERSIZE } from "../../wire/lines.ts";
 import { type Message, otherSide, parseMessage, type Side } from "../../wire/message.ts";
+import { spellingsFor } from "../../wire/spellings.ts";
 import { type Script, sourceOf, stepLines } from "../script/script.ts";
 import { Bindings, type Bound } from "./bindings.ts";
 import { EffectGuard, type EffectPolicy } from "./effects.ts";
 import { Expectations } from "./expectations.ts";
 import type { AnswerRule, FieldMismatch } from "./match.ts";
 import { lineOf, messageToSend } from "./outgoing.ts";
-import { isExit, isRestart, laneOf, type PlannedStep } from "./planned-step.ts";
+import { isExit, isRestart, type PlannedStep, sessionOf } from "./planned-step.ts";
+import { PlayState } from "./play-state.ts";
 import { stepsOwed } from "./reordering.ts";
 import { StepPlanner } from "./step-planner.ts";
-import { StepQueue } from "./step-queue.ts";
 import { BEFORE_CANCEL_MS, OWED_MS, STRAGGLER_MS, timeoutFor } from "./timeouts.ts";
 import { consumed, mismatch, pending, type Verdict, type VerdictSubject } from "./verdict.ts";
 import { VerdictRedactor } from "./verdict-redactor.ts";
@@ -61,15 +62,16 @@ export class Player {
   readonly #options: PlayerOptions;
   readonly #subject: VerdictSubject;
   readonly #guard: EffectGuard;
-  readonly #reader: StepPlanner;
-  readonly #queue: StepQueue;
+  readonly #planner: StepPlanner;
+  readonly #state: PlayState;
   readonly #bindings: Bindings;
   readonly #expectations: Expectations;
   readonly #live = new Connection();
   /** The sessions in which the peer has sent something. */
   readonly #heard = new Set<string | undefined>();
   #verdict: Verdict | undefined;
-  #farewell: Action[] = [];
+  /** The errors with which it answers the open requests, once it has stopped. */
+  #lastReplies: Action[] = [];
   #owedTried = false;
 
   constructor(script: Script, options: PlayerOptions) {
@@ -80,11 +82,11 @@ export class Player {
     const redactor = new VerdictRedactor(options.redactor ?? (() => redactorFor(process.env)));
     this.#subject = { peer: otherSide(side), file: source.file, redactor };
     this.#guard = new EffectGuard(effects);
-    this.#reader = new StepPlanner(stepLines(source), side, new EffectGuard(effects));
-    this.#queue = new StepQueue(this.#reader);
+    this.#planner = new StepPlanner(stepLines(source), side, new EffectGuard(effects));
+    this.#state = new PlayState(this.#planner);
     this.#bindings = new Bindings(folder, from?.bound);
-    this.#expectations = new Expectations(this.#queue, this.#bindings, { match, answers });
-    if (from) this.#queue.resumeAt(from.next);
+    this.#expectations = new Expectations(this.#state, this.#bindings, { match, answers });
+    if (from) this.#state.resumeAt(from.next);
   }
 
   /** The same object until something changes it. */
@@ -94,15 +96,15 @@ export class Player {
   }
 
   get position(): Position {
-    return { next: this.#queue.head?.index ?? Number.MAX_SAFE_INTEGER, bound: this.#bindings.bound };
+    return { next: this.#state.due?.index ?? Number.MAX_SAFE_INTEGER, bound: this.#bindings.bound };
   }
 
   /** The line of a cancel that is awaited now, alone or with the replies that it brings about. */
   get cancelDue(): number | undefined {
     let line: number | undefined;
-    this.#queue.scan((planned) => {
-      if (planned.awaited && planned.method === "session/cancel") line = planned.line;
-      return !planned.awaited || asObject(asObject(planned.message?.result).outcome).outcome !== "cancelled";
+    this.#state.scan((step) => {
+      if (step.awaited && step.method === "session/cancel") line = step.line;
+      return !step.awaited || asObject(asObject(step.message?.result).outcome).outcome !== "cancelled";
     });
     return line;
   }
@@ -110,7 +112,7 @@ export class Player {
   /** How long to wait for the peer before calling `timeOut`. */
   get timeoutMs(): number {
     const { timeoutMs } = this.#options;
-    const due = this.#queue.head;
+    const due = this.#state.due;
     if (this.#mayOwe) return OWED_MS;
     if (this.side === "host" && !due?.awaited)
       return due?.method === "session/cancel" ? BEFORE_CANCEL_MS : STRAGGLER_MS;
@@ -120,41 +122,41 @@ export class Player {
 
   next(): Action | undefined {
     while (!this.stopped) {
-      const planned = this.#queue.head;
-      if (planned?.awaited && planned.message && !planned.essential) this.#expectations.defer(planned);
-      else if (planned?.awaited || this.#holds(planned)) return undefined;
-      else if (planned) {
-        planned.done = true;
-        if (planned.essential) this.#verdict = undefined;
-        const action = this.#actionOf(planned);
+      const step = this.#state.due;
+      if (step?.awaited && step.message && !step.essential) this.#expectations.defer(step);
+      else if (step?.awaited || this.#holds(step)) return undefined;
+      else if (step) {
+        this.#state.take([step]);
+        if (step.essential) this.#verdict = undefined;
+        const action = this.#actionOf(step);
         if (action) return action;
       } else if (this.side === "host") this.stopped = true;
       else return undefined;
     }
-    return this.#farewell.shift();
+    return this.#lastReplies.shift();
   }
 
   receive(line: Line): void {
     if (this.stopped || (typeof line === "string" && !line.trim())) return;
     const message = parseMessage(line, parseExact);
-    const due = this.#queue.head;
+    const due = this.#state.due;
     this.#owedTried = false;
-    if (due?.awaited && due.step && "raw" in due.step && line !== OVERSIZE) {
-      due.done = Buffer.from(due.step.raw, "base64").toString().trimEnd() === line.toString().trimEnd();
+    if (due?.awaited && due.written && "raw" in due.written && line !== OVERSIZE) {
       this.#verdict = undefined;
-      if (due.done) return;
+      if (Buffer.from(due.written.raw, "base64").toString().trimEnd() === line.toString().trimEnd()) {
+        this.#state.take([due]);
+        return;
+      }
     }
     if (message) this.#take(message);
     else if (this.side === "agent") this.#fail(due, line === OVERSIZE ? "(past the size limit)" : line.toString(), []);
   }
 
   timeOut(): void {
-    const due = this.#queue.head;
+    const due = this.#state.due;
     if (this.#mayOwe) {
       this.#owedTried = true;
-      const owed = stepsOwed(this.#queue, this.#heard);
-      for (const planned of owed) planned.done = true;
-      this.#queue.putFirst(owed);
+      this.#state.hoist(stepsOwed(this.#state, this.#heard));
     } else if (this.side === "host" && !due?.awaited) this.#expectations.clear();
     else this.giveUp(`the ${this.#subject.peer} sent nothing for ${this.timeoutMs / 1000} s`);
   }
@@ -166,12 +168,12 @@ export class Player {
 
   /** The peer's output has ended. An agent's may end where the script has it exit or restart. */
   peerEnded(): void {
-    const due = this.#queue.head;
+    const due = this.#state.due;
     this.#expectations.clear();
     if (this.side === "host" || this.verdict.status === "consumed") this.#live.take({ kind: "restart", line: 0 });
     if (this.side === "host" && !due?.awaited) return;
     if (this.side === "host" && due && isExit(due)) {
-      due.done = true;
+      this.#state.take([due]);
       this.#verdict = undefined;
     } else this.giveUp(`the ${this.#subject.peer} closed the connection`);
   }
@@ -181,14 +183,14 @@ export class Player {
   }
 
   get #mayOwe(): boolean {
-    return !this.#owedTried && this.#queue.head?.awaited === true && this.#peerWaits;
+    return !this.#owedTried && this.#state.due?.awaited === true && this.#peerWaits;
   }
 
   /** As the host, it lets a live agent catch up before it cancels, restarts or leaves. */
-  #holds(planned: PlannedStep | undefined): boolean {
+  #holds(step: PlannedStep | undefined): boolean {
     const { soft } = this.#expectations;
     if (soft.length === 0) return false;
-    if (planned?.method !== "session/cancel") return !planned || isRestart(planned);
+    if (step?.method !== "session/cancel") return !step || isRestart(step);
     const isWork = ({ updateKind }: PlannedStep): boolean =>
       speakerOf(updateKind) === "agent" || updateKind === "tool_call";
     return this.#live.openTurns().length > 0 && soft.some(isWork);
@@ -202,26 +204,29 @@ export class Player {
       this.#expectations.takeSoft(frame);
       return;
     }
-    const { planned, found } = this.#expectations.take(frame);
+    const { step, found } = this.#expectations.take(frame);
     this.#subject.redactor.note(frame);
-    if (planned?.message)
-      this.#subject.redactor.note({ from: frame.from, method: planned.method, message: planned.message });
-    if (found || !planned) {
-      this.#fail(planned, message, found ?? []);
+    if (step?.message) this.#subject.redactor.note({ from: frame.from, method: step.method, message: step.message });
+    if (found || !step) {
+      this.#fail(step, message, found ?? []);
       return;
     }
-    if (planned.kind === "request" && planned.call) planned.call.liveId = message.id;
-    this.#heard.add(laneOf(planned));
+    this.#state.noteCrossed(step, message);
+    this.#heard.add(sessionOf(step));
     this.#verdict = undefined;
   }
 
   /** A second `initialize` on this process stands for a restart. What a new process does unasked then follows it. */
   #passRestart(): void {
-    const due = this.#queue.head;
+    const due = this.#state.due;
     if (!due || !isRestart(due)) return;
-    due.done = true;
+    this.#state.take([due]);
     this.#forget();
-    this.#queue.hoist((planned) => planned.awaited && planned.message !== undefined);
+    this.#state.scan((step) => {
+      const isHandshake = step.awaited && step.message !== undefined;
+      if (isHandshake) this.#state.hoist([step]);
+      return isHandshake;
+    });
   }
 
   #forget(): void {
@@ -230,22 +235,24 @@ export class Player {
     this.#heard.clear();
   }
 
-  #actionOf(planned: PlannedStep): Action | undefined {
-    const { step, run } = planned;
+  #actionOf(step: PlannedStep): Action | undefined {
+    const { written, run, text } = step;
     const values = this.#bindings.valueToSend;
-    if (!step) return run?.bytes(values);
-    if ("stderr" in step) return { stderr: fillText(step.stderr, values) };
-    if ("wait" in step) return this.side === "agent" ? step : undefined;
-    if ("restart" in step) this.#forget();
-    if ("restart" in step || "exit" in step) return step;
-    for (const carried of planned.carries ?? []) this.#send(carried, planned);
-    if ("raw" in step) return [Buffer.from(step.raw, "base64")];
-    const message = messageToSend(planned, this.side, values);
+    if (!written) return run?.bytes(values);
+    if ("stderr" in written) return { stderr: fillText(written.stderr, values) };
+    if ("wait" in written) return this.side === "agent" ? written : undefined;
+    if ("restart" in written) this.#forget();
+    if ("restart" in written || "exit" in written) return written;
+    for (const carried of step.carries ?? []) this.#send(carried, step);
+    if ("raw" in written) return [Buffer.from(written.raw, "base64")];
+    const spellings = spellingsFor(text);
+    const filled = asObject(parseExact(fillJson(text, values), spellings));
+    const message = messageToSend(step, asObject(filled[this.side]), this.#state);
     if (!message) return undefined;
-    if (planned.kind === "request" && planned.call) planned.call.liveId = message.id;
-    if (planned.method === "session/prompt") this.#expectations.soft = [];
-    this.#send(message, planned);
-    return lineOf(message, step.split);
+    this.#state.noteCrossed(step, message);
+    if (step.method === "session/prompt") this.#expectations.soft = [];
+    this.#send(message, step);
+    return lineOf(message, written.split, spellings);
   }
 
   #send(message: Message, { line }: PlannedStep): void {
@@ -255,17 +262,17 @@ export class Player {
 
   #progress(why?: string): Verdict {
     let left: PlannedStep | undefined;
-    const ended = this.#queue.scan((planned) => {
-      if (planned.essential) left = planned;
-      return planned.essential;
+    const ended = this.#state.scan((step) => {
+      if (step.essential) left = step;
+      return step.essential;
     }, TRAILING_CHARACTERS);
-    return ended ? consumed(this.#subject) : pending(this.#subject, left ?? (this.#queue.head as PlannedStep), why);
+    return ended ? consumed(this.#subject) : pending(this.#subject, left ?? (this.#state.due as PlannedStep), why);
   }
 
-  #fail(planned: PlannedStep | undefined, received: Message | string, found: FieldMismatch[]): void {
-    const verdict = mismatch(this.#subject, planned, planned?.line ?? this.#reader.lastLine, received, found);
+  #fail(step: PlannedStep | undefined, received: Message | string, found: FieldMismatch[]): void {
+    const verdict = mismatch(this.#subject, step, step?.line ?? this.#planner.lastLine, received, found);
     const reopens = typeof received !== "string" && reopensSession(asString(received.method));
-    const lostItsPlace = reopens && this.#reader.hasRestart && !this.#options.from;
+    const lostItsPlace = reopens && this.#planner.hasRestart && !this.#options.from;
     this.#stop(lostItsPlace ? { ...verdict, message: `${verdict.message}\n${RESTART_ADVICE}` } : verdict);
   }
 
@@ -275,6 +282,6 @@ export class Player {
     const why = verdict.status === "consumed" ? `${verdict.message} It holds no answer to this.` : verdict.message;
     const error = { code: CODES.invalidRequest, message: `acp-replay: ${why}` };
     const open = [...this.#live.open[this.#subject.peer].values()];
-    this.#farewell = open.map(({ id }) => lineOf({ jsonrpc: "2.0", id, error }));
+    this.#lastReplies = open.map(({ id }) => lineOf({ jsonrpc: "2.0", id, error }));
   }
 }

@@ -1,6 +1,6 @@
 import { Connection, type Frame, keyOf } from "../../protocol/connection.ts";
 import { createsSession } from "../../protocol/versions.ts";
-import type { Step } from "../../recording/format.ts";
+import type { Modifiers, Step } from "../../recording/format.ts";
 import { splitText } from "../../recording/placeholders.ts";
 import { parseObject, type SourceLine } from "../../recording/source.ts";
 import { entryOfStep, toStep } from "../../recording/steps.ts";
@@ -27,8 +27,9 @@ export class StepPlanner {
   readonly #calls = { host: new Map<Json, Call>(), agent: new Map<Json, Call>() };
   readonly #raw = new LineSplitter();
   #ahead: SourceLine | undefined;
-  #index = 0;
-  #beat = 0;
+  /** Of the step that is being step. */
+  #index = -1;
+  #round = 0;
 
   /** `guard` sees all that `side` will send, other than plain updates. */
   constructor(lines: Iterator<SourceLine, undefined>, side: Side, guard: EffectGuard) {
@@ -39,30 +40,26 @@ export class StepPlanner {
   }
 
   read(): PlannedStep | undefined {
-    const place = this.#advance();
-    if (!place) return undefined;
-    const { line } = place;
+    for (let place = this.#advance(); place; place = this.#advance()) {
+      const step = this.#plan(place);
+      if (!this.#ahead || (step && endsProcess(step))) this.#unwrap(this.#raw.end(), place);
+      if (step) return step;
+    }
+    return undefined;
+  }
+
+  /** Gives nothing for a step that neither side is held to. */
+  #plan(place: SourceLine): PlannedStep | undefined {
     // A short line is a view into the block that it was read with, and would keep all of that alive while it waits.
     const text = place.text.length < SHORT_LINE ? ` ${place.text}`.trimStart() : place.text;
-    const step = toStep(parseObject(text, place), place);
+    const written = toStep(parseObject(text, place), place);
     // This refuses an unknown placeholder.
     splitText(text, place);
-    const index = this.#index++;
-    const planned: PlannedStep = {
-      index,
-      line,
-      size: text.length,
-      text,
-      awaited: false,
-      essential: false,
-      done: false,
-      next: undefined,
-    };
-    if (this.#side === "agent" && "agent" in step && isPlainUpdate(step)) this.#readRun(planned, step.agent);
-    else if ("host" in step || "agent" in step) this.#readMessage(planned, place);
-    else this.#readOther(planned, step, place);
-    if (!this.#ahead || endsProcess(planned)) this.#unwrap(this.#raw.end(), place);
-    return planned;
+    this.#index++;
+    if (this.#side === "agent" && "agent" in written && isPlainUpdate(written))
+      return this.#planRun(text, written.agent, place);
+    if ("host" in written || "agent" in written) return this.#planMessage(text, place);
+    return this.#planOther(text, written, place);
   }
 
   #advance(): SourceLine | undefined {
@@ -72,61 +69,71 @@ export class StepPlanner {
     return place;
   }
 
-  #readRun(planned: PlannedStep, message: Message): void {
-    const run = new ChunkRun(planned.text, message.jsonrpc !== undefined);
+  #planRun(text: string, first: Message, { line }: SourceLine): PlannedStep {
+    const run = new ChunkRun(text, first.jsonrpc !== undefined);
     while (run.add(this.#ahead?.text)) this.#advance();
-    planned.run = run;
-    planned.size = run.size;
-    planned.session = this.#connection.read("agent", message).session?.id;
+    const session = this.#connection.read("agent", first).session?.id;
+    return { index: this.#index, line, text, awaited: false, essential: false, session, run };
   }
 
-  #readMessage(planned: PlannedStep, place: SourceLine): void {
-    const step = toStep(parseExact(planned.text) as JsonObject, place) as Step & Record<Side, Message>;
-    const from = "host" in step ? "host" : "agent";
-    const frame = this.#connection.observe(from, step[from], planned.line);
-    const { kind, message } = frame;
+  #planMessage(text: string, place: SourceLine): PlannedStep {
+    const written = toStep(parseExact(text) as JsonObject, place) as Step & Modifiers & Record<Side, Message>;
+    const from = "host" in written ? "host" : "agent";
+    const frame = this.#connection.observe(from, written[from], place.line);
+    const { kind, message, method, updateKind } = frame;
+    const awaited = from !== this.#side;
     const answers = kind === "response" || frame.ends.length > 0;
-    planned.step = step;
-    planned.message = message;
-    planned.kind = kind;
-    planned.method = frame.method;
-    planned.updateKind = frame.updateKind;
-    planned.session = frame.session?.id;
-    planned.awaited = from !== this.#side;
-    planned.beat = answers && !planned.awaited ? this.#beat++ : this.#beat;
     const isNews = from === "agent" && kind === "notification" && !answers;
-    planned.soft = isNews && planned.awaited;
-    planned.essential = !isNews && !planned.step.optional && !planned.step.repeat;
-    this.#link(planned, frame);
-    if (!planned.awaited) this.#guard.read(message, place);
+    if (!awaited) this.#guard.read(message, place);
+    return {
+      index: this.#index,
+      line: place.line,
+      text,
+      awaited,
+      essential: !isNews && !written.optional && !written.repeat,
+      session: frame.session?.id,
+      written,
+      message,
+      kind,
+      method,
+      updateKind,
+      call: this.#callOf(frame),
+      namedCall: this.#callNamedBy(frame),
+      round: answers && !awaited ? this.#round++ : this.#round,
+      soft: isNews && awaited,
+    };
   }
 
-  #link(planned: PlannedStep, { from, kind, method, message, body }: Frame): void {
-    const [own, others] = [this.#calls[from], this.#calls[otherSide(from)]];
-    if (kind === "request") own.set(keyOf(message.id), { session: planned.session, options: asArray(body.options) });
-    if (message.id !== undefined) planned.call = (kind === "response" ? others : own).get(keyOf(message.id));
-    if (planned.call && createsSession(method)) planned.call.session = planned.session;
-    if (body.requestId === undefined) return;
-    if (method === "$/cancel_request") planned.refers = own.get(keyOf(body.requestId));
-    else if (method === "elicitation/create") planned.refers = others.get(keyOf(body.requestId));
+  #callOf({ from, kind, method, message, body, session }: Frame): Call | undefined {
+    if (message.id === undefined) return undefined;
+    const calls = this.#calls[kind === "response" ? otherSide(from) : from];
+    if (kind === "request") calls.set(keyOf(message.id), { session: session?.id, options: asArray(body.options) });
+    const call = calls.get(keyOf(message.id));
+    // Only the response tells which session a request creates.
+    if (call && createsSession(method)) call.session = session?.id;
+    return call;
   }
 
-  #readOther(planned: PlannedStep, step: Step, place: SourceLine): void {
-    planned.step = step;
-    planned.awaited = actorOf(step) === otherSide(this.#side);
-    planned.essential = "raw" in step || (planned.awaited && "exit" in step);
-    this.hasRestart ||= "restart" in step;
-    if (!("raw" in step)) {
-      this.#connection.take(entryOfStep(step));
-      return;
+  #callNamedBy({ from, method, body: { requestId } }: Frame): Call | undefined {
+    if (requestId === undefined) return undefined;
+    if (method === "$/cancel_request") return this.#calls[from].get(keyOf(requestId));
+    return method === "elicitation/create" ? this.#calls[otherSide(from)].get(keyOf(requestId)) : undefined;
+  }
+
+  #planOther(text: string, written: Step, place: SourceLine): PlannedStep | undefined {
+    const awaited = actorOf(written) === otherSide(this.#side);
+    const essential = "raw" in written || (awaited && "exit" in written);
+    const step = { index: this.#index, line: place.line, text, awaited, essential, written };
+    this.hasRestart ||= "restart" in written;
+    if (!("raw" in written)) {
+      this.#connection.take(entryOfStep(written));
+      return step;
     }
-    const bytes = Buffer.from(step.raw, "base64");
+    const bytes = Buffer.from(written.raw, "base64");
     // A blank line is no message, and a live agent's stray output is left to whoever compares the two conversations.
-    if (planned.awaited) planned.done = this.#side === "host" || !bytes.toString().trim();
-    else {
-      this.#guard.readRaw(bytes, place);
-      planned.carries = this.#unwrap(this.#raw.push(bytes), place);
-    }
+    if (awaited) return this.#side === "host" || !bytes.toString().trim() ? undefined : step;
+    this.#guard.readRaw(bytes, place);
+    return { ...step, carries: this.#unwrap(this.#raw.push(bytes), place) };
   }
 
   #unwrap(complete: Line[], place: SourceLine): Message[] {

@@ -42,34 +42,34 @@ export function unplayable(message: string): Verdict {
 }
 
 /** `why` says what ended the wait, if it has ended. */
-export function pending(subject: VerdictSubject, planned: PlannedStep, why = "the script is not finished"): Verdict {
+export function pending(subject: VerdictSubject, step: PlannedStep, why = "the script is not finished"): Verdict {
   const { peer, file } = subject;
-  const left = planned.awaited
-    ? `The ${peer} has yet to send ${nameOf(planned)}.`
-    : `The ${peer} has yet to get ${nameOf(planned)}.`;
-  const expected = expectedOf(subject, planned);
+  const left = step.awaited
+    ? `The ${peer} has yet to send ${nameOf(step)}.`
+    : `The ${peer} has yet to get ${nameOf(step)}.`;
+  const expected = expectedOf(subject, step);
   const lines = [
-    `${printable(file)}:${planned.line}: ${why}. ${left}`,
-    ...(planned.awaited ? [row("expected", expected)] : []),
+    `${printable(file)}:${step.line}: ${why}. ${left}`,
+    ...(step.awaited ? [row("expected", expected)] : []),
   ];
-  return { status: "pending", line: planned.line, expected, received: null, message: [...lines, ADVICE].join("\n") };
+  return { status: "pending", line: step.line, expected, received: null, message: [...lines, ADVICE].join("\n") };
 }
 
-/** `planned` is the step that was due or came nearest, if any was left. `found` is how the message differs from it. */
+/** `step` was due or came nearest, if any was left. `differences` says how the message differs from it. */
 export function mismatch(
   subject: VerdictSubject,
-  planned: PlannedStep | undefined,
+  step: PlannedStep | undefined,
   line: number,
   live: Message | string,
   differences: FieldMismatch[],
 ): Verdict {
   const { peer, file, redactor } = subject;
-  const received = redactor.message(peer, live, planned?.method);
-  const expected = planned ? expectedOf(subject, planned) : null;
+  const received = redactor.message(peer, live, step?.method);
+  const expected = step ? expectedOf(subject, step) : null;
   const found = differences.map(({ path, expected: wanted }) => {
     const keys = path.map(String);
     // A difference holds the step's value with its placeholders filled, but not the field's name that marks a secret.
-    const isSecret = planned?.message && valueAt(expected, keys) !== valueAt(planned.message, keys);
+    const isSecret = step?.message && valueAt(expected, keys) !== valueAt(step.message, keys);
     return {
       path: redactor.json(path),
       expected: isSecret ? valueAt(expected, keys) : redactor.json(wanted),
@@ -77,27 +77,27 @@ export function mismatch(
     };
   });
   const sent = `the ${peer} sent ${liveName(received)}`;
-  const whole = [...(planned ? [row("expected", expected)] : []), row("received", received)];
-  const summary = !planned
+  const whole = [...(step ? [row("expected", expected)] : []), row("received", received)];
+  const summary = !step
     ? `${sent} after the script's last step`
     : found.length > 0
       ? `${sent} that differs from this step`
-      : `${sent} where the script has ${nameOf(planned)}`;
+      : `${sent} where the script has ${nameOf(step)}`;
   const lines = [`${printable(file)}:${line}: ${summary}.`, ...(found.length > 0 ? found.flatMap(rowsOf) : whole)];
   return { status: "mismatch", line, expected, received, message: [...lines, ADVICE].join("\n") };
 }
 
-function expectedOf({ peer, redactor }: VerdictSubject, { message, method, step, awaited }: PlannedStep): Json {
+function expectedOf({ peer, redactor }: VerdictSubject, { message, method, written, awaited }: PlannedStep): Json {
   if (message) return redactor.message(awaited ? peer : otherSide(peer), message, method);
-  if (!step || !("raw" in step)) return redactor.json((step as Json | undefined) ?? null);
-  const raw = mapBytes(Buffer.from(step.raw, "base64"), (text) => redactor.json(text)).toString("base64");
-  return { ...step, raw } as Json;
+  if (!written || !("raw" in written)) return redactor.json((written as Json | undefined) ?? null);
+  const raw = mapBytes(Buffer.from(written.raw, "base64"), (text) => redactor.json(text)).toString("base64");
+  return { ...written, raw } as Json;
 }
 
-function nameOf({ kind, method, step, updateKind }: PlannedStep): string {
-  if (step && "restart" in step) return "initialize, after a restart";
-  if (step && "exit" in step) return "an exit";
-  if (step && "raw" in step) return "raw bytes";
+function nameOf({ kind, method, written, updateKind }: PlannedStep): string {
+  if (written && "restart" in written) return "initialize, after a restart";
+  if (written && "exit" in written) return "an exit";
+  if (written && "raw" in written) return "raw bytes";
   if (kind === "response") return `the reply to ${clip(method ?? "no request", 60)}`;
   return clip(updateKind ?? method ?? "session/update", 60);
 }
