@@ -8,7 +8,8 @@ import type { Entry } from "../wire/entry.ts";
 export type { Header, MatchLevel, Recording, Step } from "../recording/format.ts";
 export { formatRecording } from "../recording/steps.ts";
 export { type ScriptBuilder, type ScriptOptions, script } from "../replay/script/builder.ts";
-export { type Replay, type ReplayOptions, replay } from "../vitest/replay.ts";
+export { replay } from "../vitest/replay.ts";
+export type { Replay, ReplayOptions } from "../vitest/test-agent.ts";
 export type { Entry, Finding, LintOptions };
 
 /** What happened in a recording or a capture. The file is read as you go, so memory does not grow with it. */

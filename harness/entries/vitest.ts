@@ -2,4 +2,4 @@ export type { HostTestOptions } from "../conformance/of-host/register.ts";
 export { script } from "../replay/script/builder.ts";
 export { describeHost, test } from "../vitest/fixture.ts";
 export type { ConformOptions, OutcomeOptions } from "../vitest/matchers.ts";
-export type { Replay, ReplayOptions } from "../vitest/replay.ts";
+export type { Replay, ReplayOptions } from "../vitest/test-agent.ts";

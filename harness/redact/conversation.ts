@@ -1,10 +1,19 @@
 import type { Entry } from "../wire/entry.ts";
 import { REDACTED } from "./mark.ts";
-import { secretsIn } from "./names.ts";
+import { isSecretName } from "./names.ts";
 import { Redactor } from "./redactor.ts";
 import { Scrubber } from "./scrubber.ts";
+import { isWorthHunting } from "./values.ts";
 
-export { secretsIn };
+/** The values in `environment` that are secrets, and distinct enough to be looked for in any text. */
+export function secretsIn(environment: Record<string, string | undefined>): string[] {
+  const folders = new Set([environment.PWD, environment.HOME].flatMap((path) => path?.split(/[/\\]/) ?? []));
+  return Object.entries(environment).flatMap(([name, value = ""]) => {
+    const inside = /^[\w+:]+:\/\/[^/:@]*:([^/]+)@|;\s*(?:password|pwd|accountkey)=([^;]+)/i.exec(value);
+    const secrets = [isSecretName(name) ? value.trim() : "", inside?.[1] ?? inside?.[2] ?? ""];
+    return secrets.filter((secret) => isWorthHunting(secret) && !folders.has(secret));
+  });
+}
 
 /** The redactor for one run, which knows the secrets in its environment and on its command line. */
 export function redactorFor(environment: Record<string, string | undefined>, args: readonly string[] = []): Redactor {

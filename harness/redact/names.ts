@@ -1,6 +1,5 @@
 import { byKey, wordsOf } from "../wire/rewrite.ts";
 import type { Span } from "../wire/spans.ts";
-import { isWorthHunting } from "./values.ts";
 
 /** How strongly a name says that its value is a secret. */
 export type Naming =
@@ -70,14 +69,4 @@ export const namingOf: (name: string) => Naming = byKey((name): Naming => {
 export function isSecretName(name: string): boolean {
   const naming = namingOf(name);
   return naming !== "none" && naming !== "vague";
-}
-
-/** The values in `environment` that are secrets, and distinct enough to be looked for in any text. */
-export function secretsIn(environment: Record<string, string | undefined>): string[] {
-  const folders = new Set([environment.PWD, environment.HOME].flatMap((path) => path?.split(/[/\\]/) ?? []));
-  return Object.entries(environment).flatMap(([name, value = ""]) => {
-    const inside = /^[\w+:]+:\/\/[^/:@]*:([^/]+)@|;\s*(?:password|pwd|accountkey)=([^;]+)/i.exec(value);
-    const secrets = [isSecretName(name) ? value.trim() : "", inside?.[1] ?? inside?.[2] ?? ""];
-    return secrets.filter((secret) => isWorthHunting(secret) && !folders.has(secret));
-  });
 }

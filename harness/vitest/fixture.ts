@@ -2,7 +2,8 @@ import { test as base, describe, expect, type TestAPI } from "vitest";
 import type { HostTestOptions } from "../conformance/of-host/register.ts";
 import { hostTests } from "../conformance/of-host/register.ts";
 import { type AcpMatchers, matchers } from "./matchers.ts";
-import { type Replay, replay } from "./replay.ts";
+import { replay } from "./replay.ts";
+import type { Replay } from "./test-agent.ts";
 
 declare module "vitest" {
   interface Matchers extends AcpMatchers {}

@@ -15,7 +15,7 @@ import { dialectOfConversation } from "../vendors/dialect-choice.ts";
 import { resolveDialect } from "../vendors/dialects.ts";
 import type { Entry } from "../wire/entry.ts";
 import type { Side } from "../wire/message.ts";
-import type { Replay } from "./replay.ts";
+import type { Replay } from "./test-agent.ts";
 
 export interface OutcomeOptions {
   /** The cause that a `break` must have. */

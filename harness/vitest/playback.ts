@@ -6,7 +6,7 @@ import { type AgentStreams, type InProcessAgent, replayStreams } from "../replay
 import { type StagedAgent, stageAgent, unstarted } from "../replay/run/staged-agent.ts";
 import type { Script } from "../replay/script/script.ts";
 import type { Entry } from "../wire/entry.ts";
-import type { Replay, ReplayOptions } from "./replay.ts";
+import type { Replay, ReplayOptions } from "./test-agent.ts";
 
 /** How long a spawned agent gets to read what the host sent last, before it is judged to have got nothing. */
 const CATCH_UP_MS = 3000;

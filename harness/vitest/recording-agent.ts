@@ -17,7 +17,7 @@ import { makeWorkspace, type Workspace } from "../replay/run/workspace.ts";
 import { AGENTS } from "../vendors/agents.ts";
 import type { Entry } from "../wire/entry.ts";
 import { InputError } from "../wire/input-error.ts";
-import type { Replay } from "./replay.ts";
+import type { Replay } from "./test-agent.ts";
 
 /** A test's agent that is a real one behind `record`. The user's file is written only when the test has passed. */
 export class RecordingAgent implements Replay {

@@ -15,22 +15,17 @@ import { MAX_WIRE_LINE_BYTES } from "../../wire/limits.ts";
 import { type CheckSubject, skip } from "../check.ts";
 import { Peer } from "../peer.ts";
 import { FakeHost } from "./fake-host.ts";
+import type { AgentSettings, KnownAgent } from "./known-agent.ts";
 import type { Launcher, Stage, StageNeeds } from "./launcher.ts";
 import { NOTES, NOTES_FILE } from "./prompts.ts";
 import { FEATURES, type Feature } from "./requests.ts";
 import { STEP_CHECKS, STEPS, type Survey, type SurveyStep } from "./steps.ts";
 
-export interface AgentSettings {
-  launcher: Launcher;
-  timeoutMs: number;
-  authMethod?: string | undefined;
-}
-
 const PROVIDER_CAUSES: readonly (string | undefined)[] = ["api", "rate_limit", "usage_limit", "billing", "auth"];
 const MAX_ENTRIES = 200_000;
 
 /** An agent as one check sees it. No process starts until the check asks for one. */
-export class AgentUnderTest implements CheckSubject {
+export class AgentUnderTest implements CheckSubject, KnownAgent {
   readonly entries: Entry[] = [];
   readonly survey: Survey;
   readonly version: ProtocolVersion;
@@ -72,12 +67,10 @@ export class AgentUnderTest implements CheckSubject {
     return this.#lacks(feature) === undefined;
   }
 
-  /** Skips the check unless the agent advertises the feature. */
   offers(feature: Feature): void {
     if (!this.has(feature)) skip(`The agent does not advertise ${this.#lacks(feature)}.`);
   }
 
-  /** Skips the check if the agent could not get through `step` in a plain conversation. */
   needs(step: SurveyStep): void {
     const { stuck } = this.survey;
     if (stuck && STEPS.indexOf(stuck.at) <= STEPS.indexOf(step)) {
@@ -128,7 +121,6 @@ export class AgentUnderTest implements CheckSubject {
     return classify(this.entries, { dialect: this.launcher.dialect(peerOf(this.survey.hello).name) }).at(-1);
   }
 
-  /** Whether the last turn failed for a cause outside the agent. */
   providerFailed(): boolean {
     return !this.launcher.scripted && PROVIDER_CAUSES.includes(this.lastResult()?.cause);
   }

@@ -16,8 +16,8 @@ import type { Message } from "../../wire/message.ts";
 import { CheckStop, fail } from "../check.ts";
 import type { Peer } from "../peer.ts";
 import { quote } from "../quote.ts";
-import type { AgentUnderTest } from "./agent-under-test.ts";
 import { accepted } from "./answers.ts";
+import type { KnownAgent } from "./known-agent.ts";
 import { PROMPTS, type PromptName } from "./prompts.ts";
 import { helloParams, TRACE } from "./requests.ts";
 import { Services } from "./services.ts";
@@ -34,13 +34,13 @@ const TIMEOUTS_IN_ALL = 2;
 
 /** A host's verbs on the connection to one agent process. */
 export class FakeHost {
-  readonly agent: AgentUnderTest;
+  readonly agent: KnownAgent;
   readonly peer: Peer;
   readonly services: Services;
   readonly #ids = new Set<Json | undefined>([undefined, null]);
   #count = 0;
 
-  constructor(agent: AgentUnderTest, peer: Peer) {
+  constructor(agent: KnownAgent, peer: Peer) {
     this.agent = agent;
     this.peer = peer;
     this.services = new Services(peer);

@@ -4,9 +4,10 @@ import { asString } from "../../wire/json.ts";
 import { findingsOf } from "../attempt.ts";
 import { CheckStop, fail, warn } from "../check.ts";
 import { quote } from "../quote.ts";
-import { type AgentSettings, AgentUnderTest } from "./agent-under-test.ts";
+import { AgentUnderTest } from "./agent-under-test.ts";
 import { accepted, errorOf, isOutput } from "./answers.ts";
 import { type FakeHost, PROBE } from "./fake-host.ts";
+import type { AgentSettings } from "./known-agent.ts";
 import type { Survey, SurveyStep } from "./steps.ts";
 
 /** Holds one plain conversation with a fresh process, as far as it goes. */

@@ -5,8 +5,9 @@ import type { Redactor } from "../../redact/redactor.ts";
 import type { Entry } from "../../wire/entry.ts";
 import { InputError } from "../../wire/input-error.ts";
 import { CheckStop, type Target } from "../check.ts";
-import { type AgentSettings, AgentUnderTest } from "./agent-under-test.ts";
+import { AgentUnderTest } from "./agent-under-test.ts";
 import { AGENT_CHECKS } from "./index.ts";
+import type { AgentSettings } from "./known-agent.ts";
 import { type Survey, type SurveyStep, stepOf } from "./steps.ts";
 import { surveyAgent } from "./survey.ts";
 

@@ -1,17 +1,28 @@
 import type { Frame } from "../../protocol/connection.ts";
 import { speakerOf, textOf } from "../../protocol/versions.ts";
 import { fail, skip } from "../check.ts";
+import type { Peer } from "../peer.ts";
 import { quote } from "../quote.ts";
 import { errorOf, isOutput, stopReasonOf } from "./answers.ts";
-import type { FakeHost } from "./fake-host.ts";
+import type { KnownAgent } from "./known-agent.ts";
+import type { Services } from "./services.ts";
+
+/** The host that sent a prompt. */
+interface Prompter {
+  readonly agent: KnownAgent;
+  readonly peer: Peer;
+  readonly services: Services;
+  waitFor(what: string, test: (frame: Frame) => boolean, since: number): Promise<Frame>;
+  responseTo(request: Frame, since: number): Promise<Frame>;
+}
 
 /** A prompt that we sent, and what comes of it. */
 export class LiveTurn {
   readonly prompt: Frame;
-  readonly #link: FakeHost;
+  readonly #link: Prompter;
   readonly #since: number;
 
-  constructor(link: FakeHost, prompt: Frame) {
+  constructor(link: Prompter, prompt: Frame) {
     this.prompt = prompt;
     this.#link = link;
     this.#since = link.peer.received.length;

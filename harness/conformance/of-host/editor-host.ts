@@ -4,9 +4,9 @@ import { ScratchFolder } from "../../live/scratch-folder.ts";
 import { CODES } from "../../protocol/error-codes.ts";
 import type { Entry } from "../../wire/entry.ts";
 import { skip } from "../check.ts";
-import { FakeAgent, type FakeAgentProcess } from "./fake-agent.ts";
-import type { CheckedHost, Setup } from "./host.ts";
-import type { FakeTurn } from "./turn.ts";
+import { FakeAgent, type Setup } from "./fake-agent.ts";
+import type { CheckedHost } from "./host.ts";
+import type { FakeAgentProcess, FakeTurn } from "./turn.ts";
 
 /** A person may have to type or click. */
 const PATIENCE_MS = 15 * 60_000;

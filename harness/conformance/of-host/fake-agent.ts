@@ -7,19 +7,21 @@ import type { Frame } from "../../protocol/connection.ts";
 import type { Entry } from "../../wire/entry.ts";
 import { fail, skip } from "../check.ts";
 import { Peer } from "../peer.ts";
-import { answerPlainly } from "./handshake.ts";
-import type { Setup } from "./host.ts";
-import { FakeTurn } from "./turn.ts";
+import { answerPlainly, type Offer } from "./handshake.ts";
+import { type FakeAgentProcess, FakeTurn } from "./turn.ts";
 
-/** The process that the host started as its agent. Each order is carried out after the one before. */
-export interface FakeAgentProcess {
-  pid: number;
-  write(bytes: Buffer): void;
-  log(text: string): void;
-  pause(ms: number): void;
-  exit(code: number): void;
-  /** Exits once its input has ended, as it does by itself unless the setup says otherwise. */
-  leave(): void;
+/** How one run of the host is arranged. */
+export interface Setup extends Offer {
+  /** Values for the command's placeholders. One that the command lacks is not used. */
+  values?: { prompt2?: string; mode?: string; session?: string; permission?: "allow" | "deny" | undefined };
+  /** A shell script that starts the agent, which is `"$@"`. */
+  wrapper?: string;
+  /** The agent stays when its input closes, and with `SIGTERM` after that signal too. */
+  outlives?: "input" | "SIGTERM";
+  /** The check goes on in the next process that the host starts. */
+  restarts?: true;
+  /** By how much the host may be slower here than usual. */
+  slowness?: number;
 }
 
 /** Each new process or prompt gives the host more time, so one that retries for ever fails at this many of either. */

@@ -1,8 +1,7 @@
 import type { ProcessInfo } from "../../live/process-table.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import type { Check, CheckSubject } from "../check.ts";
-import type { FakeAgent } from "./fake-agent.ts";
-import type { Offer } from "./handshake.ts";
+import type { FakeAgent, Setup } from "./fake-agent.ts";
 
 /** The host under test: a command that we start, or an editor that started us. */
 export interface CheckedHost extends CheckSubject {
@@ -19,20 +18,6 @@ export interface CheckedHost extends CheckSubject {
   ending(expected: string): Promise<HostOutput | undefined>;
   /** The live processes that the host has started. */
   processes(): ProcessInfo[];
-}
-
-/** How one run of the host is arranged. */
-export interface Setup extends Offer {
-  /** Values for the command's placeholders. One that the command lacks is not used. */
-  values?: { prompt2?: string; mode?: string; session?: string; permission?: "allow" | "deny" | undefined };
-  /** A shell script that starts the agent, which is `"$@"`. */
-  wrapper?: string;
-  /** The agent stays when its input closes, and with `SIGTERM` after that signal too. */
-  outlives?: "input" | "SIGTERM";
-  /** The check goes on in the next process that the host starts. */
-  restarts?: true;
-  /** By how much the host may be slower here than usual. */
-  slowness?: number;
 }
 
 /** What a host command left to see. */

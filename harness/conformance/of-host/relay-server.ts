@@ -4,8 +4,8 @@ import { packagePath } from "../../files/package-path.ts";
 import { endOf } from "../../live/channel.ts";
 import { addEntry } from "../../live/transcript.ts";
 import type { Entry } from "../../wire/entry.ts";
-import type { FakeAgent, FakeAgentProcess } from "./fake-agent.ts";
-import type { Setup } from "./host.ts";
+import type { FakeAgent, Setup } from "./fake-agent.ts";
+import type { FakeAgentProcess } from "./turn.ts";
 
 /** How much of what the agent logs is kept for a report. */
 const LOG_KEPT = 200;

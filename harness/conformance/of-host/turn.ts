@@ -16,7 +16,6 @@ import { asObject, asString, type Json, type JsonObject } from "../../wire/json.
 import type { Message } from "../../wire/message.ts";
 import { fail } from "../check.ts";
 import type { Peer } from "../peer.ts";
-import type { FakeAgentProcess } from "./fake-agent.ts";
 
 /** The agent's usual answer: one word, which survives a host's wrapping, quoting and colouring. */
 export const ANSWER = "Kumquat4417";
@@ -26,6 +25,17 @@ export type PermissionOptions = Record<string, "allow_once" | "allow_always" | "
 
 const TOOL = { title: "Run the tests", kind: "execute" };
 const YES_OR_NO: PermissionOptions = { "opt-31": "allow_once", "opt-87": "reject_once" };
+
+/** The process that the host started as its agent. Each order is carried out after the one before. */
+export interface FakeAgentProcess {
+  pid: number;
+  write(bytes: Buffer): void;
+  log(text: string): void;
+  pause(ms: number): void;
+  exit(code: number): void;
+  /** Exits once its input has ended, as it does by itself unless the setup says otherwise. */
+  leave(): void;
+}
 
 /** The agent's side of one prompt, with the same verbs for v1 and v2. */
 export class FakeTurn implements PromptAddress {

@@ -30,7 +30,7 @@ export const HISTORY: readonly AgentCheck[] = [
         tck: "v1:LOAD-001 v1:LOAD-002 v1:LOAD-003 RESUME-202 RESUME-206 RESUME-209 RESUME-216 RESUME-218",
         async run(agent) {
           agent.offers("replay");
-          await withOwnSession(agent, (link, id) => reopen(link, id, true, restart));
+          await withOwnSession(agent, (link, id) => reopen(agent, link, id, true, restart));
         },
       },
       {
@@ -42,7 +42,7 @@ export const HISTORY: readonly AgentCheck[] = [
         tck: "RESUME-001 RESUME-002 RESUME-206 RESUME-216 RESUME-219 CONFIG-203",
         async run(agent) {
           agent.offers("resume");
-          await withOwnSession(agent, (link, id) => reopen(link, id, false, restart));
+          await withOwnSession(agent, (link, id) => reopen(agent, link, id, false, restart));
         },
       },
     ];
@@ -111,8 +111,13 @@ async function withOwnSession(
   });
 }
 
-async function reopen(first: FakeHost, sessionId: string, replays: boolean, restart: boolean): Promise<void> {
-  const { agent } = first;
+async function reopen(
+  agent: AgentUnderTest,
+  first: FakeHost,
+  sessionId: string,
+  replays: boolean,
+  restart: boolean,
+): Promise<void> {
   let link = first;
   const marks = Array.from({ length: replays ? 2 : 1 }, () => `(Note ${randomUUID().slice(0, 8)})`);
   for (const text of marks) await link.begin(sessionId, "plain", [textBlock(text)]).completed();

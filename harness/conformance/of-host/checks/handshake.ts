@@ -5,8 +5,9 @@ import type { JsonObject } from "../../../wire/json.ts";
 import { fail, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
 import { completes, reportsFailure } from "../expect.ts";
+import type { Setup } from "../fake-agent.ts";
 import { greeting, SESSION } from "../handshake.ts";
-import type { CheckedHost, HostCheck, Setup } from "../host.ts";
+import type { CheckedHost, HostCheck } from "../host.ts";
 import { ANSWER } from "../turn.ts";
 
 /** Every other check builds on this one. */

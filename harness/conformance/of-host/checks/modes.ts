@@ -3,9 +3,9 @@ import { specUrl } from "../../../protocol/finding.ts";
 import { fail, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
 import { completes, reportsFailure } from "../expect.ts";
-import type { FakeAgent } from "../fake-agent.ts";
+import type { FakeAgent, Setup } from "../fake-agent.ts";
 import { type Answerer, MODE_OPTION, MODES, settings } from "../handshake.ts";
-import type { CheckedHost, HostCheck, Setup } from "../host.ts";
+import type { CheckedHost, HostCheck } from "../host.ts";
 import { expectReopened, SAVED } from "./load.ts";
 
 const PICK = MODES[1];

@@ -6,8 +6,8 @@ import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { fail, skip, warn } from "../../check.ts";
 import { completes, expectOutcome, reportsFailure } from "../expect.ts";
-import type { FakeAgent } from "../fake-agent.ts";
-import type { CheckedHost, HostCheck, Setup } from "../host.ts";
+import type { FakeAgent, Setup } from "../fake-agent.ts";
+import type { CheckedHost, HostCheck } from "../host.ts";
 import { ANSWER, type FakeTurn } from "../turn.ts";
 
 const LIVENESS = { level: "MUST", spec: [specUrl("transports#stdio", 1)], faults: ["liveness"] } as const;

@@ -1,0 +1,34 @@
+import type { MatchLevel } from "../recording/format.ts";
+import type { AgentStreams } from "../replay/run/in-process.ts";
+import type { Entry } from "../wire/entry.ts";
+
+export interface ReplayOptions {
+  /** How closely the host's messages must match. The default is `intent`. */
+  match?: MatchLevel;
+  /** Let the script have the host run commands, and write files outside `cwd`. */
+  allowEffects?: boolean;
+  /** A real agent's command line. With it, a recording that is missing is recorded, except in CI. */
+  agent?: readonly string[];
+  /** With `agent`: record again although the recording exists. */
+  update?: boolean;
+}
+
+/** The agent of one test. Give the host either a command or streams. */
+export interface Replay {
+  /** With `args`: the agent as a program to spawn. If it is spawned again, it goes on where the script stood. */
+  readonly command: string;
+  readonly args: string[];
+  /** The same as one executable that takes no arguments. */
+  readonly executable: string;
+  /** A scratch folder that holds the files which the script reads. The script may write files here. */
+  readonly cwd: string;
+  /** The agent in this process: `ndJsonStream(writable, readable)`. Calling it again restarts the agent. */
+  streams(): AgentStreams;
+  /** The conversation so far. */
+  entries(): Entry[];
+  /**
+   * Cleans up, and throws unless the script was consumed. If it was recording, it saves the file, unless `failed` says
+   * that the test has failed. The Vitest fixture calls it for you.
+   */
+  finish(result?: { failed?: boolean }): Promise<void>;
+}
