@@ -84,7 +84,7 @@ function report({ runs, comparedText, failure }: ShakeResult, name: string, seed
       : "\nThe host does not print all of the agent's text, so a loss of that would not show.";
     return `${paint("green", "pass")}  ${counted(runs, "variation")}, seed ${seed}${note}`;
   }
-  const stderr = failure.stderr.join("\n    ");
+  const stderr = failure.stderr.replaceAll("\n", "\n    ");
   const lines = [
     saved
       ? `after ${counted(runs, "variation")}, shrunk to ${counted(failure.changes.length, "change")}`

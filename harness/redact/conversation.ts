@@ -39,6 +39,11 @@ function secretsAmong(given: readonly string[]): string[] {
   return values.flatMap((value) => secretsIn({ SECRET: value }));
 }
 
+/** Has `redactor` learn what a run's conversation gives away, since the program may print the same values. */
+export function learnFrom({ entries }: { entries: Iterable<Entry> }, redactor: Redactor): void {
+  redactedEntries(entries, redactor);
+}
+
 /**
  * A conversation without its secrets, or the same object if it holds none. All of it is read first, because a secret
  * may be shown before the field that gives it away. So `entries` must bear more than one pass.

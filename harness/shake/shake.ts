@@ -1,12 +1,13 @@
 import * as fc from "fast-check";
+import { lastWords } from "../live/last-words.ts";
 import { secretsOfSource } from "../recording/find-secrets.ts";
 import type { MatchLevel, Recording } from "../recording/format.ts";
 import { redactedSource } from "../recording/redact-source.ts";
 import type { Source } from "../recording/source.ts";
+import { learnFrom } from "../redact/conversation.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { Refusal } from "../replay/player/effects.ts";
 import { type HostRun, runHost } from "../replay/run/run-host.ts";
-import { lastWords, learnFrom } from "../replay/run/stderr-excerpt.ts";
 import type { Script } from "../replay/script/script.ts";
 import { InputError } from "../wire/input-error.ts";
 import { KINDS } from "./changes.ts";
@@ -41,7 +42,7 @@ interface FailedVariation {
   changes: Variation["changes"];
   script: Recording;
   /** The last lines that the host logged. */
-  stderr: string[];
+  stderr: string;
 }
 
 // On a busy machine a short pause does not keep two writes apart, so a failure counts only if it recurs at a slow pace.
@@ -73,7 +74,7 @@ export async function shake(given: Source, template: readonly string[], options:
       difference,
       changes: [],
       script: varier(draft)([]).script(SLOW),
-      stderr: lastWords(plain.stderr, redactor),
+      stderr: lastWords(plain.stderr, redactor, { lines: 10 }),
     };
     return { runs: 0, comparedText: false, failure };
   }
@@ -96,7 +97,7 @@ export async function shake(given: Source, template: readonly string[], options:
     const difference = differenceOf(plain, run, breaksUpText, redactor);
     return difference === undefined
       ? undefined
-      : { difference, changes, script, stderr: lastWords(run.stderr, redactor) };
+      : { difference, changes, script, stderr: lastWords(run.stderr, redactor, { lines: 10 }) };
   }
 
   if (only) {

@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { classify } from "../classify/classify.ts";
 import { describeResult } from "../classify/describe.ts";
 import type { AcpDialect } from "../classify/dialect.ts";
+import { lastWords } from "../live/last-words.ts";
 import { openChannel } from "../live/open-channel.ts";
 import { INFO_KEYS } from "../protocol/versions.ts";
 import { readConversation } from "../recording/conversation.ts";
@@ -9,12 +10,12 @@ import { type Difference, diffRecordings } from "../recording/diff.ts";
 import type { MatchLevel } from "../recording/format.ts";
 import type { Source } from "../recording/source.ts";
 import type { AgentFacts } from "../recording/volatile.ts";
+import { learnFrom } from "../redact/conversation.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { Refusal } from "../replay/player/effects.ts";
 import { anchorTemplate } from "../replay/run/host-process.ts";
 import { runAgent } from "../replay/run/run-agent.ts";
 import { type HostRun, runHost } from "../replay/run/run-host.ts";
-import { lastWords, learnFrom } from "../replay/run/stderr-excerpt.ts";
 import { counted } from "../report/clip.ts";
 import { diffText } from "../report/diff.ts";
 import type { Side } from "../wire/message.ts";
@@ -139,7 +140,7 @@ function failed(
 ): FileCheck {
   learnFrom(run, redactor);
   const [message, ...rest] = redactor.answer(report).split("\n");
-  const logged = lastWords(run.stderr, redactor).map((line) => `  ${line}`);
-  const tail = logged.length > 0 ? [`The end of the ${id}'s stderr:`, ...logged] : [];
+  const logged = lastWords(run.stderr, redactor, { lines: 10 });
+  const tail = logged ? [`The end of the ${id}'s stderr:`, ...logged.split("\n").map((line) => `  ${line}`)] : [];
   return { id, status: "fail", message, details: [...rest, ...tail].join("\n") || undefined };
 }
