@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { Connection } from "../protocol/connection.ts";
 import { createsSession, reopensSession } from "../protocol/versions.ts";
-import type { Entry } from "../wire/entry.ts";
+import { describeExit, type Entry } from "../wire/entry.ts";
 import { Classifier, type ClassifyOptions, isSetUp } from "./classifier.ts";
 import { clockOf } from "./clock.ts";
 import { readFailureText } from "./error.ts";
@@ -51,7 +51,7 @@ export function classify(entries: Iterable<Entry>, options: ClassifyOptions = {}
     } else if (entry.kind === "stderr") {
       stderr = (stderr + entry.text).slice(-STDERR_LENGTH);
     } else if (entry.kind === "exit" || entry.kind === "restart") {
-      const how = entry.kind === "exit" ? `exited with code ${entry.code}` : "was started again";
+      const how = entry.kind === "exit" ? describeExit(entry) : "was started again";
       const message = `The agent ${how}.\n${stderr}`.trim();
       keep(classifier.interrupt("crash", message, line, entry.at));
       if ([...connection.open.host.values()].some(({ method }) => isSetUp(method))) {

@@ -3,8 +3,9 @@ import type { AcpDialect } from "../classify/dialect.ts";
 import type { TurnResult } from "../classify/result.ts";
 import { cancelled } from "../host/failure.ts";
 import { aborted, type Clock, within } from "../live/deadline.ts";
-import { describeExit, spawnTree } from "../live/process-tree.ts";
+import { spawnTree } from "../live/process-tree.ts";
 import type { Redactor } from "../redact/redactor.ts";
+import { describeExit } from "../wire/entry.ts";
 import { PlainOutput } from "./plain-output.ts";
 
 interface LegacyRun {
@@ -43,7 +44,9 @@ export async function runLegacy({
     tree.signal("SIGINT");
     await within(CANCEL_GRACE_MS, tree.exited, clock);
   }
-  await tree.stop();
+  // `stop` would wait for the exit, and a command that runs through sudo cannot be ended.
+  await tree.end();
+  await tree.readToEnd();
   stdout.end();
   stderr.end();
   if (!finished) return cancelled();

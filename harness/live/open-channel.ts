@@ -1,6 +1,7 @@
+import { describeExit } from "../wire/entry.ts";
 // Apart from channel.ts, so that `agent`, which starts no program, does not load what starts one.
 import type { Channel } from "./channel.ts";
-import { describeExit, type Exit, spawnTree, type TreeOptions } from "./process-tree.ts";
+import { type Exit, spawnTree, type TreeOptions } from "./process-tree.ts";
 
 /** Opens a channel to the agent that a user's command names. */
 export async function openChannel(argv: readonly string[], options?: TreeOptions): Promise<Channel> {

@@ -35,11 +35,6 @@ const DRAIN_MS = 1000;
 /** More than is ever shown, since a check searches it for a secret that the program let out. */
 const STDERR_CHARACTERS = 2 ** 18;
 
-/** Reads like "exited with code 1" or "was ended by SIGKILL". */
-export function describeExit({ code, signal }: { code: number; signal?: string | undefined }): string {
-  return signal ? `was ended by ${signal}` : `exited with code ${code}`;
-}
-
 /** Starts a program in a process group of its own, with piped stdio. One that cannot start is an `InputError`. */
 export async function spawnTree(argv: readonly string[], { cwd, env }: TreeOptions = {}): Promise<ProcessTree> {
   const { execa } = await import("execa");
@@ -121,10 +116,15 @@ export class ProcessTree {
     this.#child.kill(signal);
   }
 
-  /** Waits for the program's exit and its last output. A descendant may hold that open for ever, so it gets `ms`. */
-  async drained(ms: number = DRAIN_MS): Promise<Exit> {
-    const exit = await this.exited;
+  /** Waits for the last output. A descendant may hold that open for ever, so it gets only `ms`. */
+  async readToEnd(ms: number = DRAIN_MS): Promise<void> {
     await within(ms, this.closed);
+  }
+
+  /** Waits for the program's exit, and then for its last output. */
+  async drained(ms?: number): Promise<Exit> {
+    const exit = await this.exited;
+    await this.readToEnd(ms);
     return exit;
   }
 
@@ -139,7 +139,7 @@ export class ProcessTree {
     if (graceMs > 0) await within(graceMs, this.exited);
     const byItself = !this.#ending && (this.#child.exitCode ?? this.#child.signalCode) !== null;
     await this.end(killAfterMs);
-    await within(DRAIN_MS, this.closed);
+    await this.readToEnd();
     this.stdout.destroy();
     this.stderr.destroy();
     return { ...(await this.exited), byItself };

@@ -19,6 +19,11 @@ export type Entry = {
   | { kind: "wait"; ms: number }
 );
 
+/** Reads like "exited with code 1" or "was ended by SIGKILL". */
+export function describeExit({ code, signal }: { code: number; signal?: string | undefined }): string {
+  return signal ? `was ended by ${signal}` : `exited with code ${code}`;
+}
+
 /** The entry for a line that `from` wrote. */
 export function entryOf(
   from: Side,

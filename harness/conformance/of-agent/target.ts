@@ -1,8 +1,7 @@
 import { lastWords } from "../../live/last-words.ts";
-import { describeExit } from "../../live/process-tree.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import type { Redactor } from "../../redact/redactor.ts";
-import type { Entry } from "../../wire/entry.ts";
+import { describeExit, type Entry } from "../../wire/entry.ts";
 import { InputError } from "../../wire/input-error.ts";
 import { CheckStop, type Target } from "../check.ts";
 import { AgentUnderTest } from "./agent-under-test.ts";

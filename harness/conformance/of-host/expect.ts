@@ -1,5 +1,5 @@
-import { describeExit } from "../../live/process-tree.ts";
 import type { Frame } from "../../protocol/connection.ts";
+import { describeExit } from "../../wire/entry.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import { fail } from "../check.ts";
 import { quote } from "../quote.ts";

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { holdsWithin } from "../../../live/deadline.ts";
 import { type ProcessInfo, withDescendants } from "../../../live/process-table.ts";
-import { describeExit } from "../../../live/process-tree.ts";
 import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
+import { describeExit } from "../../../wire/entry.ts";
 import { fail, skip, warn } from "../../check.ts";
 import { completes, expectOutcome, reportsFailure } from "../expect.ts";
 import type { FakeAgent, Setup } from "../fake-agent.ts";
