@@ -1,0 +1,53 @@
+// The laws of a recording, on the real traffic that every clone has. They share a test so that each file is read once.
+
+import { globSync } from "tinyglobby";
+import { expect, test } from "vitest";
+import { classify } from "../../harness/classify/classify.ts";
+import { fileSource, openConversation, readText } from "../../harness/files/read.ts";
+import { lint } from "../../harness/protocol/lint.ts";
+import { normalise } from "../../harness/recording/normalise.ts";
+import { AGENTS } from "../../harness/vendors/agents.ts";
+import { dialectFor } from "../../harness/vendors/dialects.ts";
+import { stringifyExact } from "../../harness/wire/exact-json.ts";
+import { expectReplay } from "../replay/driven.ts";
+import { packagePath } from "../support/index.ts";
+import { entriesOf, stepsOf } from "./support/frames.ts";
+
+const FOLDER = packagePath("recordings");
+
+/**
+ * The text of a capture that the recording could have been made from. It has other request ids, and each list of
+ * commands loses its race with the prompt after it, so that the normaliser has work to do.
+ */
+function captureOf(entries) {
+  const lines = [];
+  const late = [];
+  for (const { kind, from, message } of entries) {
+    if (kind !== "message") continue;
+    const id = typeof message.id === "number" ? `${message.id}th` : message.id;
+    const line = `${JSON.stringify({ from, line: stringifyExact({ ...message, id }) })}\n`;
+    if (message.params?.update?.sessionUpdate === "available_commands_update") late.push(line);
+    else lines.push(...(message.method === "session/prompt" ? [line, ...late.splice(0)] : [...late.splice(0), line]));
+  }
+  return [...lines, ...late].join("");
+}
+
+const stepsFor = (entries) => stringifyExact(normalise(entries, { agents: AGENTS }).steps);
+const findingsOf = (entries) => new Set(lint(entries).map(({ id }) => id));
+
+test.each(globSync("*/*.acp.jsonl", { cwd: FOLDER }).sort())("%s", async (name) => {
+  const file = `${FOLDER}/${name}`;
+  const conversation = openConversation(file, { exact: true });
+  const recorded = [...conversation.entries];
+  const capture = captureOf(recorded);
+  const captured = [...entriesOf(capture)];
+  const steps = JSON.stringify(stepsOf(readText(file)));
+  const options = { dialect: dialectFor(conversation.header.vendor), now: "2027-01-02T17:30:00Z" };
+  const resultsOf = (entries) => classify(entries, options).map((turn) => [turn.outcome, turn.cause, turn.resetAt]);
+
+  expect(stepsFor(recorded), "normalising a recording").toBe(steps);
+  expect(stepsFor(captured), "another run").toBe(steps);
+  expect(stepsFor(await expectReplay(fileSource(file), capture)), "recording a replay").toBe(steps);
+  expect(findingsOf(recorded), "findings").toEqual(findingsOf(captured));
+  expect(resultsOf(recorded), "results").toEqual(resultsOf(captured));
+});
