@@ -1,10 +1,29 @@
+import type { Span } from "../wire/spans.ts";
 import { type AcpDialect, type Conclusion, type FailureNotice, nameOf, type PatternRule } from "./dialect.ts";
 import { readError } from "./error.ts";
-import { plain, type Span, search } from "./patterns.ts";
+import { plain, search } from "./patterns.ts";
 import { endsClause, followsReport, isAllAdvice, isQuoted, narrates, soundsLikeService } from "./quotation.ts";
 
-// An adapter's notice and a model's answer arrive in the same chunks. What tells them apart is position and voice: a
-// notice opens a line or a sentence, nothing introduces it, and only advice or details follow it to the end.
+// Telling a notice from an answer
+//
+// Some adapters report a failure as ordinary text, in the same chunks as the model's answer, and then end the turn as
+// if all were well. That text is a notice. A model that helps someone with an API writes the very same words, so words
+// alone prove nothing. What tells the two apart is position and voice. An adapter cuts in wherever the model had got
+// to, and nothing can follow, because the turn has failed. A model leads up to the words, or goes on about them. So
+// words that the dialect knows are a notice only if:
+//
+//   1. they open a line or a sentence (`OPENING`),
+//   2. nothing before them quotes or introduces them (`isQuoted`), and
+//   3. only advice or details follow, to the end of the text, and none of it in a model's voice (`opens`).
+//
+// Take the words "API Error: 529 Overloaded" in four texts:
+//
+//   I'll read the file. API Error: 529 Overloaded       a notice: the turn broke
+//   We retry on API Error: 529 Overloaded               an answer, by 1
+//   Here is the message. API Error: 529 Overloaded      an answer, by 2
+//   API Error: 529 Overloaded means that it is busy.    an answer, by 3
+//
+// The signs of quoting and of a model's voice are in quotation.ts.
 
 /** A failure that the agent's text ends in. */
 export interface Notice {

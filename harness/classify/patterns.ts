@@ -1,11 +1,6 @@
 import { createRequire } from "node:module";
+import type { Span } from "../wire/spans.ts";
 import { type AcpDialect, PATTERN_FIELDS } from "./dialect.ts";
-
-/** Where a pattern matched. */
-export interface Span {
-  start: number;
-  end: number;
-}
 
 type Search = (text: string) => Span | undefined;
 

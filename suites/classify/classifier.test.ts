@@ -239,3 +239,12 @@ test("a plain command's failure is read from the end of its output", () => {
   });
   expect(classifyOutput("", options)).toMatchObject({ outcome: "break", cause: "unknown" });
 });
+
+test.each([
+  ["I'll read the file. API Error: 529 Overloaded", "break"],
+  ["We retry on API Error: 529 Overloaded", "completed"],
+  ["Here is the message. API Error: 529 Overloaded", "completed"],
+  ["API Error: 529 Overloaded means that it is busy.", "completed"],
+])("position and voice tell a notice from an answer: %s", (text, outcome) => {
+  expect(resultOf({ says: [text] }).outcome).toBe(outcome);
+});

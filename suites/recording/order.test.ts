@@ -167,6 +167,21 @@ test.each([
   }
 });
 
+test("commands go back to the session's opening, and usage on to the turn's end unless the host may have reacted", () => {
+  const list = f.update("available_commands_update", { availableCommands: [] });
+  const run = (...lines) => normalised([...f.opening, ...lines, f.end(2)]);
+  const first = run(list, f.prompt(2), usage(1), f.say("Hello"));
+  expect(run(f.prompt(2), list, f.say("Hello"), usage(1))).toBe(first);
+  expect(outline(first).slice(4, -1)).toEqual([
+    "available_commands_update",
+    "session/prompt",
+    "agent_message_chunk",
+    "usage_update",
+  ]);
+  const reacting = run(f.prompt(2), usage(1), f.ask(3, "_compact"), f.say("Hello"));
+  expect(outline(reacting).slice(5, -1)).toEqual(["usage_update", "_compact", "agent_message_chunk"]);
+});
+
 test("a mode stays before the host's reply, and usage may cross it", () => {
   const question = [agent({ id: 1, method: "session/request_permission" }), host({ id: 1, result: {} })];
   expect(order(f.prompt(2), mode("plan"), usage(1), ...question, f.end(2))).toEqual([

@@ -9,6 +9,33 @@ import { LateToolUpdates } from "./late-tool-updates.ts";
 import { isWork, Moves, type Target } from "./moves.ts";
 import { type Racer, Slot } from "./slot.ts";
 
+// Placing racing frames
+//
+// An agent sends some notifications whenever they happen to be ready: its list of commands, a title, its token usage.
+// They race with the other frames, so two runs of one conversation have them in different places. For both to give the
+// same file, each racing frame is moved to a slot. A slot is a place beside a frame that never moves, such as "right
+// after the result that opens the session" or "just before the end of the turn". `Placement` picks the slot by what
+// caused the frame, and not by when it came.
+//
+// Here are two runs, and the one recording that both become:
+//
+//   first run               second run              recording
+//   result of session/new   result of session/new   result of session/new
+//   commands                prompt                  commands
+//   prompt                  commands                prompt
+//   usage                   "Hello"                 "Hello"
+//   "Hello"                 usage                   usage
+//   end of the turn         end of the turn         end of the turn
+//
+// The first list of commands comes of opening the session, so in the second run it moves back before the prompt. Usage
+// comes of the turn, so in the first run it moves on to the turn's end. A slot is "placed" once the frame beside it has
+// come. The usage waited in a slot that was not placed yet. The commands joined one that was, which is why `Window`
+// keeps the end of the file open to change.
+//
+// One rule limits every move: the host that was recorded must still pass on replay. Had it sent a request of its own on
+// seeing the usage, then usage at the end of the turn would leave it and the player waiting for each other. So `Moves`
+// takes back a move that would cross a frame with which the host may have reacted.
+
 /** The slots that stand next to a frame. */
 export interface Anchors {
   before?: Slot;
@@ -26,7 +53,7 @@ class SessionSlots {
   opening = new Slot();
   /** Before the response to a load or resume. */
   history = new Slot();
-  /** Before the end of the open or the last turn; before its cancel, which a host may send on cue. */
+  /** Before the end of the open or the last turn; before its cancel, which a host may send on seeing one of these. */
   turn = new Slot();
   firstTurn: Slot = this.turn;
   /** What the result that opened the session said, while no setter has changed it. */
