@@ -1,9 +1,9 @@
+import { createHash } from "node:crypto";
 import { readConversation } from "../recording/conversation.ts";
 import type { Header } from "../recording/format.ts";
-import type { Normaliser } from "../recording/normalise/normaliser.ts";
 import { NORMALISER_REVISION, normaliserFor, writeNormalised } from "../recording/normalise.ts";
 import { fillJson, sampleValue } from "../recording/placeholders.ts";
-import { contentLines, type Source, type SourceLine } from "../recording/source.ts";
+import { contentLines, type Source } from "../recording/source.ts";
 import type { AgentFacts } from "../recording/volatile.ts";
 import { linesDiffText } from "../report/diff.ts";
 import type { Entry } from "../wire/entry.ts";
@@ -11,53 +11,33 @@ import { parseExact, stringifyExact } from "../wire/exact-json.ts";
 import { asObject } from "../wire/json.ts";
 import type { Mendable } from "./result.ts";
 
-const skip = (message: string): Mendable => ({ id: "canonical", status: "skip", message });
-
-/** Holds a file's steps against what the normaliser makes of them, as both go by. The header is the user's to add to. */
-export class CanonicalComparison {
-  readonly #normaliser: Normaliser | undefined;
-  /** By position, the lines for which the normaliser has yet to write its own. */
-  readonly #waiting = new Map<number, SourceLine>();
-  #read = 0;
-  #written = 0;
-  #lastLine = 0;
-  #differsAt: number | undefined;
-
-  constructor(header: Header | undefined, agents: readonly AgentFacts[]) {
-    if (header?.normaliser !== NORMALISER_REVISION || header.source === "script") return;
-    this.#normaliser = normaliserFor({ agents, header }, (text) => {
-      for (const step of linesOf(text)) this.#compare(header, step);
-    });
-  }
-
-  push(place: SourceLine | undefined, entries: readonly Entry[]): void {
-    if (!this.#normaliser || this.#differsAt !== undefined) return;
-    if (place) this.#waiting.set(this.#read++, place);
-    for (const entry of entries) this.#normaliser.push(entry);
-  }
-
-  /** The line of the first step that differs, if one does. */
-  end(): number | undefined {
-    this.#normaliser?.end();
-    return this.#differsAt ?? this.#waiting.get(this.#written)?.line;
-  }
-
-  #compare(header: Header, step: string): void {
-    const { text = "", line = this.#lastLine } = this.#waiting.get(this.#written) ?? {};
-    if (this.#written > 0 && text !== step && formOf(header, text) !== formOf(header, step)) this.#differsAt ??= line;
-    this.#waiting.delete(this.#written++);
-    this.#lastLine = line;
-  }
+interface Comparer {
+  push(text: string | undefined, entries: readonly Entry[]): void;
+  isSame(): boolean;
 }
 
-/**
- * A file of this revision of the normaliser must come through it unchanged, and `line` is where it did not. With
- * `update`, an older one is migrated.
- */
+const skip = (message: string): Mendable => ({ id: "canonical", status: "skip", message });
+
+/** Tells whether a file's steps are what the normaliser makes of them. Both are hashed as they go by, so none is kept. */
+export function canonicalComparison(header: Header | undefined, agents: readonly AgentFacts[]): Comparer | undefined {
+  if (header?.normaliser !== NORMALISER_REVISION || header.source === "script") return undefined;
+  const [stored, written] = [stepHash(header), stepHash(header)];
+  const normaliser = normaliserFor({ agents, header }, (text) => linesOf(text).forEach(written.add));
+  return {
+    push(text, entries) {
+      if (text) stored.add(text);
+      for (const entry of entries) normaliser.push(entry);
+    },
+    isSame() {
+      normaliser.end();
+      return stored.digest() === written.digest();
+    },
+  };
+}
+
+/** A file of this revision of the normaliser must come through it unchanged. With `update`, an older one is migrated. */
 export function checkCanonical(
-  source: Source,
-  header: Header | undefined,
-  line: number | undefined,
+  { source, header, isCanonical }: { source: Source; header: Header | undefined; isCanonical: boolean },
   agents: readonly AgentFacts[],
   update: boolean,
 ): Mendable {
@@ -71,15 +51,17 @@ export function checkCanonical(
   if (header.normaliser !== NORMALISER_REVISION)
     return skip(`revision ${header.normaliser} of the normaliser wrote it.`);
 
-  if (line === undefined) return { id: "canonical", status: "pass" };
-  const [first, ...stored] = textsOf(source);
+  if (isCanonical) return { id: "canonical", status: "pass" };
+  const places = [...contentLines(source)];
+  const [first, ...stored] = places.map(({ text }) => text);
   if (stored.some((step) => withoutOptions(step) !== step)) return skip("it has steps with options, as a script does.");
   const spellings = new Map(stored.map((step) => [formOf(header, step), step]));
   const steps = normalised().map((step) => spellings.get(formOf(header, step)) ?? step);
+  const differing = stored.findIndex((step, index) => formOf(header, step) !== formOf(header, steps[index] ?? ""));
   return {
     id: "canonical",
     status: "fail",
-    line,
+    line: places.at(differing < 0 ? -1 : differing + 1)?.line,
     message:
       'it is not in canonical form. --update rewrites it; to keep your edits, set "source":"script" in its header.',
     details: linesDiffText(stored, steps),
@@ -92,7 +74,7 @@ export function checkCanonical(
  * cannot be had back, so the header goes on naming it. A file of which a step would change or go is left as it is.
  */
 function migration(source: Source, header: Header, normalised: string[]): Mendable {
-  const [first = "", ...stored] = textsOf(source);
+  const [first = "", ...stored] = Array.from(contentLines(source), ({ text }) => text);
   const waiting = new Map<string, string[]>();
   for (const step of stored.toReversed()) {
     const form = withSamples(withoutOptions(step));
@@ -113,6 +95,13 @@ function migration(source: Source, header: Header, normalised: string[]): Mendab
   };
 }
 
+/** Leaves out the first line: the header is the user's to add to. */
+function stepHash(header: Header): { add(line: string): void; digest(): string } {
+  const hash = createHash("sha256");
+  let count = 0;
+  return { add: (line) => count++ > 0 && hash.update(`${formOf(header, line)}\n`), digest: () => hash.digest("hex") };
+}
+
 function formOf({ migratedFrom }: Header, step: string): string {
   return migratedFrom === undefined ? step : withSamples(step);
 }
@@ -130,8 +119,4 @@ function withoutOptions(step: string): string {
 
 function linesOf(text: string): string[] {
   return text.split("\n").filter(Boolean);
-}
-
-function textsOf(source: Source): string[] {
-  return Array.from(contentLines(source), ({ text }) => text);
 }

@@ -1,13 +1,18 @@
 import { globSync } from "tinyglobby";
 import { grouped } from "../report/clip.ts";
 import { InputError } from "../wire/input-error.ts";
-import type { Ceilings } from "./budget-files.ts";
+import type { Baseline, Ceilings } from "./budget-files.ts";
 import { nameOf } from "./find.ts";
 import type { FileCheck, FileResult } from "./result.ts";
 import { type Figure, figuresOf } from "./sizes.ts";
 
 /** The limits of one recording. */
 export type Ceiling = Ceilings[string];
+
+export interface Budgets {
+  ceilings: Map<string, Ceiling> | undefined;
+  baseline: Baseline | undefined;
+}
 
 /** Gives each file its limits. Where several keys match a file, a later one overrides the limits that it names. */
 export function ceilingsByFile(ceilings: Ceilings, source: string, files: readonly string[]): Map<string, Ceiling> {

@@ -83,7 +83,7 @@ async function gather(stored: Source, isBuiltIn: boolean, options: VerifyOptions
   take(secrets);
   // Every other check quotes the file when it fails.
   if (secrets.status === "fail" && !secrets.mend) return found;
-  take(checkCanonical(pass.source, pass.header, pass.uncanonicalAt, options.agents, rewrites));
+  take(checkCanonical(pass, options.agents, rewrites));
   const { source, header, reading, golden } = pass;
   found.checks.push(...checkPin(header, options.pins));
   if (!isBuiltIn) {

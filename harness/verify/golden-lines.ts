@@ -5,23 +5,48 @@ import { Connection } from "../protocol/connection.ts";
 import { EventReader, type SessionEvent } from "../protocol/events.ts";
 import type { Finding } from "../protocol/finding.ts";
 import { Linter } from "../protocol/lint.ts";
-import type { Conversation } from "../recording/conversation.ts";
+import { type Conversation, entriesIn, entryReader } from "../recording/conversation.ts";
+import type { SourceLine } from "../recording/source.ts";
 import type { Entry } from "../wire/entry.ts";
 
 const LONGEST_TEXT = 4000;
 
+/** How a recording is read. */
+export interface Reading {
+  dialect: AcpDialect;
+  /** The dialect is the user's own file, so a change in it is theirs and not a release's. */
+  own?: boolean | undefined;
+}
+
+/** The golden that a recording should have. */
+export interface Golden {
+  lines: string[];
+  findings: Finding[];
+  /** Stands for all that the user can change: the recording, a golden with these lines, and their own dialect. */
+  sealOf(lines: string[]): string;
+}
+
 /**
  * What a conversation means, as lines of JSON: events, then outcomes, then findings. They hold no line numbers and
- * none of our own wording, and the classifier is given no clock, so only the conversation decides them.
+ * none of our own wording, and the classifier is given no clock, so only the conversation decides them. It takes one
+ * pass over `places`, which are the lines of `conversation`.
  */
-export function goldenLines(
-  { racing, entries }: Conversation,
-  dialect: AcpDialect,
-): { lines: string[]; findings: Finding[] } {
+export function goldenOf(
+  { header, racing }: Conversation,
+  places: Iterable<SourceLine>,
+  { dialect, own }: Reading,
+): Golden {
+  const hash = createHash("sha256");
   const linter = new Linter({ racing });
   const events = new JoinedEvents();
+  function* hashed(): Generator<SourceLine> {
+    for (const place of places) {
+      hash.update(place.text).update("\n");
+      yield place;
+    }
+  }
   function* shared(): Generator<Entry> {
-    for (const entry of entries) {
+    for (const entry of entriesIn(hashed(), entryReader(header))) {
       linter.push(entry);
       events.push(entry);
       yield entry;
@@ -40,7 +65,11 @@ export function goldenLines(
     tally.set(`${id} ${blames}`, { type: "finding", id, level, blames, count });
   }
   const sorted = [...tally.keys()].sort().map((key) => tally.get(key));
-  return { lines: [...events.lines(), ...[...outcomes, ...sorted].map(lineOf)], findings };
+  return {
+    lines: [...events.lines(), ...[...outcomes, ...sorted].map(lineOf)],
+    findings,
+    sealOf: (lines) => digestOf(own ? [...lines, JSON.stringify(dialect)] : lines, hash.copy()),
+  };
 }
 
 /** A short name for a content, which may have begun in `hash`. */

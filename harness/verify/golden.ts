@@ -1,56 +1,22 @@
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import manifest from "../../package.json" with { type: "json" };
-import type { AcpDialect } from "../classify/dialect.ts";
 import { fileSource } from "../files/read.ts";
-import type { Finding } from "../protocol/finding.ts";
-import { type Conversation, entriesIn, entryReader, readConversation } from "../recording/conversation.ts";
+import { readConversation } from "../recording/conversation.ts";
 import { RECORDING_SUFFIX } from "../recording/format.ts";
-import { contentLines, parseObject, type Source, type SourceLine } from "../recording/source.ts";
+import { contentLines, parseObject, type Source } from "../recording/source.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { linesDiffText } from "../report/diff.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { JsonObject } from "../wire/json.ts";
-import { digestOf, goldenLines } from "./golden-lines.ts";
+import { type Golden, goldenOf, type Reading } from "./golden-lines.ts";
 import type { Mendable } from "./result.ts";
 import { REVOKE } from "./secrets.ts";
 
 const GOLDEN_FORMAT = 1;
 
-/** How a recording is read. */
-export interface Reading {
-  dialect: AcpDialect;
-  /** The dialect is the user's own file, so a change in it is theirs and not a release's. */
-  own?: boolean | undefined;
-}
-
 /** `NAME.golden.jsonl` lies beside `NAME.acp.jsonl`. */
 export function goldenPathOf(file: string): string {
   return `${file.endsWith(RECORDING_SUFFIX) ? file.slice(0, -RECORDING_SUFFIX.length) : file}.golden.jsonl`;
-}
-
-/** The golden that a recording should have. */
-export interface Golden {
-  lines: string[];
-  findings: Finding[];
-  /** Stands for all that the user can change: the recording, a golden with these lines, and their own dialect. */
-  sealOf(lines: string[]): string;
-}
-
-/** Works out a golden in one pass over `places`, the lines of `conversation`. */
-export function goldenOf(conversation: Conversation, places: Iterable<SourceLine>, { dialect, own }: Reading): Golden {
-  const hash = createHash("sha256");
-  function* hashed(): Generator<SourceLine> {
-    for (const place of places) {
-      hash.update(place.text).update("\n");
-      yield place;
-    }
-  }
-  const entries = entriesIn(hashed(), entryReader(conversation.header));
-  return {
-    ...goldenLines({ ...conversation, entries }, dialect),
-    sealOf: (lines) => digestOf(own ? [...lines, JSON.stringify(dialect)] : lines, hash.copy()),
-  };
 }
 
 /** The text of a recording's golden. */

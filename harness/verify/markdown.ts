@@ -1,15 +1,16 @@
 import { clip, counted, grouped } from "../report/clip.ts";
 import { printable } from "../report/printable.ts";
-import type { BudgetRow, GoldenChange } from "./baseline.ts";
+import type { Baseline } from "./budget-files.ts";
+import { type Budgets, limitOf } from "./ceilings.ts";
 import { tallyOf } from "./report.ts";
 import type { FileResult } from "./result.ts";
+import { type Figure, figuresOf } from "./sizes.ts";
 
-export interface PullRequestReport {
-  results: readonly FileResult[];
-  rows: readonly BudgetRow[];
-  goldens: readonly GoldenChange[];
-  /** The baseline's path if one was named, and whether it was there before this run. */
-  baseline: { file: string; existed: boolean } | undefined;
+/** A figure of this run, beside the baseline's and its ceiling. */
+interface BudgetRow extends Figure {
+  file: string;
+  baseline: number | undefined;
+  ceiling: number | undefined;
 }
 
 // GitHub shows a job summary only up to 1 MiB.
@@ -18,9 +19,12 @@ const MOST_ITEMS = 50;
 const FEW_ROWS = 45;
 
 /** The report for a pull request: wire budgets, then the goldens that changed, then the other failures. */
-export function markdown({ results, rows, goldens, baseline }: PullRequestReport): string {
+export function markdown(results: readonly FileResult[], budgets: Budgets, baselineFile: string | undefined): string {
+  const { baseline } = budgets;
+  const rows = budgetRows(results, budgets);
+  const goldens = results.flatMap((result) => goldenChange(result, baseline));
   const matters = (row: BudgetRow): boolean =>
-    rows.length <= FEW_ROWS || isOver(row) || (baseline?.existed === true && row.baseline !== row.value);
+    rows.length <= FEW_ROWS || isOver(row) || (baseline !== undefined && row.baseline !== row.value);
   const shown = rows.filter(matters).sort((a, b) => Number(isOver(b)) - Number(isOver(a)));
   const folded = rows.filter((row) => !matters(row));
   const failures = results.flatMap(({ file, checks }) =>
@@ -32,17 +36,40 @@ export function markdown({ results, rows, goldens, baseline }: PullRequestReport
     "## acp-replay verify",
     `${tallyOf(results)}.`,
     "### Wire budgets",
-    !baseline && "There is no baseline. `--baseline FILE` keeps one.",
-    baseline?.existed === false && `There was no baseline, so this run wrote ${code(baseline.file)}.`,
-    baseline?.existed && shown.length === 0 && "No figure has changed.",
+    baselineFile === undefined && "There is no baseline. `--baseline FILE` keeps one.",
+    baselineFile !== undefined && !baseline && `There was no baseline, so this run wrote ${code(baselineFile)}.`,
+    baseline && shown.length === 0 && "No figure has changed.",
     shown.length > 0 && table(shown),
     folded.length > 0 && `<details><summary>${counted(folded.length, "other figure")}</summary>`,
     folded.length > 0 && `${table(folded)}\n\n</details>`,
     "### Goldens that changed",
-    goldens.length === 0 ? "None." : some(goldens.map(({ file, how, details }) => item(file, how, [details]))),
+    goldens.length === 0 ? "None." : some(goldens),
     failures.length > 0 && `### Failures\n\n${some(failures)}`,
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}
+
+function budgetRows(results: readonly FileResult[], { baseline, ceilings }: Budgets): BudgetRow[] {
+  return results.flatMap(({ file, sizes }) => {
+    const earlier = new Map(figuresOf(baseline?.files[file] ?? {}).map(({ name, value }) => [name, value]));
+    const ceiling = ceilings?.get(file);
+    return figuresOf(sizes).map((figure) => ({
+      file,
+      ...figure,
+      baseline: earlier.get(figure.name),
+      ceiling: limitOf(ceiling, figure),
+    }));
+  });
+}
+
+/** In a pull request the goldens are up to date already, and only the baseline tells which of them it changed. */
+function goldenChange({ file, checks, golden }: FileResult, baseline: Baseline | undefined): string[] {
+  const { status, details } = checks.find(({ id }) => id === "golden") ?? {};
+  if (details)
+    return [item(file, status === "pass" ? "rewritten by this run" : "differs from its recording", [details])];
+  const earlier = baseline?.files[file]?.golden;
+  if (!baseline || golden === undefined || golden === earlier) return [];
+  return [item(file, earlier ? "changed since the baseline" : "new since the baseline", [])];
 }
 
 function table(rows: readonly BudgetRow[]): string {

@@ -5,8 +5,8 @@ import { contentLines, isCutShort, refuseCutShort, type Source, type SourceLine 
 import type { AgentFacts } from "../recording/volatile.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import type { Line } from "../wire/lines.ts";
-import { CanonicalComparison } from "./canonical.ts";
-import { type Golden, goldenOf, type Reading } from "./golden.ts";
+import { canonicalComparison } from "./canonical.ts";
+import { type Golden, goldenOf, type Reading } from "./golden-lines.ts";
 import { meter, type Sizes } from "./sizes.ts";
 
 export interface PassOptions {
@@ -21,8 +21,7 @@ export interface Pass {
   header: Header | undefined;
   reading: Reading;
   secrets: SecretPlace[];
-  /** The first line that the normaliser would write otherwise. */
-  uncanonicalAt: number | undefined;
+  isCanonical: boolean;
   golden: Golden;
   sizes: Sizes;
 }
@@ -46,13 +45,13 @@ export function passOver(source: Source, { readingOf, agents, redactor }: PassOp
     const { header } = conversation;
     const reading = readingOf(conversation);
     const secrets = secretFinder(source, header, redactor);
-    const canonical = new CanonicalComparison(header, agents);
+    const canonical = canonicalComparison(header, agents);
     const { sizes, add } = meter("recording");
     const sampled = entryReader(header, { exact: true });
     const takeSampled = (place?: SourceLine): void => {
       const entries = [...(place ? sampled.read(place) : sampled.end())];
       entries.forEach(add);
-      canonical.push(place, entries);
+      canonical?.push(place?.text, entries);
     };
     function* places(): Generator<SourceLine> {
       for (const place of contentLines({ file: source.file, lines: lines() })) {
@@ -63,7 +62,15 @@ export function passOver(source: Source, { readingOf, agents, redactor }: PassOp
       takeSampled();
     }
     const golden = goldenOf(conversation, places(), reading);
-    return { source, header, reading, secrets: secrets.end(), uncanonicalAt: canonical.end(), golden, sizes };
+    return {
+      source,
+      header,
+      reading,
+      secrets: secrets.end(),
+      isCanonical: canonical?.isSame() === true,
+      golden,
+      sizes,
+    };
   } finally {
     // Whatever stopped the pass, a recorder's mark says more.
     if (!isWhole) refuseCutShort(source);

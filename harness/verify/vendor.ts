@@ -9,7 +9,8 @@ import { noteOn } from "../vendor-run/scenarios.ts";
 import type { Job } from "../vendor-run/survey.ts";
 import { InputError } from "../wire/input-error.ts";
 import { comparable } from "./compare.ts";
-import { goldenPathOf, goldenText, type Reading } from "./golden.ts";
+import { goldenPathOf, goldenText } from "./golden.ts";
+import type { Reading } from "./golden-lines.ts";
 
 /** What became of one scenario of one adapter. */
 export interface ScenarioResult {

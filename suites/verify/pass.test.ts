@@ -20,9 +20,9 @@ function passed(lines) {
 
 test("one read answers every question", () => {
   const pass = passed(LINES);
-  expect(pass).toMatchObject({ reads: 1, secrets: [], uncanonicalAt: undefined, sizes: { frames: LINES.length - 1 } });
+  expect(pass).toMatchObject({ reads: 1, secrets: [], isCanonical: true, sizes: { frames: LINES.length - 1 } });
   expect(pass.golden.lines.at(-1)).toContain('"outcome":"completed"');
-  expect(passed(LINES.with(3, LINES[3].replace(":", ": ")))).toMatchObject({ reads: 1, uncanonicalAt: 4 });
+  expect(passed(LINES.with(3, LINES[3].replace(":", ": ")))).toMatchObject({ reads: 1, isCanonical: false });
 });
 
 test("a secret that a later field gives away is found where it first stood, by a second read", () => {

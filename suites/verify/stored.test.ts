@@ -6,7 +6,8 @@ import { readConversation } from "../../harness/recording/conversation.ts";
 import { contentLines } from "../../harness/recording/source.ts";
 import { Redactor } from "../../harness/redact/redactor.ts";
 import { ADAPTERS } from "../../harness/vendors/adapters.ts";
-import { checkGolden, goldenOf, goldenText } from "../../harness/verify/golden.ts";
+import { checkGolden, goldenText } from "../../harness/verify/golden.ts";
+import { goldenOf } from "../../harness/verify/golden-lines.ts";
 import { cli, ownCommand } from "../support/index.ts";
 import { asSaved, project, recorded, scripted } from "./support.ts";
 

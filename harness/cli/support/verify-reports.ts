@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { junitXml } from "../../report/junit.ts";
-import { baselineText, budgetRows, goldenChanges } from "../../verify/baseline.ts";
-import type { Baseline } from "../../verify/budget-files.ts";
-import { type Ceiling, ceilingsByFile } from "../../verify/ceilings.ts";
+import { baselineText } from "../../verify/baseline.ts";
+import { type Budgets, ceilingsByFile } from "../../verify/ceilings.ts";
 import { markdown } from "../../verify/markdown.ts";
 import type { FileResult } from "../../verify/result.ts";
 import type { FlagValues } from "./command.ts";
@@ -17,11 +16,6 @@ export const REPORT_OPTIONS = {
 } as const;
 
 type Flags = FlagValues<typeof REPORT_OPTIONS> & { update?: boolean };
-
-export interface Budgets {
-  ceilings: Map<string, Ceiling> | undefined;
-  baseline: Baseline | undefined;
-}
 
 /** Reads both files before anything runs, so that a fault in one costs no time. */
 export async function readBudgets({ ceilings, baseline }: Flags, files: readonly string[]): Promise<Budgets> {
@@ -45,15 +39,8 @@ export async function writeReports(
   const written = !baseline || isStale ? flags.baseline : undefined;
   if (written !== undefined) output.writeReport(written, baselineText(results, baseline), inputs);
   inputs.push(flags.baseline ?? "");
-  if (flags.markdown !== undefined) {
-    const report = markdown({
-      results,
-      rows: budgetRows(results, baseline, ceilings),
-      goldens: goldenChanges(results, baseline),
-      baseline: flags.baseline === undefined ? undefined : { file: flags.baseline, existed: baseline !== undefined },
-    });
-    output.writeReport(flags.markdown, report, inputs);
-  }
+  if (flags.markdown !== undefined)
+    output.writeReport(flags.markdown, markdown(results, { baseline, ceilings }, flags.baseline), inputs);
   if (flags.junit !== undefined) {
     const cases = results.flatMap(({ file, checks }) => checks.map((check) => ({ ...check, suite: file })));
     output.writeReport(flags.junit, await junitXml("acp-replay verify", cases), inputs);
