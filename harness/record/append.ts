@@ -21,12 +21,12 @@ import { contentLines, cutShortAt, hasMark } from "../recording/source.ts";
 import { MOVED, UNFINISHED } from "../recording/unfinished.ts";
 import { InputError } from "../wire/input-error.ts";
 import { attempt } from "./best-effort.ts";
-import { Output } from "./output.ts";
+import { OutputFile } from "./output.ts";
 
 /** A file that `record --append` has to itself. */
 export interface Continuation {
   /** Absent if the file is new. */
-  output: Output | undefined;
+  output: OutputFile | undefined;
   earlier: Earlier | undefined;
   masks: string[] | undefined;
   /** Notes which number each value got, for the next run. */
@@ -63,7 +63,7 @@ export async function continuationOf(path: string, raw: boolean): Promise<Contin
   if (steps === 0) {
     rmSync(notes, { force: true });
     return {
-      output: existsSync(path) ? Output.continue(path, 0) : undefined,
+      output: existsSync(path) ? OutputFile.continue(path, 0) : undefined,
       earlier: undefined,
       masks: undefined,
       ...noteTaker(notes),
@@ -125,7 +125,7 @@ function noteTaker(notes: string): Pick<Continuation, "remember" | "forget"> {
 }
 
 /** Opens the file after its last whole line, and ends that line if it has no newline. */
-function reopen(path: string): Output {
+function reopen(path: string): OutputFile {
   let size = 0;
   for (const line of fileSource(path).lines) {
     if (hasMark(line, MOVED)) return reopen(mended(path));
@@ -133,13 +133,13 @@ function reopen(path: string): Output {
     size += Buffer.byteLength(line) + 1;
   }
   if (size > statSync(path).size) appendFileSync(path, "\n");
-  return Output.continue(path, size);
+  return OutputFile.continue(path, size);
 }
 
 /** Puts lines that a killed recorder was moving in their place. */
 function mended(path: string): string {
   const real = realpathSync(path);
-  const draft = Output.create(`${real}.tmp`);
+  const draft = OutputFile.create(`${real}.tmp`);
   try {
     for (const { text } of contentLines(fileSource(path))) {
       draft.add(`${text}\n`);

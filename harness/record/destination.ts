@@ -4,9 +4,9 @@ import { systemCause } from "../wire/system-cause.ts";
 import type { Continuation } from "./append.ts";
 import { attempt } from "./best-effort.ts";
 import { withFreeName } from "./free-name.ts";
-import { Output } from "./output.ts";
+import { OutputFile } from "./output.ts";
 
-interface Options {
+interface DestinationOptions {
   path: string;
   force: boolean;
   continuation: Continuation | undefined;
@@ -25,15 +25,15 @@ export class Destination {
   readonly spare: string | undefined;
   /** The run is not at the path, or not whole, through a fault of the disk's. */
   hasFailed = false;
-  readonly #options: Options;
+  readonly #options: DestinationOptions;
   /** The file to replace, behind any symbolic links. */
   readonly #old: string | undefined;
-  #output: Output | undefined;
+  #output: OutputFile | undefined;
   #warn: Warn = () => {};
   #hasReplaced = false;
   #isSpareNeeded = false;
 
-  constructor(options: Options) {
+  constructor(options: DestinationOptions) {
     const { path, force } = options;
     this.#options = options;
     this.#old = force && statSync(path, { throwIfNoEntry: false })?.isFile() ? realpathSync(path) : undefined;
@@ -41,13 +41,13 @@ export class Destination {
   }
 
   /** `blank` is what a new file holds until there is something to record, so that it opens after any kill. */
-  open(blank: string, warn: Warn): Output {
+  open(blank: string, warn: Warn): OutputFile {
     const { path, force, continuation } = this.#options;
     this.#warn = warn;
     const found = force ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
     if (continuation?.output) this.#output = continuation.output;
-    else if (this.#old) this.#output = Output.create(found?.isSymbolicLink() ? this.#old : path);
-    else this.#output = found && !found.isFile() ? Output.continue(path, 0) : Output.create(path);
+    else if (this.#old) this.#output = OutputFile.create(found?.isSymbolicLink() ? this.#old : path);
+    else this.#output = found && !found.isFile() ? OutputFile.continue(path, 0) : OutputFile.create(path);
     if (this.#output.inherited === 0) this.#output.save(blank);
     if (!this.#old && this.#output.path !== path)
       warn(`${path} is taken, so this run is recorded in ${this.#output.path}`);
@@ -92,10 +92,10 @@ export class Destination {
   }
 
   /** Leaves a file that was continued as it was before. Returns the name of its copy with this run's part, if any. */
-  #takeBack(output: Output): string | undefined {
+  #takeBack(output: OutputFile): string | undefined {
     const copy = (name: string): void => {
       copyFileSync(output.path, name, constants.COPYFILE_EXCL);
-      Output.continue(name, output.size).markCutShort();
+      OutputFile.continue(name, output.size).markCutShort();
     };
     const part = output.size > output.inherited ? besides(output.path, copy) : undefined;
     attempt(() => output.revert());
@@ -103,7 +103,7 @@ export class Destination {
   }
 
   /** Marks a new file as a part, and returns its name if it holds anything. */
-  #setAside(output: Output): string | undefined {
+  #setAside(output: OutputFile): string | undefined {
     attempt(() => output.markCutShort());
     const part = this.#hasReplaced ? this.#restore() : output.path;
     if (output.size > 0) return part;

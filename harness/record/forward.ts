@@ -4,15 +4,15 @@ import type { Readable } from "node:stream";
 import { InputError } from "../wire/input-error.ts";
 import { systemCause } from "../wire/system-cause.ts";
 
-export type Channel = "host" | "agent" | "stderr";
+export type StreamName = "host" | "agent" | "stderr";
 
 /** How the agent ended. */
-export interface Exit {
+export interface ChildExit {
   code: number | null;
   signal: NodeJS.Signals | null;
 }
 
-export interface AgentExit extends Exit {
+export interface AgentExit extends ChildExit {
   /** The host had signalled it, or had gone. */
   wasStopped: boolean;
   /** The host had closed its input. */
@@ -39,7 +39,7 @@ export async function startAgent([program = "", ...args]: string[], stdio: "pipe
 }
 
 /** Waits for an agent that has this process's terminal, and passes it the signals that the terminal does not. */
-export async function handOver(agent: ChildProcess): Promise<Exit> {
+export async function handOver(agent: ChildProcess): Promise<ChildExit> {
   for (const signal of SIGNALS) process.on(signal, () => FROM_KEYBOARD.includes(signal) || agent.kill(signal));
   return exitOf(agent);
 }
@@ -50,7 +50,7 @@ export async function handOver(agent: ChildProcess): Promise<Exit> {
  */
 export async function forward(
   agent: ChildProcessWithoutNullStreams,
-  tap: (channel: Channel, chunk: Buffer) => void,
+  tap: (channel: StreamName, chunk: Buffer) => void,
   ready: Promise<void>,
 ): Promise<AgentExit> {
   process.stdout.cork();
@@ -81,8 +81,8 @@ export async function forward(
   return ending;
 }
 
-async function exitOf(agent: ChildProcess): Promise<Exit> {
-  const [code, signal] = (await once(agent, "exit")) as [Exit["code"], Exit["signal"]];
+async function exitOf(agent: ChildProcess): Promise<ChildExit> {
+  const [code, signal] = (await once(agent, "exit")) as [ChildExit["code"], ChildExit["signal"]];
   return { code, signal };
 }
 

@@ -3,21 +3,21 @@ import { redactedSource } from "../recording/redact-source.ts";
 import type { Source } from "../recording/source.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import type { Line } from "../wire/lines.ts";
-import type { Output } from "./output.ts";
+import type { OutputFile } from "./output.ts";
 
 /** Up to this size, a file is read again for each new secret. A larger one must double first, which keeps time linear. */
 const SMALL = 2 ** 19;
 
 /** Takes a secret out of what was written before the conversation gave it away. */
-export class Hindsight {
-  readonly #output: Output;
+export class LateSecrets {
+  readonly #output: OutputFile;
   readonly #redactor: Redactor;
   /** What makes this run's lines a file of their own: a header, if they continue a recording. */
   readonly #lead: string[];
   #checked = { learned: 0, size: 0 };
   #hasFound = false;
 
-  constructor(output: Output, redactor: Redactor, continuesRecording: boolean) {
+  constructor(output: OutputFile, redactor: Redactor, continuesRecording: boolean) {
     this.#output = output;
     this.#redactor = redactor;
     this.#lead = continuesRecording ? ['{"acpReplay":1,"source":"recorded"}'] : [];

@@ -14,7 +14,7 @@ const READ_AT_ONCE = 2 ** 18;
  * A file that holds the last save, or the one under way, whenever the writer is killed. Settled text is added to;
  * after it stands a tail, which the next save replaces.
  */
-export class Output {
+export class OutputFile {
   path: string;
   /** How many bytes it held before. */
   readonly inherited: number;
@@ -32,14 +32,14 @@ export class Output {
   }
 
   /** Creates `path`, or else the next free name. */
-  static create(path: string): Output {
+  static create(path: string): OutputFile {
     mkdirSync(dirname(path), { recursive: true });
-    return withFreeName(path, (name) => new Output(name, openSync(name, "wx+"), 0));
+    return withFreeName(path, (name) => new OutputFile(name, openSync(name, "wx+"), 0));
   }
 
   /** Goes on after the first `size` bytes of `path`. */
-  static continue(path: string, size: number): Output {
-    const output = new Output(path, openSync(path, size > 0 ? "r+" : "w+"), size);
+  static continue(path: string, size: number): OutputFile {
+    const output = new OutputFile(path, openSync(path, size > 0 ? "r+" : "w+"), size);
     output.#truncate(size);
     return output;
   }

@@ -7,10 +7,10 @@ import type { Redactor } from "../redact/redactor.ts";
 import { InputError } from "../wire/input-error.ts";
 import { systemCause } from "../wire/system-cause.ts";
 import type { Continuation } from "./append.ts";
-import { Backlog } from "./backlog.ts";
 import { Destination } from "./destination.ts";
-import { type AgentExit, type Exit, forward, handOver, startAgent } from "./forward.ts";
-import type { Progress } from "./recorder.ts";
+import { type AgentExit, type ChildExit, forward, handOver, startAgent } from "./forward.ts";
+import type { RecorderProgress } from "./recorder.ts";
+import { SaveScheduler } from "./save-scheduler.ts";
 
 export interface RecordOptions {
   argv: string[];
@@ -54,8 +54,8 @@ async function runRecorded({ argv, path, raw, force, append, agents, ...given }:
   const destination = new Destination({ path, force, continuation });
   const agent = (await startAgent(argv, "pipe")) as ChildProcessWithoutNullStreams;
   const dismissWatchdog = watchChild(agent.pid as number, destination.spare);
-  let progress: Progress = { answered: false, prompted: false };
-  const backlog = new Backlog({
+  let progress: RecorderProgress = { answered: false, prompted: false };
+  const scheduler = new SaveScheduler({
     sync: given.sync,
     onWork(recorder) {
       progress = recorder.progress;
@@ -69,21 +69,21 @@ async function runRecorded({ argv, path, raw, force, append, agents, ...given }:
     const onOversize = (): void => warn("a line past the size limit was passed on, but is not in the recording.");
     const options = { raw, agents, masks, header: { masks: patterns }, redactor, continuation, onOversize };
     try {
-      backlog.attach(new Recorder(destination.open(raw ? BLANK.capture : BLANK.recording, warn), options));
+      scheduler.attach(new Recorder(destination.open(raw ? BLANK.capture : BLANK.recording, warn), options));
     } catch (error) {
       if (!isDiskFault(error))
         throw new InputError(`cannot write it: ${systemCause(error)}. Choose another path with -o.`, { file: path });
-      backlog.fail(error);
+      scheduler.fail(error);
     }
   });
   const ready = attached.catch(() => void agent.kill("SIGKILL"));
-  const ending = await forward(agent, (channel, chunk) => backlog.add(channel, chunk), ready);
+  const ending = await forward(agent, (channel, chunk) => scheduler.add(channel, chunk), ready);
   await attached.catch(async (error) => {
     await dismissWatchdog();
     throw error;
   });
   const code = endAs(ending);
-  backlog.end(isOwnEnding(ending) ? code : undefined);
+  scheduler.end(isOwnEnding(ending) ? code : undefined);
   destination.close(progress.answered && (progress.prompted || code === 0 || !isOwnEnding(ending)));
   await dismissWatchdog();
   return code === 0 && destination.hasFailed ? NOT_WRITTEN : code;
@@ -109,7 +109,7 @@ function isOwnEnding({ code, wasStopped, hadEndOfInput }: AgentExit): boolean {
 }
 
 /** The agent's exit code. If a signal ended it, this process dies of the same once everything has been passed on. */
-function endAs({ code, signal }: Exit): number {
+function endAs({ code, signal }: ChildExit): number {
   // Without a listener, SIGUSR1 would open Node's debugger.
   if (signal && signal !== "SIGUSR1")
     process.once("exit", () => process.removeAllListeners(signal).kill(process.pid, signal));

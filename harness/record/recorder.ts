@@ -11,9 +11,9 @@ import { type Line, LineSplitter, OVERSIZE } from "../wire/lines.ts";
 import type { Message, Side } from "../wire/message.ts";
 import { spellingsFor } from "../wire/spellings.ts";
 import type { Continuation } from "./append.ts";
-import type { Channel } from "./forward.ts";
-import { Hindsight } from "./late-secrets.ts";
-import type { Output } from "./output.ts";
+import type { StreamName } from "./forward.ts";
+import { LateSecrets } from "./late-secrets.ts";
+import type { OutputFile } from "./output.ts";
 
 export interface RecorderOptions extends Pick<NormaliseOptions, "agents" | "header" | "masks"> {
   /** Write a capture, not a recording. */
@@ -24,7 +24,7 @@ export interface RecorderOptions extends Pick<NormaliseOptions, "agents" | "head
 }
 
 /** How far a conversation has come. */
-export interface Progress {
+export interface RecorderProgress {
   /** The agent has done something that it was asked to, or has ended a turn. */
   answered: boolean;
   prompted: boolean;
@@ -36,11 +36,11 @@ const BATCH = 2 ** 15;
 
 /** Turns the bytes of a live conversation into a file. */
 export class Recorder {
-  readonly progress: Progress = { answered: false, prompted: false };
-  readonly #output: Output;
+  readonly progress: RecorderProgress = { answered: false, prompted: false };
+  readonly #output: OutputFile;
   readonly #options: RecorderOptions;
   readonly #writer: Normaliser | CaptureWriter;
-  readonly #hindsight: Hindsight;
+  readonly #lateSecrets: LateSecrets;
   readonly #splitters = { host: new LineSplitter(), agent: new LineSplitter(), stderr: new LineSplitter() };
   readonly #restarts = restartDetector();
   /** Entries that are parsed and no more, each with its line. */
@@ -51,13 +51,13 @@ export class Recorder {
   #batch = "";
   #count = 0;
 
-  constructor(output: Output, options: RecorderOptions) {
+  constructor(output: OutputFile, options: RecorderOptions) {
     this.#output = output;
     this.#options = options;
     const earlier = options.continuation?.earlier;
     const write = (text: string): void => this.#settle(text);
     const redactor = options.redactor.branch();
-    this.#hindsight = new Hindsight(output, redactor, earlier !== undefined);
+    this.#lateSecrets = new LateSecrets(output, redactor, earlier !== undefined);
     this.#writer = options.raw
       ? new CaptureWriter(redactor, write)
       : new Normaliser({ ...options, redactor, home: homedir(), realPath, earlier }, write);
@@ -65,7 +65,7 @@ export class Recorder {
   }
 
   /** Only parses, since the chunk is waiting to be passed on. Returns whether a save is due before the host sees it. */
-  take(channel: Channel, chunk: Buffer, time: number): boolean {
+  take(channel: StreamName, chunk: Buffer, time: number): boolean {
     const lines = this.#splitters[channel].push(chunk);
     if (time !== this.#clock.time) this.#clock = { time, at: new Date(time).toISOString() };
     for (const line of lines) this.#takeLine(channel, line, this.#clock.at, false);
@@ -83,10 +83,10 @@ export class Recorder {
     const isEnding = this.#hasEnding;
     this.#pushTaken();
     this.#saveWithPreview();
-    if (!isEnding || !this.#hindsight.findsSecret(false)) return;
+    if (!isEnding || !this.#lateSecrets.findsSecret(false)) return;
     if (this.#writer instanceof Normaliser) this.#writer.settle();
     this.#saveWithPreview();
-    this.#hindsight.mend();
+    this.#lateSecrets.mend();
   }
 
   #saveWithPreview(): void {
@@ -105,10 +105,10 @@ export class Recorder {
     if (exitCode !== undefined) this.#writer.push({ kind: "exit", code: exitCode, line: ++this.#count, at });
     this.#writer.end();
     this.#update("", 0);
-    if (this.#hindsight.findsSecret(true)) this.#hindsight.mend();
+    if (this.#lateSecrets.findsSecret(true)) this.#lateSecrets.mend();
   }
 
-  #takeLine(channel: Channel, content: Line, at: string | undefined, unterminated: boolean): void {
+  #takeLine(channel: StreamName, content: Line, at: string | undefined, unterminated: boolean): void {
     const line = ++this.#count;
     if (content === OVERSIZE) this.#options.onOversize();
     if (channel === "stderr") {

@@ -1,5 +1,5 @@
+import { ConversationRedactor } from "../redact/conversation-redactor.ts";
 import type { Redactor } from "../redact/redactor.ts";
-import { Scrubber } from "../redact/scrubber.ts";
 import type { Entry } from "../wire/entry.ts";
 import { stringifyExact } from "../wire/exact-json.ts";
 import { OVERSIZE, OVERSIZE_NOTE } from "../wire/lines.ts";
@@ -10,24 +10,24 @@ type Spelled = Entry & { spelled?: { message: unknown; text: string } };
 
 /** Turns entries into the text of a capture: every line as it crossed the wire, unless it held a secret. */
 export class CaptureWriter {
-  readonly #scrubber: Scrubber;
+  readonly #conversation: ConversationRedactor;
 
   constructor(redactor: Redactor, write: (text: string) => void) {
-    this.#scrubber = new Scrubber(redactor.branch(), (entry) => write(textOf(entry)));
+    this.#conversation = new ConversationRedactor(redactor.branch(), (entry) => write(textOf(entry)));
   }
 
   /** `text` is the line that a message was parsed from. */
   push(entry: Spelled, text?: string): void {
     if (entry.kind === "message" && text !== undefined) entry.spelled = { message: entry.message, text };
-    this.#scrubber.push(entry);
+    this.#conversation.push(entry);
   }
 
   preview(): string {
-    return this.#scrubber.preview().map(textOf).join("");
+    return this.#conversation.preview().map(textOf).join("");
   }
 
   end(): void {
-    this.#scrubber.end();
+    this.#conversation.end();
   }
 }
 

@@ -1,5 +1,5 @@
+import { ConversationRedactor } from "../redact/conversation-redactor.ts";
 import type { Redactor } from "../redact/redactor.ts";
-import { Scrubber } from "../redact/scrubber.ts";
 import { asString } from "../wire/json.ts";
 import { entryReader, readHeader } from "./conversation.ts";
 import type { Header } from "./format.ts";
@@ -29,12 +29,12 @@ export function secretFinder(source: Source, header: Header | undefined, given: 
   const redactor = own.branch((kind, line) => kinds.set(line, kinds.get(line) ?? kind));
   const reading = (isLast: boolean): LineJudge<SecretPlace[]> => {
     const reader = entryReader(header, { exact: "spelt" });
-    const scrubber = new Scrubber(redactor, () => {});
+    const conversation = new ConversationRedactor(redactor, () => {});
     const inWords: SecretPlace[] = [];
     let isHeader = true;
     return {
       push(place) {
-        for (const entry of reader.read(place)) scrubber.push(entry);
+        for (const entry of reader.read(place)) conversation.push(entry);
         if (!header) return;
         const { text, line } = place;
         const words = isHeader ? text : text.includes('"note"') && asString(parseObject(text, place).note);
@@ -42,8 +42,8 @@ export function secretFinder(source: Source, header: Header | undefined, given: 
         isHeader = false;
       },
       end() {
-        for (const entry of reader.end()) scrubber.push(entry);
-        scrubber.end();
+        for (const entry of reader.end()) conversation.push(entry);
+        conversation.end();
         // A secret may be shown before the field that gives it away.
         if (!isLast && redactor.learned > 0) return judgeLines(source, reading(true));
         return [...Array.from(kinds, ([line, kind]) => ({ line, kind })), ...inWords].sort((a, b) => a.line - b.line);

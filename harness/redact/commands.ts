@@ -3,9 +3,9 @@ import type { Reader, Value } from "./reader.ts";
 import { isSecretValue } from "./values.ts";
 
 /** A place where a password stands with no name of its own. */
-export interface Position {
-  cues: string[];
-  /** Tried at a cue. It ends where the password starts, or holds it as the group `secret`. */
+export interface PasswordPosition {
+  triggers: string[];
+  /** Tried at a trigger. It ends where the password starts, or holds it as the group `secret`. */
   lead: RegExp;
   /** It counts only while more text may follow. */
   isBegun?: boolean;
@@ -14,8 +14,8 @@ export interface Position {
 const raw = String.raw;
 const STRING = raw`(?:"[^"\n]{0,200}"|'[^'\n]{0,200}')`;
 
-function position(cues: string, lead: string): Position {
-  return { cues: cues.split(","), lead: new RegExp(lead, "yd") };
+function position(triggers: string, lead: string): PasswordPosition {
+  return { triggers: triggers.split(","), lead: new RegExp(lead, "yd") };
 }
 
 /** The arguments of one command, perhaps on several lines. They end where the next search for it would start. */
@@ -24,11 +24,11 @@ function argumentsOf(programs: string): string {
 }
 
 /** `programs` take a password after `flag`. */
-function option(programs: string, flag: string): Position {
+function option(programs: string, flag: string): PasswordPosition {
   return position(programs, raw`(?<![A-Za-z\d])\w+${argumentsOf(programs)}\s${flag}`);
 }
 
-export const positions = (): Position[] => [
+export const positions = (): PasswordPosition[] => [
   option("mysql,mariadb,7z ,7za ,unrar ", "-p(?=\\S)"),
   option("sshpass,mongo,cqlsh,twine ,rabbitmqadmin", "-p ?(?!\\s)"),
   option("redis-cli,valkey-cli", "-a "),
@@ -92,7 +92,7 @@ function withoutSemicolon({ start, end, text, isQuoted }: Value): Span {
   return { start, end: !isQuoted && text.endsWith(";") ? end - 1 : end };
 }
 
-export function readPosition(reader: Reader, { lead, isBegun }: Position, at: number): void {
+export function readPosition(reader: Reader, { lead, isBegun }: PasswordPosition, at: number): void {
   const found = reader.match(lead, at);
   if (!found || (isBegun && !reader.unfinished)) return;
   const from = at - reader.before(at).length;

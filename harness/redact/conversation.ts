@@ -1,8 +1,8 @@
 import type { Entry } from "../wire/entry.ts";
+import { ConversationRedactor } from "./conversation-redactor.ts";
 import { REDACTED } from "./mark.ts";
 import { isSecretName } from "./names.ts";
 import { Redactor } from "./redactor.ts";
-import { Scrubber } from "./scrubber.ts";
 import { isWorthHunting } from "./values.ts";
 
 /** The values in `environment` that are secrets, and distinct enough to be looked for in any text. */
@@ -57,26 +57,26 @@ export function redactedEntries(entries: Iterable<Entry>, redactor: Redactor): I
     }
   }
   let isChanged = false;
-  for (const entry of scrubbed(noted(), redactor)) isChanged ||= !given.has(entry);
-  return isChanged ? { [Symbol.iterator]: () => scrubbed(entries, redactor) } : entries;
+  for (const entry of redacted(noted(), redactor)) isChanged ||= !given.has(entry);
+  return isChanged ? { [Symbol.iterator]: () => redacted(entries, redactor) } : entries;
 }
 
-function* scrubbed(entries: Iterable<Entry>, redactor: Redactor): Generator<Entry> {
+function* redacted(entries: Iterable<Entry>, redactor: Redactor): Generator<Entry> {
   const ready: Entry[] = [];
-  const scrubber = new Scrubber(redactor, (entry) => ready.push(entry));
+  const conversation = new ConversationRedactor(redactor, (entry) => ready.push(entry));
   for (const entry of entries) {
-    scrubber.push(entry);
+    conversation.push(entry);
     yield* ready.splice(0);
   }
-  scrubber.end();
+  conversation.end();
   yield* ready;
 }
 
 /** A redactor that knows from the start each secret that `entries` give away, however late they do. */
 export function informedBy(entries: Iterable<Entry>, given: Redactor): Redactor {
   const reader = given.branch();
-  const scrubber = new Scrubber(reader, () => {});
-  for (const entry of entries) scrubber.push(entry);
-  scrubber.end();
+  const conversation = new ConversationRedactor(reader, () => {});
+  for (const entry of entries) conversation.push(entry);
+  conversation.end();
   return reader.withHindsight();
 }

@@ -3,9 +3,9 @@ import { REDACTED } from "./mark.ts";
 import { type Name, namingOf } from "./names.ts";
 import { placeOf } from "./place.ts";
 import type { Reader, Value } from "./reader.ts";
-import { FIRST_ON_LINE, type Link, SEPARATORS, sticky } from "./separators.ts";
+import { FIRST_ON_LINE, type NameLink, SEPARATORS, sticky } from "./separators.ts";
 import { readColumn, readInsert } from "./tables.ts";
-import { isPlaceholder, isSecretValue, looksGenerated, type Place } from "./values.ts";
+import { isPlaceholder, isSecretValue, looksGenerated, type ValuePlace } from "./values.ts";
 import { hasCommonWord, isSentence, isWords } from "./words.ts";
 
 const raw = String.raw;
@@ -25,9 +25,9 @@ const IN_A_SENTENCE =
 const IN_AN_EXPRESSION = /[)\]](?! ?[:=] ?["'])[^:]|[.(]|, ?\w{1,12}[),]| (?:in|of) \w+[).]/y;
 const isNameCharacter = new Uint8Array(128).map((_, code) => Number(/[\w-]/.test(String.fromCharCode(code))));
 
-/** Reads the name that holds the cue at `at`, and the value that goes with it. */
+/** Reads the name that holds the trigger at `at`, and the value that goes with it. */
 export function readNamed(reader: Reader, at: number): void {
-  // A cue may start with the space before its name.
+  // A trigger may start with the space before its name.
   const name = nameAt(reader, at + 1);
   if (!name) return;
   const count = reader.secrets.length;
@@ -50,7 +50,7 @@ function nameAt(reader: Reader, at: number): Name | undefined {
   reader.reached.set(nameAt, end);
   if (end - start > 120) return undefined;
   let name = text.slice(start, end);
-  // The commonest cue by far is a variable called `key`, in an expression.
+  // The commonest trigger by far is a variable called `key`, in an expression.
   if ((name === "key" || name === "keys") && reader.skip(IN_AN_EXPRESSION, end) >= 0) return undefined;
   let naming = namingOf(name);
   // In a connection string it is no working directory.
@@ -112,7 +112,7 @@ function readEarlierValue(reader: Reader, name: Name): boolean {
 }
 
 /** Whether there is a value of the sort that `link` calls for, be it a secret or not. */
-function readValue(reader: Reader, name: Name, link: Link, at: number): boolean {
+function readValue(reader: Reader, name: Name, link: NameLink, at: number): boolean {
   const { text } = reader;
   if (link === "assigns" && reader.skip(TOO_SHORT, at) >= 0) return true;
   if (link === "assigns" && (readBlock(reader, name, at) || readList(reader, name, at))) return true;
@@ -162,7 +162,7 @@ function readValue(reader: Reader, name: Name, link: Link, at: number): boolean 
 }
 
 /** The string at `at`, perhaps inside a conversion or on the next line. */
-function literal(reader: Reader, name: Name, link: Link, at: number): Value | undefined {
+function literal(reader: Reader, name: Name, link: NameLink, at: number): Value | undefined {
   // In `"password: " + value`, the quote closes the string that the name is in.
   const quote = reader.text.charAt(at);
   const isOpen = /["'`]/.test(quote) && (name.before + reader.text.slice(name.start, at)).split(quote).length % 2 === 0;
@@ -184,7 +184,7 @@ function enclosed(reader: Reader, start: number): Value | undefined {
 }
 
 /** A passphrase without quotes: the rest of the line, unless that explains the name. */
-function phrase(reader: Reader, name: Name, { start }: Value): [Value, Place] | undefined {
+function phrase(reader: Reader, name: Name, { start }: Value): [Value, ValuePlace] | undefined {
   if (name.naming !== "password" || !FIRST_ON_LINE.test(name.before) || /[#*/]/.test(name.before)) return undefined;
   const text = reader.match(/[\w!@$%&'-]{1,40}(?: [\w!@$%&'-]{1,40}){1,11}(?=[ \t]*(?:\r?\n|$| #))/y, start)?.[0];
   if (!text || isSentence(text) || (isWords(text) && (hasCommonWord(text) || text.split(" ").length < 3)))
@@ -194,7 +194,7 @@ function phrase(reader: Reader, name: Name, { start }: Value): [Value, Place] | 
 }
 
 /** `value` without the punctuation of the sentence or the statement around it. */
-function unpunctuated(value: Value, place: Place): Value {
+function unpunctuated(value: Value, place: ValuePlace): Value {
   if (value.text.length > 4096) return value;
   const isAmongWords = place === "prose" || place === "code";
   const lead = isAmongWords && value.text.startsWith("**") ? 2 : 0;

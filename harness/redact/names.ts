@@ -23,7 +23,18 @@ export interface Name extends Span {
 }
 
 /** Every name that is not "none" holds one of these. */
-export const NAME_CUES: string[] = ["pass", "pwd", "token", "secret", "key", "cred", "auth", "cookie", "jwt", "bearer"]
+export const NAME_TRIGGERS: string[] = [
+  "pass",
+  "pwd",
+  "token",
+  "secret",
+  "key",
+  "cred",
+  "auth",
+  "cookie",
+  "jwt",
+  "bearer",
+]
   .concat("dsn", "psk", "salt", "signature")
   .flatMap((word) => [word, word.toUpperCase(), word.charAt(0).toUpperCase() + word.slice(1)])
   .concat("_PAT", "_pat", "_PW", "_pw", "sig=", " pw", "tpw", "dpw", "bpw", "PIN");

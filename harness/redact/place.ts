@@ -1,7 +1,7 @@
 import type { Name } from "./names.ts";
 import { LINE_NUMBER, type Reader, type Value } from "./reader.ts";
-import { FIRST_ON_LINE, isFlag, type Link } from "./separators.ts";
-import type { Place } from "./values.ts";
+import { FIRST_ON_LINE, isFlag, type NameLink } from "./separators.ts";
+import type { ValuePlace } from "./values.ts";
 import { hasCommonWord, isWords, KEYWORDS } from "./words.ts";
 
 const ENDS_LINE = /[ \t]*(?:\r?\n|\r|$|\\\r?\n|["'][,}\]]|[|│┃]|&&)|[ \t]+(?:#|;|\/\/)|\t| {2}/y;
@@ -9,7 +9,7 @@ const DECLARES =
   /(?:\b(?:const|let|var|val|final|readonly|private|public|static|return|if|case|type|this|self)[ .]|[\w)\]]\?\.|->|[$@#])[\w.]*$/;
 
 /** Whether `value`, which `link` joins to `name` at `at`, stands in code, in a setting or in prose. */
-export function placeOf(reader: Reader, name: Name, link: Link, at: number, value: Value): Place {
+export function placeOf(reader: Reader, name: Name, link: NameLink, at: number, value: Value): ValuePlace {
   const { text } = reader;
   const { before } = name;
   const separator = text.slice(name.end, at);
@@ -76,7 +76,7 @@ export function placeOf(reader: Reader, name: Name, link: Link, at: number, valu
 }
 
 /** After a flag comes the next flag, or in a program's help the name of the value and what it is for. */
-function flagPlace(separator: string, { text }: Value): Place {
+function flagPlace(separator: string, { text }: Value): ValuePlace {
   if (separator.includes("\n")) return "beside";
   return separator.length > 1 || text.length < 8 || text.startsWith("--") || (hasCommonWord(text) && !/\d/.test(text))
     ? "prose"

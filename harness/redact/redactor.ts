@@ -152,12 +152,12 @@ export class Redactor {
       return { ...entry, content: typeof content === "string" ? lines(content) : mapBytes(content, lines) };
     }
     if (entry.kind !== "message") return entry;
-    const zone = isAboutAccount(method ?? "") ? "account" : "protocol";
+    const part = isAboutAccount(method ?? "") ? "account" : "protocol";
     this.#isChunk = String(valueAt(entry.message, ["params", "update", "sessionUpdate"])).endsWith("_chunk");
     const { learned } = this;
-    let message = this.#object(entry.message, zone);
+    let message = this.#object(entry.message, part);
     // A secret may also stand in the message before the field that gave it away.
-    if (this.learned > learned) message = this.#object(message, zone);
+    if (this.learned > learned) message = this.#object(message, part);
     return message === entry.message ? entry : { ...entry, message };
   }
 
@@ -170,21 +170,21 @@ export class Redactor {
     );
   }
 
-  #value(value: Json, name: string, zone: MessagePart): Json {
-    if (typeof value === "string") return isExactNumber(value) ? value : this.#string(value, name, zone);
-    if (isObject(value)) return this.#object(value, zone, name);
-    if (typeof value === "number" && zone === "data" && namingOf(name) === "password" && value > 999) {
-      return this.#string(String(value), name, zone);
+  #value(value: Json, name: string, part: MessagePart): Json {
+    if (typeof value === "string") return isExactNumber(value) ? value : this.#string(value, name, part);
+    if (isObject(value)) return this.#object(value, part, name);
+    if (typeof value === "number" && part === "data" && namingOf(name) === "password" && value > 999) {
+      return this.#string(String(value), name, part);
     }
     if (!Array.isArray(value)) return value;
     return mapItems(value, (item, index) => {
       // In a command line, the flag before a value is its name. Another flag is no value.
       const before = COMMAND_KEYS.has(name) && !/^--[a-z-]*(?:=|$)/.test(String(item)) ? value[index - 1] : undefined;
-      return this.#value(item, typeof before === "string" && /^--[\w-]+$/.test(before) ? before : name, zone);
+      return this.#value(item, typeof before === "string" && /^--[\w-]+$/.test(before) ? before : name, part);
     });
   }
 
-  #object(object: JsonObject, zone: MessagePart, name = ""): JsonObject {
+  #object(object: JsonObject, part: MessagePart, name = ""): JsonObject {
     if (typeof object.cwd === "string" && this.#folders.size < 10_000) {
       for (const folder of object.cwd.split(/[/\\]/)) this.#folders.add(folder);
     }
@@ -194,21 +194,21 @@ export class Redactor {
     // A select's options are pairs too, but there the name is a label: "API key".
     const isPair =
       pairName !== undefined &&
-      (zone === "values" || zone === "data" || /^[\w-]*[_-][\w-]*$|^[A-Z]+$|^Authorization$/.test(pairName));
+      (part === "values" || part === "data" || /^[\w-]*[_-][\w-]*$|^[A-Z]+$|^Authorization$/.test(pairName));
     return mapFields(
       object,
       (value, key) => {
-        if (typeof value === "string" && zone !== "values" && WORD_KEYS.has(key) && /^[a-z_/]+$/.test(value))
+        if (typeof value === "string" && part !== "values" && WORD_KEYS.has(key) && /^[a-z_/]+$/.test(value))
           return value;
-        if (isPair && key === "name" && zone !== "data") return value;
-        if (typeof value === "string" && holdsBytes(object, key, name, zone))
+        if (isPair && key === "name" && part !== "data") return value;
+        if (typeof value === "string" && holdsBytes(object, key, name, part))
           return this.#bytes(value, key === "blob" || !object.mimeType);
         if (object.kind === "Secret" && (key === "data" || key === "stringData"))
           return this.#value(value, key, "values");
         return this.#value(
           value,
           isPair && (key === "value" || key === "Value") ? pairName : key,
-          zoneOf(key, value, zone),
+          partOf(key, value, part),
         );
       },
       (key) => (key.length < 16 ? key : this.text(key)),
@@ -224,40 +224,41 @@ export class Redactor {
     return changed === bytes ? base64 : changed.toString("base64");
   }
 
-  #string(value: string, name: string, zone: MessagePart): string {
+  #string(value: string, name: string, part: MessagePart): string {
     if (value === "" || STANDS_IN.test(value)) return value;
     // A PIN is digits. Any other pin holds a version or a place.
     if (name === "pin" && /\D/.test(value)) return this.text(value);
     const isNamed = isSecretName(name)
-      ? zone !== "data" || isSecretData(value, name)
-      : zone === "data"
+      ? part !== "data" || isSecretData(value, name)
+      : part === "data"
         ? name.length > 3 && isSecretData(value, name)
-        : isSettings(zone) && VAGUE_NAME.test(name) && /^(?=.*\d)[\w+=-][\w+/=.~-]{11,}$/.test(value);
-    if (isNamed || zone === "values") {
+        : isSettings(part) && VAGUE_NAME.test(name) && /^(?=.*\d)[\w+=-][\w+/=.~-]{11,}$/.test(value);
+    if (isNamed || part === "values") {
       const bare = value.replace(/^(?:Bearer|Basic|Token|echo) /i, "");
       if (isWorthHunting(bare) && (isNamed || looksGenerated(bare) || /^\w{16,}$/.test(bare))) this.#learn(bare);
       else this.#learnFrom(value);
-      this.#onSecret(zone === "values" ? "value of a header or of an MCP variable" : "credential field", this.#line);
+      this.#onSecret(part === "values" ? "value of a header or of an MCP variable" : "credential field", this.#line);
       return REDACTED;
     }
     const [, label, sign, rest] = (name === "args" && LABELLED.exec(value)) || [];
-    if (label && rest) return this.text(label + sign + this.#string(rest, label === "args" ? "" : label, zone));
-    if (isSettings(zone) && /^\s*\{\s*"/.test(value)) value = this.#unparsed(value, false);
-    if (zone === "mcp" && /^https?:\/\//.test(value)) value = value.replace(URL_PART, (part) => this.#urlPart(part));
-    if (zone === "account" && value.length < 1000 && value.includes("@")) {
+    if (label && rest) return this.text(label + sign + this.#string(rest, label === "args" ? "" : label, part));
+    if (isSettings(part) && /^\s*\{\s*"/.test(value)) value = this.#unparsed(value, false);
+    if (part === "mcp" && /^https?:\/\//.test(value))
+      value = value.replace(URL_PART, (segment) => this.#urlPart(segment));
+    if (part === "account" && value.length < 1000 && value.includes("@")) {
       for (const [address] of value.matchAll(EMAIL_ADDRESS)) this.#learn(address);
-    } else if (zone === "mcp") {
+    } else if (part === "mcp") {
       this.#learnFrom(value);
     }
     if (this.#unfinished && name === "text") return this.text(value, true);
     // A tool's input is sent again and again as it grows, and a chunk may end anywhere.
-    const isGrowing = zone === "data" || name === "title";
+    const isGrowing = part === "data" || name === "title";
     return this.#text(value, isGrowing ? "growing" : "final", !this.#isChunk && name !== "data");
   }
 
   /** Hosted MCP servers take their key as a part of the URL, under any name or none. */
-  #urlPart(part: string): string {
-    return looksGenerated(part) ? this.#string(part, "token", "mcp") : part;
+  #urlPart(segment: string): string {
+    return looksGenerated(segment) ? this.#string(segment, "token", "mcp") : segment;
   }
 
   /** Unless the text `isWhole`, a value at its very end may go on. */
@@ -288,24 +289,24 @@ function isSecretData(value: string, name: string): boolean {
 }
 
 /** Whether the protocol has base64 in this field of `object`, which stands under `name`. */
-function holdsBytes(object: JsonObject, key: string, name: string, zone: MessagePart): boolean {
+function holdsBytes(object: JsonObject, key: string, name: string, part: MessagePart): boolean {
   if (key !== "data") return key === "blob";
   return (
     "mimeType" in object ||
     object.sessionUpdate === "terminal_output_chunk" ||
-    (name === "output" && zone === "protocol")
+    (name === "output" && part === "protocol")
   );
 }
 
-function zoneOf(key: string, value: Json, zone: MessagePart): MessagePart {
-  if (zone === "values" || typeof value !== "object") return zone;
-  if (key === "mcpServers" && zone !== "data") return "mcp";
-  if (zone === "data" || DATA_KEYS.has(key)) return "data";
-  if (key === "headers" || key === "credentials" || key === "secrets" || (key === "env" && zone === "mcp"))
+function partOf(key: string, value: Json, part: MessagePart): MessagePart {
+  if (part === "values" || typeof value !== "object") return part;
+  if (key === "mcpServers" && part !== "data") return "mcp";
+  if (part === "data" || DATA_KEYS.has(key)) return "data";
+  if (key === "headers" || key === "credentials" || key === "secrets" || (key === "env" && part === "mcp"))
     return "values";
-  return (key === "_meta" || key === "error") && zone !== "mcp" ? "account" : zone;
+  return (key === "_meta" || key === "error") && part !== "mcp" ? "account" : part;
 }
 
-function isSettings(zone: MessagePart): boolean {
-  return zone === "account" || zone === "mcp";
+function isSettings(part: MessagePart): boolean {
+  return part === "account" || part === "mcp";
 }

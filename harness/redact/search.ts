@@ -4,7 +4,7 @@ import { readSecretData } from "./blocks.ts";
 import { positions, readPosition } from "./commands.ts";
 import type { KnownSecrets, TextEnd } from "./known.ts";
 import { readNamed } from "./named.ts";
-import { NAME_CUES } from "./names.ts";
+import { NAME_TRIGGERS } from "./names.ts";
 import { Plain, QUOTING } from "./plain.ts";
 import { Reader, type Secret } from "./reader.ts";
 import { readShape, shapes } from "./shapes.ts";
@@ -27,30 +27,30 @@ type Read = (reader: Reader, at: number) => void;
 const SECRET_KIND = /(?<=\bkind"?: ?["']?)Secret\b/y;
 
 /** Made on first use, because a replay that goes well has nothing to redact. */
-let cues: StringSet<Read> | undefined;
+let triggers: StringSet<Read> | undefined;
 
-function everyCue(): [string, Read][] {
+function everyTrigger(): [string, Read][] {
   const readKind: Read = (reader, at) => {
     const end = reader.skip(SECRET_KIND, at);
     if (end >= 0) readSecretData(reader, end);
   };
   const readers: [string[], Read][] = [
-    ...shapes().map((shape): [string[], Read] => [shape.cues, (reader, at) => readShape(reader, shape, at)]),
-    ...positions().map((place): [string[], Read] => [place.cues, (reader, at) => readPosition(reader, place, at)]),
-    [NAME_CUES, readNamed],
+    ...shapes().map((shape): [string[], Read] => [shape.triggers, (reader, at) => readShape(reader, shape, at)]),
+    ...positions().map((place): [string[], Read] => [place.triggers, (reader, at) => readPosition(reader, place, at)]),
+    [NAME_TRIGGERS, readNamed],
     [["Secret"], readKind],
   ];
-  return readers.flatMap(([strings, read]) => strings.map((cue): [string, Read] => [cue, read]));
+  return readers.flatMap(([strings, read]) => strings.map((trigger): [string, Read] => [trigger, read]));
 }
 
 /** The secrets in `text`: those that are known, and those that their shape, name or position gives away. */
 export function search(text: string, known: KnownSecrets, ending: TextEnd, scope: Scope): Findings {
   if (text.length < 6 && ending === "final") return { secrets: [], harmless: [] };
   const plain = new Plain(text, QUOTING);
-  // Most texts are a few words with no cue in them.
+  // Most texts are a few words with no trigger in them.
   let reader: Reader | undefined;
-  cues ??= new StringSet(everyCue());
-  cues.each(plain.text, (read, at) => {
+  triggers ??= new StringSet(everyTrigger());
+  triggers.each(plain.text, (read, at) => {
     reader ??= new Reader(plain, ending === "unfinished");
     read(reader, at);
   });

@@ -2,7 +2,7 @@ import type { Name } from "./names.ts";
 import { GUTTER } from "./reader.ts";
 
 /** How a name is joined to its value, which says what the value may be. */
-export type Link =
+export type NameLink =
   | "assigns"
   /** A call's argument or a default: only a literal counts. */
   | "passes"
@@ -11,7 +11,7 @@ export type Link =
   | "says";
 
 interface Separator {
-  link: Link;
+  link: NameLink;
   /** Tried after the name and its closing quote. */
   pattern: RegExp;
   fits?(name: Name): boolean;

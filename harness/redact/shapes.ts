@@ -8,10 +8,10 @@ import { isWords } from "./words.ts";
 export interface SecretShape {
   kind: string;
   /** The fixed strings that give the secret away. */
-  cues: string[];
-  /** Tried at a cue. The group `secret` is the part to hide; without it, the whole match is. */
+  triggers: string[];
+  /** Tried at a trigger. The group `secret` is the part to hide; without it, the whole match is. */
   whole: RegExp;
-  /** Tried at a cue when the text may go on: a start of the secret that reaches the text's end. */
+  /** Tried at a trigger when the text may go on: a start of the secret that reaches the text's end. */
   begun?: RegExp;
   holds?(secret: string): boolean;
 }
@@ -30,7 +30,7 @@ function token(prefixes: string, body: string, least: number, holds: SecretShape
   const start = `${WORD_START}(?:${starts.map(literally).join("|")})${body}`;
   return {
     kind: "token",
-    cues: starts,
+    triggers: starts,
     whole: sticky(`${start}{${least},4096}`),
     begun: sticky(`${start}{1,${least}}$`),
     holds,
@@ -57,13 +57,13 @@ export const shapes = (): SecretShape[] => [
   token("AKIA ASIA", raw`[A-Z\d]`, 16),
   {
     kind: "token",
-    cues: ["eyJ"],
+    triggers: ["eyJ"],
     whole: sticky(raw`${WORD_START}eyJ[\w-]{8,1000}\.[\w-]{8,8192}(?:\.[\w-]{1,2048})?`),
     begun: sticky(raw`${WORD_START}eyJ[\w.-]{1,1010}$`),
   },
   {
     kind: "private key",
-    cues: ["-----BEGIN "],
+    triggers: ["-----BEGIN "],
     whole: sticky(
       raw`-----BEGIN ${KEY_NAME}(?:${KEY_GAP}{1,40}(?<body>${KEY_BODY})){1,400}(?:${KEY_GAP}{0,40}-----END ${KEY_NAME})?`,
     ),
@@ -72,48 +72,48 @@ export const shapes = (): SecretShape[] => [
   },
   {
     kind: "authorization header",
-    cues: ["Bearer ", "Basic "],
+    triggers: ["Bearer ", "Basic "],
     whole: sticky(raw`\w+ (?<secret>[\w~+/-](?:[\w~+/=-]|\.(?=\w)){7,8192})`),
     begun: sticky(raw`[Bb]earer (?<secret>[\w.~+/=-]{1,24})$`),
     holds: looksGenerated,
   },
   {
     kind: "password in a URL",
-    cues: ["://"],
+    triggers: ["://"],
     whole: sticky(raw`://[^\s/:@"'<>]{0,200}:(?<secret>[^\s/"<>]{1,500}|(?!\d*/)[A-Za-z\d+/=]{12,200})@(?=[\w[])`),
     begun: sticky(raw`://[^\s/:@"'<>]{0,200}:(?!\d+$)(?<secret>[^\s/"<>]{1,500})$`),
     holds: isLiteral,
   },
   {
     kind: "token in a URL",
-    cues: ["://"],
+    triggers: ["://"],
     whole: sticky(raw`://(?<secret>[\w.~-]{16,500})@(?=\w)`),
     holds: looksGenerated,
   },
   {
     kind: "token in a URL",
-    cues: ["hooks.slack.com/", "api/webhooks/"],
+    triggers: ["hooks.slack.com/", "api/webhooks/"],
     whole: sticky(raw`(?:hooks\.slack\.com/\w+|api/webhooks/\d+)/(?<secret>[\w/-]{20,200})`),
   },
   {
     kind: "token",
-    cues: [":AA"],
+    triggers: [":AA"],
     whole: sticky(raw`(?<=\d{8}):(?<secret>AA[\w-]{30,40})`),
   },
   {
     kind: "credential in a URL",
-    cues: ["key=", "sig=", "signature=", "Signature=", "Credential="],
+    triggers: ["key=", "sig=", "signature=", "Signature=", "Credential="],
     whole: sticky(raw`(?<=[?&#](?:[\w-]{0,30}[_-])?)\w+=(?<secret>[^\s&#"'<>\\)\`]{6,4096})`),
     holds: (text) => isLiteral(text) && (text.length >= 12 || /\d/.test(text)) && !isWords(text),
   },
   {
     kind: "account e-mail address",
-    cues: ["gged in as", "gned in as", "Authenticated as", "Account:"],
+    triggers: ["gged in as", "gned in as", "Authenticated as", "Account:"],
     whole: sticky(raw`(?:Account:|[A-Za-z ]+ as:?)[ *\`]{1,6}(?<secret>${ADDRESS})`),
   },
 ];
 
-/** Reads the secret of this shape that the cue at `at` belongs to, if there is one. */
+/** Reads the secret of this shape that the trigger at `at` belongs to, if there is one. */
 export function readShape(reader: Reader, shape: SecretShape, at: number): void {
   if (at < (reader.reached.get(shape) ?? 0)) return;
   if (!read(reader, shape, shape.whole, at) && reader.unfinished && shape.begun) read(reader, shape, shape.begun, at);
@@ -125,10 +125,10 @@ function read(reader: Reader, shape: SecretShape, pattern: RegExp, at: number): 
   const after = pattern.lastIndex;
   const [start, end] = found.indices?.groups?.secret ?? [at, after];
   const secret = reader.text.slice(start, end);
-  // A cue further on in what was read would only give a part of the same.
+  // A trigger further on in what was read would only give a part of the same.
   reader.reached.set(shape, after);
   if (secret.includes(REDACTED) || (pattern === shape.whole && shape.holds?.(secret) === false)) return false;
-  // A name or a `?` before the cue is part of what gave the secret away.
+  // A name or a `?` before the trigger is part of what gave the secret away.
   const before = start > at ? (/[?&#;<]?[\w-]*$/.exec(reader.before(at).slice(-60))?.[0].length ?? 0) : 0;
   reader.take(shape.kind, { start, end }, at - before, after + (reader.text[end] === "@" ? 1 : 0));
   return true;

@@ -5,22 +5,22 @@ const BY_FREQUENCY = " etrnosiaxlcdup.,()hm=f:g\"'y;b/vw0k1-_";
 
 /**
  * Finds any of many fixed strings in one pass, ten times as fast as a regular expression of them does. It looks only
- * at pairs of characters some way apart, and compares further where a pair belongs to the rarest part of a cue.
+ * at pairs of characters some way apart, and compares further where a pair belongs to the rarest part of a trigger.
  */
 export class StringSet<Meaning> {
-  readonly #byPair = new Map<number, { cue: string; offset: number; meaning: Meaning }[]>();
-  /** For each pair, a bit for each character that a cue has before it (the low half), or else after it (the high half). */
+  readonly #byPair = new Map<number, { trigger: string; offset: number; meaning: Meaning }[]>();
+  /** For each pair, a bit for each character that a trigger has before it (low half), or else after it (high half). */
   readonly #neighbours = new Int32Array(2 ** 16);
-  /** A mark at the hash of each pair together with the neighbours that its cue has, which rules out most other hits. */
+  /** A mark at the hash of each pair together with its neighbours in the trigger, which rules out most other hits. */
   readonly #stretches = new Uint8Array(2 ** 16);
   readonly #stride: number;
 
-  /** Each cue has two characters or more. */
-  constructor(cues: [string, Meaning][]) {
-    this.#stride = cues.reduce((least, [cue]) => Math.min(least, cue.length - 1), 8);
-    for (const [cue, meaning] of cues) {
-      const bytes = Buffer.from(cue, "latin1");
-      const first = rarestPart(cue, this.#stride + 1);
+  /** Each trigger has two characters or more. */
+  constructor(triggers: [string, Meaning][]) {
+    this.#stride = triggers.reduce((least, [trigger]) => Math.min(least, trigger.length - 1), 8);
+    for (const [trigger, meaning] of triggers) {
+      const bytes = Buffer.from(trigger, "latin1");
+      const first = rarestPart(trigger, this.#stride + 1);
       for (let offset = first; offset < first + this.#stride; offset++) {
         const pair = bytes.readUInt16LE(offset);
         const [before, after] = [bytes[offset - 1], bytes[offset + 2]];
@@ -31,18 +31,18 @@ export class StringSet<Meaning> {
             ? -1
             : bitOf(after) << 16;
         this.#stretches[slotOf((before ?? 0) | (pair << 8) | ((after ?? 0) << 24))] = 1;
-        this.#byPair.set(pair, [...(this.#byPair.get(pair) ?? []), { cue, offset, meaning }]);
+        this.#byPair.set(pair, [...(this.#byPair.get(pair) ?? []), { trigger, offset, meaning }]);
       }
     }
   }
 
-  /** Calls `visit` for each cue in `text`, roughly in order. */
+  /** Calls `visit` for each trigger in `text`, roughly in order. */
   each(text: string, visit: (meaning: Meaning, start: number) => void): void {
     const view = lowBytes(text);
     for (let at = this.#next(view, 0, text.length); at >= 0; at = this.#next(view, at + this.#stride, text.length)) {
-      for (const { cue, offset, meaning } of this.#byPair.get(view.getUint16(at + 1, true)) ?? []) {
+      for (const { trigger, offset, meaning } of this.#byPair.get(view.getUint16(at + 1, true)) ?? []) {
         const start = at - offset;
-        if (text.charCodeAt(start) === cue.charCodeAt(0) && text.startsWith(cue, start)) visit(meaning, start);
+        if (text.charCodeAt(start) === trigger.charCodeAt(0) && text.startsWith(trigger, start)) visit(meaning, start);
       }
     }
   }
@@ -73,8 +73,8 @@ function bitOf(byte: number): number {
   return 1 << (byte & 15);
 }
 
-function rarestPart(cue: string, length: number): number {
-  const rarities = cue.split("").map((character) => (BY_FREQUENCY + character).indexOf(character));
+function rarestPart(trigger: string, length: number): number {
+  const rarities = trigger.split("").map((character) => (BY_FREQUENCY + character).indexOf(character));
   const sums = rarities
     .slice(length - 1)
     .map((_, start) => rarities.slice(start, start + length).reduce((a, b) => a + b));

@@ -4,7 +4,7 @@ import type { Naming } from "./names.ts";
 import { hasCommonWord, isCommonWord, isSentence, isWords, KEYWORDS, mayBeWords } from "./words.ts";
 
 /** Where a value stands, which decides what else it could be. */
-export type Place =
+export type ValuePlace =
   /** Between quotes or tags: a literal, or a label. */
   | "quoted"
   /** `NAME=value` or `--flag value`: a literal, or a shell's variable. */
@@ -126,7 +126,7 @@ function isNameInCode(value: string): boolean {
 }
 
 /** Whether a word among other words, or in code, is neither a word nor a name. */
-function standsOut(value: string, place: Place): boolean {
+function standsOut(value: string, place: ValuePlace): boolean {
   if (value.length < 6 || /^(?:v?\d+(?:[.,:/-]\d+)+|\d{1,7}[a-z]{0,3}|0x[\dA-Fa-f]{1,8})$/.test(value)) return false;
   if (/^[A-Za-z]+$/.test(value))
     return value.length >= 8 && !(value.length < 10 ? mayBeWords(value) : isWords(value)) && !hasCommonWord(value);
@@ -149,7 +149,7 @@ function standsOut(value: string, place: Place): boolean {
 }
 
 /** Whether `value` is a secret, given its name. It is one unless it is plainly code, prose or a placeholder. */
-export function isSecretValue(value: string, name: string, naming: Naming, place: Place): boolean {
+export function isSecretValue(value: string, name: string, naming: Naming, place: ValuePlace): boolean {
   if (naming === "none" || value.length < (naming === "password" ? 3 : naming === "secret" ? 4 : 6)) return false;
   if (naming === "vague" || naming === "mention") {
     return looksRandom(value) && (place === "quoted" || !isExpression(value)) && !isPlaceholder(value);

@@ -6,7 +6,7 @@ import { redactedSource } from "../recording/redact-source.ts";
 import type { Source } from "../recording/source.ts";
 import { learnFrom } from "../redact/conversation.ts";
 import type { Redactor } from "../redact/redactor.ts";
-import { Refusal } from "../replay/player/effects.ts";
+import { EffectRefusal } from "../replay/player/effects.ts";
 import { type HostRun, runHost } from "../replay/run/run-host.ts";
 import type { Script } from "../replay/script/script.ts";
 import { InputError } from "../wire/input-error.ts";
@@ -60,7 +60,7 @@ export async function shake(given: Source, template: readonly string[], options:
   let draft = draftOf(source);
   // A refusal or a mismatch is reported from the original, which has the lines that the user knows.
   let plain = await playAsIs(draft).catch(async (error: Error) => {
-    if (error instanceof Refusal) await play(source);
+    if (error instanceof EffectRefusal) await play(source);
     throw error;
   });
   if (plain.timedOut || plain.verdict.status !== "consumed") {

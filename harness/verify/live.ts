@@ -12,7 +12,7 @@ import type { Source } from "../recording/source.ts";
 import type { AgentFacts } from "../recording/volatile.ts";
 import { learnFrom } from "../redact/conversation.ts";
 import type { Redactor } from "../redact/redactor.ts";
-import { Refusal } from "../replay/player/effects.ts";
+import { EffectRefusal } from "../replay/player/effects.ts";
 import { anchorTemplate } from "../replay/run/host-process.ts";
 import { runAgent } from "../replay/run/run-agent.ts";
 import { type HostRun, runHost } from "../replay/run/run-host.ts";
@@ -59,7 +59,7 @@ export async function replayTo(
   try {
     return await (side === "host" ? replayToHost : replayToAgent)(argv, source, dialect, options);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof EffectRefusal)) throw error;
     return { check: { id: side, status: "fail", message: error.message } };
   }
 }

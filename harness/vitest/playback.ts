@@ -1,6 +1,6 @@
 import { holdsWithin } from "../live/deadline.ts";
 import { Transcript } from "../live/transcript.ts";
-import { Refusal } from "../replay/player/effects.ts";
+import { EffectRefusal } from "../replay/player/effects.ts";
 import type { Verdict } from "../replay/player/verdict.ts";
 import { type AgentStreams, type InProcessAgent, replayStreams } from "../replay/run/in-process.ts";
 import { type StagedAgent, stageAgent, unstarted } from "../replay/run/staged-agent.ts";
@@ -18,7 +18,7 @@ export class Playback implements Replay {
   readonly #transcript = new Transcript();
   readonly #inProcess: InProcessAgent[] = [];
   #staged: StagedAgent | undefined;
-  #refusal: Refusal | undefined;
+  #refusal: EffectRefusal | undefined;
 
   constructor(script: Script, options: ReplayOptions) {
     this.#script = script;
@@ -86,7 +86,7 @@ export class Playback implements Replay {
     try {
       return start();
     } catch (error) {
-      if (error instanceof Refusal) this.#refusal ??= error;
+      if (error instanceof EffectRefusal) this.#refusal ??= error;
       throw error;
     }
   }

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { processInfo, processTable } from "../../harness/live/process-table.ts";
-import { Backlog } from "../../harness/record/backlog.ts";
-import { Output } from "../../harness/record/output.ts";
+import { OutputFile } from "../../harness/record/output.ts";
 import { Recorder } from "../../harness/record/recorder.ts";
+import { SaveScheduler } from "../../harness/record/save-scheduler.ts";
 import { Normaliser } from "../../harness/recording/normalise/normaliser.ts";
 import { Redactor } from "../../harness/redact/redactor.ts";
 import { AGENTS } from "../../harness/vendors/agents.ts";
@@ -20,12 +20,16 @@ const hasProc = process.platform === "linux";
 function recorder(raw = false) {
   const path = join(scratch(), "a.jsonl");
   const options = { raw, redactor: new Redactor(), onOversize() {} };
-  const backlog = new Backlog({ sync: false, onWork() {}, onFault: (error) => expect.unreachable(String(error)) });
-  backlog.attach(new Recorder(Output.create(path), options));
+  const scheduler = new SaveScheduler({
+    sync: false,
+    onWork() {},
+    onFault: (error) => expect.unreachable(String(error)),
+  });
+  scheduler.attach(new Recorder(OutputFile.create(path), options));
   return (lines, size = Infinity) => {
     for (const { from, line } of lines) {
       const bytes = Buffer.from(`${line}\n`);
-      for (let at = 0; at < bytes.length; at += size) backlog.add(from, bytes.subarray(at, at + size));
+      for (let at = 0; at < bytes.length; at += size) scheduler.add(from, bytes.subarray(at, at + size));
     }
     return readFileSync(path, "utf8");
   };
@@ -91,7 +95,7 @@ test("a file that is saved by its changes alone is the one that a whole preview 
       const options = { agents: AGENTS };
       let settled = "";
       const whole = new Normaliser(options, (text) => (settled += text));
-      const output = Output.create(join(scratch(), "a.jsonl"));
+      const output = OutputFile.create(join(scratch(), "a.jsonl"));
       const stepwise = new Normaliser(options, (text) => output.add(text));
       for (const entry of entriesOf(captureText(reactingRun(pair)))) {
         whole.push(entry);

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { Output } from "../../harness/record/output.ts";
+import { OutputFile } from "../../harness/record/output.ts";
 import { Recorder } from "../../harness/record/recorder.ts";
 import { readConversation } from "../../harness/recording/conversation.ts";
 import { secretsOfSource } from "../../harness/recording/find-secrets.ts";
@@ -48,7 +48,7 @@ function recorded(lines, { raw = false, before = "" } = {}) {
   const earlier = { counts: new Map(), knowsIds: false, nameOf: () => undefined };
   const continuation = before ? { earlier, remember() {} } : undefined;
   const options = { raw, continuation, redactor: new Redactor(), onOversize() {} };
-  const recorder = new Recorder(Output.continue(path, before.length), options);
+  const recorder = new Recorder(OutputFile.continue(path, before.length), options);
   for (const { from, line } of lines) if (recorder.take(from, Buffer.from(`${line}\n`), 0)) recorder.save();
   const killed = readFileSync(path, "utf8");
   recorder.end(undefined);

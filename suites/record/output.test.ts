@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { fileSource } from "../../harness/files/read.ts";
 import { continuationOf } from "../../harness/record/append.ts";
-import { Output } from "../../harness/record/output.ts";
+import { OutputFile } from "../../harness/record/output.ts";
 import { contentLines, cutShortAt, textSource } from "../../harness/recording/source.ts";
 import { COPY, MOVED } from "../../harness/recording/unfinished.ts";
 import { scratch } from "../support/index.ts";
@@ -30,7 +30,7 @@ const TAILS = ["", "a\n", "bb\n", linesOf("é", 4), linesOf("é", 9), linesOf("�
 test("a kill at any point of a save leaves the old lines or the new", () => {
   const cwd = scratch();
   for (const [before, after] of TAILS.flatMap((one) => TAILS.map((another) => [one, another]))) {
-    const output = Output.create(join(cwd, "a.jsonl"));
+    const output = OutputFile.create(join(cwd, "a.jsonl"));
     output.add("head\n");
     output.save(before);
     disk.afterWrite = () => expect([`head\n${before}`, `head\n${after}`]).toContain(readable(output.path));
@@ -41,7 +41,7 @@ test("a kill at any point of a save leaves the old lines or the new", () => {
 });
 
 test.each([0, 3, 100])("a file with room for %i more bytes is marked as cut short", (room) => {
-  const output = Output.create(join(scratch(), "a.jsonl"));
+  const output = OutputFile.create(join(scratch(), "a.jsonl"));
   output.save(linesOf("x", 3));
   expect(cutShortAt(fileSource(output.path))).toBeUndefined();
   disk.limit = linesOf("x", 3).length + room;

@@ -14,8 +14,8 @@ export type FieldOwner =
   /** A file's text, which does not hold the agent's own wording either. */
   | "file";
 
-export function isContent(zone: FieldOwner): boolean {
-  return zone === "content" || zone === "file";
+export function isContent(owner: FieldOwner): boolean {
+  return owner === "content" || owner === "file";
 }
 
 type Role = "session" | "message" | "tool" | "terminal" | "time" | "duration" | "pid" | "port" | "other";
@@ -79,21 +79,21 @@ const CONTENT_KEYS = new Set([
   ...["text", "title", "description", "command", "diff", "patch", "resource", "annotations", "requestedSchema"],
 ]);
 
-/** The zone of a whole message. `method` is its own, or that of the request which it answers. */
-export function zoneOfMessage(method: string | undefined): FieldOwner {
+/** The owner of a whole message. `method` is its own, or that of the request which it answers. */
+export function ownerOfMessage(method: string | undefined): FieldOwner {
   if (method === "mcp/message") return "content";
   return method === "initialize" || method?.endsWith("/status_update") ? "plumbing" : "protocol";
 }
 
-/** The zone of the field `key` of `parent`, which lies in `zone`. */
-export function zoneOf(parent: JsonObject, key: string, zone: FieldOwner, method: string | undefined): FieldOwner {
+/** The owner of the field `key` of `parent`, which is itself `owner`'s. */
+export function ownerOf(parent: JsonObject, key: string, owner: FieldOwner, method: string | undefined): FieldOwner {
   if (key === "oldText" || key === "newText" || (key === "content" && method?.startsWith("fs/"))) return "file";
-  if (isContent(zone)) return zone;
+  if (isContent(owner)) return owner;
   if (CONTENT_KEYS.has(key)) return "content";
   if (key === "content")
-    return typeof parent.content === "string" || method === "elicitation/create" ? "content" : zone;
-  if (key === "data") return "code" in parent ? zone : "content";
+    return typeof parent.content === "string" || method === "elicitation/create" ? "content" : owner;
+  if (key === "data") return "code" in parent ? owner : "content";
   // Agents put a tool's data in its `_meta` too, under names of their own.
-  if (key === "_meta") return "toolCallId" in parent || "terminalId" in parent ? zone : "plumbing";
-  return key === "error" || key === "mcpServers" ? "plumbing" : zone;
+  if (key === "_meta") return "toolCallId" in parent || "terminalId" in parent ? owner : "plumbing";
+  return key === "error" || key === "mcpServers" ? "plumbing" : owner;
 }

@@ -7,7 +7,7 @@ import { replaceSpans } from "../../wire/spans.ts";
 import type { Spellings } from "../../wire/spellings.ts";
 import { escapeText, fillText, isFree, type PlaceholderKind, sampleOf, sampleValue } from "../placeholders.ts";
 import type { AgentFacts } from "../volatile.ts";
-import { type FieldOwner, holdsId, isContent, isGeneratedId, kindOfField, zoneOf, zoneOfMessage } from "./fields.ts";
+import { type FieldOwner, holdsId, isContent, isGeneratedId, kindOfField, ownerOf, ownerOfMessage } from "./fields.ts";
 import { type Numbering, numberingKey } from "./numbering.ts";
 import type { RunValues } from "./run-values.ts";
 import type { TextValue, TextValues } from "./text-values.ts";
@@ -44,41 +44,41 @@ export class Masker {
     this.#method = method;
     this.#spellings = spellings;
     const stable = mapTerminalOutput(message, (text) => this.withSamples(text, "content"));
-    const masked = this.#value(stable as Json, "", zoneOfMessage(method), "") as Message;
+    const masked = this.#value(stable as Json, "", ownerOfMessage(method), "") as Message;
     const info =
       method === "initialize" && INFO_KEYS.find((key) => typeof asObject(asObject(params)[key]).version === "string");
     return info ? withValueAt(masked, ["params", info, "version"], "{{version}}") : masked;
   }
 
-  text(text: string, zone: FieldOwner, key = ""): string {
-    const found = this.#values.find(text, zone, key);
+  text(text: string, owner: FieldOwner, key = ""): string {
+    const found = this.#values.find(text, owner, key);
     if (found.length === 0) return escapeText(text);
-    const values = found.filter((value) => this.#changes(value, text.slice(value.start, value.end), zone, key));
+    const values = found.filter((value) => this.#changes(value, text.slice(value.start, value.end), owner, key));
     return replaceSpans(text, values, (value) => this.#placeholder(value, text), escapeText, this.#spellings);
   }
 
   /** For text that is stored in base64, which cannot hold a placeholder: each value gives way to its sample. */
-  withSamples(text: string, zone: FieldOwner): string {
-    return fillText(this.text(text, zone), sampleValue);
+  withSamples(text: string, owner: FieldOwner): string {
+    return fillText(this.text(text, owner), sampleValue);
   }
 
-  #value(value: Json, key: string, zone: FieldOwner, parentKey: string): Json {
+  #value(value: Json, key: string, owner: FieldOwner, parentKey: string): Json {
     if (isObject(value)) {
       return mapFields(
         value,
-        (child, field) => this.#value(child, field, zoneOf(value, field, zone, this.#method), key),
-        (field) => (/^[A-Za-z_]*$/.test(field) ? field : this.text(field, zone)),
+        (child, field) => this.#value(child, field, ownerOf(value, field, owner, this.#method), key),
+        (field) => (/^[A-Za-z_]*$/.test(field) ? field : this.text(field, owner)),
       );
     }
-    if (Array.isArray(value)) return mapItems(value, (item) => this.#value(item, key, zone, parentKey));
-    const kind = isContent(zone) ? this.#kindInContent(value, key, parentKey) : kindOfField(key, value);
+    if (Array.isArray(value)) return mapItems(value, (item) => this.#value(item, key, owner, parentKey));
+    const kind = isContent(owner) ? this.#kindInContent(value, key, parentKey) : kindOfField(key, value);
     if (kind) return `{{${this.#name(kind, String(value))}}}`;
     if (typeof value !== "string" || isExactNumber(value)) return value;
-    const namesFolder = !isContent(zone) && (key === "cwd" || key === "additionalDirectories");
+    const namesFolder = !isContent(owner) && (key === "cwd" || key === "additionalDirectories");
     const folder = namesFolder ? this.#runValues.folders.nameOf(value) : undefined;
     if (folder) return `{{${folder}}}`;
-    const masked = this.text(value, zone, key);
-    return masked === value && !isContent(zone) && isGeneratedId(key, value)
+    const masked = this.text(value, owner, key);
+    return masked === value && !isContent(owner) && isGeneratedId(key, value)
       ? `{{${this.#name("uuid", value)}}}`
       : masked;
   }
@@ -94,11 +94,11 @@ export class Masker {
     return value === sampleOf(kind) || this.#runValues.isOwnTime(moment) ? kind : undefined;
   }
 
-  #changes({ kind }: TextValue, text: string, zone: FieldOwner, key: string): boolean {
+  #changes({ kind }: TextValue, text: string, owner: FieldOwner, key: string): boolean {
     if (kind !== "uuid") return kind !== undefined;
     const { names } = this.#numbering;
     if (names.has(text)) return names.get(text) !== OWN;
-    if (zone === "plumbing" || (zone === "protocol" && holdsId(key)) || this.#runValues.uuids.has(text)) return true;
+    if (owner === "plumbing" || (owner === "protocol" && holdsId(key)) || this.#runValues.uuids.has(text)) return true;
     // A UUID that is first seen in content is the user's, wherever it stands later.
     this.#numbering.keep(text, OWN);
     return false;

@@ -5,7 +5,7 @@ import { isSetting, setsOption } from "../racing.ts";
 import { type Racer, Slot } from "./slot.ts";
 
 /** Where a racing frame is meant to go. */
-export interface Target {
+export interface MoveTarget {
   /** Without one it stays where it came, or is dropped if it only `repeats` the last of its kind. */
   slot?: Slot | undefined;
   repeats?: boolean;
@@ -62,7 +62,7 @@ export class Moves {
   /** Puts a frame in its slot, and gives that. */
   add(
     racer: Racer,
-    { slot: wanted, turnEnd, repeats = false, greets = false }: Target,
+    { slot: wanted, turnEnd, repeats = false, greets = false }: MoveTarget,
     inTurn: boolean,
   ): Slot | undefined {
     const home = this.#currentGap(racer.index);

@@ -6,7 +6,7 @@ import { asArray, asObject, type Json, type JsonObject } from "../../wire/json.t
 import { isSetting, type RacingKind, setsOption } from "../racing.ts";
 import type { AgentFacts } from "../volatile.ts";
 import { LateToolUpdates } from "./late-tool-updates.ts";
-import { isWork, Moves, type Target } from "./moves.ts";
+import { isWork, Moves, type MoveTarget } from "./moves.ts";
 import { type Racer, Slot } from "./slot.ts";
 
 // Placing racing frames
@@ -114,7 +114,7 @@ export class Placement {
     return anchors;
   }
 
-  #targetOf(kind: RacingKind, frame: Frame): Target {
+  #targetOf(kind: RacingKind, frame: Frame): MoveTarget {
     const slots = frame.session ? this.#slotsOf(frame.session.id) : this.#latest;
     const usable = (slot: Slot | undefined): Slot | undefined => (slot?.closed || slot?.isFull ? undefined : slot);
     if (isSetting(kind)) return { slot: usable(settingSlot(slots, frame)) };

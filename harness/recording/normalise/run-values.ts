@@ -2,7 +2,7 @@ import type { Frame } from "../../protocol/connection.ts";
 import { asArray, type Json } from "../../wire/json.ts";
 import { literally } from "../../wire/spans.ts";
 import { type PlaceholderKind, sampleOf } from "../placeholders.ts";
-import { type FieldOwner, holdsId, isContent, kindOfField, UUID, zoneOf, zoneOfMessage } from "./fields.ts";
+import { type FieldOwner, holdsId, isContent, kindOfField, ownerOf, ownerOfMessage, UUID } from "./fields.ts";
 import type { Folders } from "./folders.ts";
 
 const ID_KINDS: ReadonlySet<PlaceholderKind | undefined> = new Set(["session", "message", "tool", "terminal"] as const);
@@ -54,7 +54,7 @@ export class RunValues {
         if (typeof path === "string") this.folders.addWorking(path);
       }
     }
-    this.#walk(message as Json, "", zoneOfMessage(method), method);
+    this.#walk(message as Json, "", ownerOfMessage(method), method);
   }
 
   /** Whether a moment, in epoch milliseconds, falls in this run. */
@@ -63,16 +63,16 @@ export class RunValues {
     return time > Date.parse(this.#firstClock) - CLOCK_SLACK && time < Date.parse(this.#clock ?? "") + CLOCK_SLACK;
   }
 
-  #walk(value: Json | undefined, key: string, zone: FieldOwner, method: string | undefined): void {
-    if (value === null || value === undefined || (method !== "initialize" && isContent(zone))) return;
+  #walk(value: Json | undefined, key: string, owner: FieldOwner, method: string | undefined): void {
+    if (value === null || value === undefined || (method !== "initialize" && isContent(owner))) return;
     if (Array.isArray(value)) {
-      for (const item of value) this.#walk(item, key, zone, method);
+      for (const item of value) this.#walk(item, key, owner, method);
     } else if (typeof value === "object") {
-      for (const field in value) this.#walk(value[field], field, zoneOf(value, field, zone, method), method);
+      for (const field in value) this.#walk(value[field], field, ownerOf(value, field, owner, method), method);
     } else {
       // A login command names the agent's own files, before any session has told whose machine this is.
       if (method === "initialize" && typeof value === "string") this.folders.addHomeOf(value);
-      if (!isContent(zone)) this.#takeField(key, value);
+      if (!isContent(owner)) this.#takeField(key, value);
     }
   }
 

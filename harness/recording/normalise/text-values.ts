@@ -16,8 +16,8 @@ export interface TextValue extends Found {
   rest?: string;
 }
 
-// Each cue starts with a rare character, and the rest of the value is looked at only where one is found.
-const CUES = String.raw`-[\dA-Fa-f]{4}-[\dA-Fa-f]{4}-|-\d\d-\d\dT|127\.0\.0\.1:|localhost:|\[::1\]:|1\d{12}|${sampleOf("any")}`;
+// Each trigger starts with a rare character, and the rest of the value is looked at only where one is found.
+const TRIGGERS = String.raw`-[\dA-Fa-f]{4}-[\dA-Fa-f]{4}-|-\d\d-\d\dT|127\.0\.0\.1:|localhost:|\[::1\]:|1\d{12}|${sampleOf("any")}`;
 const NEUTRAL_TEXT = " ".repeat(1024);
 const WHOLE_UUID = new RegExp(String.raw`(?<![\dA-Fa-f]{4})${UUID}(?![\dA-Fa-f]{4})`, "y");
 const TIME = new RegExp(ISO_TIME, "y");
@@ -29,7 +29,7 @@ const LOOKS_AHEAD = /(?:reset|retry|again|until|resume|expire|available|refresh|
 /** Finds the values in a text that change from run to run. */
 export class TextValues {
   readonly #runValues: RunValues;
-  #cues = /$^/g;
+  #triggers = /$^/g;
   #revision = -1;
   readonly #masks: CompiledPattern[];
   /** The patterns of the agent's catalogue row. */
@@ -42,21 +42,21 @@ export class TextValues {
   }
 
   /** In order, and none inside another. `key` names the field that `text` fills. */
-  find(text: string, zone: FieldOwner, key = ""): TextValue[] {
+  find(text: string, owner: FieldOwner, key = ""): TextValue[] {
     const values: TextValue[] = [];
-    for (const patterns of zone === "file" ? [this.#masks] : [this.#masks, this.patterns]) {
+    for (const patterns of owner === "file" ? [this.#masks] : [this.#masks, this.patterns]) {
       for (const pattern of patterns) {
         for (const found of pattern.find(text)) values.push(this.#patternValue(text, found, pattern));
       }
     }
-    const cues = this.#currentCues();
-    cues.lastIndex = 0;
-    for (let cue = cues.exec(text); cue; cue = cues.exec(text)) {
-      const value = this.#runValues.folders.spellings.has(cue[0])
-        ? this.#folderAt(text, cue.index, cue[0], zone, key)
-        : (this.#idAt(text, cue.index, zone, key) ?? this.#shapeAt(text, cue.index, cue[0], zone));
+    const triggers = this.#currentTriggers();
+    triggers.lastIndex = 0;
+    for (let trigger = triggers.exec(text); trigger; trigger = triggers.exec(text)) {
+      const value = this.#runValues.folders.spellings.has(trigger[0])
+        ? this.#folderAt(text, trigger.index, trigger[0], owner, key)
+        : (this.#idAt(text, trigger.index, owner, key) ?? this.#shapeAt(text, trigger.index, trigger[0], owner));
       if (value) values.push(value);
-      cues.lastIndex = value?.kind ? value.end : cue.index + 1;
+      triggers.lastIndex = value?.kind ? value.end : trigger.index + 1;
     }
     return values.length < 2
       ? values
@@ -74,24 +74,27 @@ export class TextValues {
     return { ...found, end, kind, form, name: kind };
   }
 
-  #currentCues(): RegExp {
+  #currentTriggers(): RegExp {
     const { revision, folders } = this.#runValues;
     if (revision !== this.#revision) {
-      this.#cues = new RegExp([folders.pattern, CUES, this.#runValues.idPattern].filter(Boolean).join("|"), "g");
+      this.#triggers = new RegExp(
+        [folders.pattern, TRIGGERS, this.#runValues.idPattern].filter(Boolean).join("|"),
+        "g",
+      );
       // The engine tunes a pattern to the first text that it meets, and an id alone makes it slow on all later ones.
-      this.#cues.test(NEUTRAL_TEXT);
+      this.#triggers.test(NEUTRAL_TEXT);
       this.#revision = revision;
     }
-    return this.#cues;
+    return this.#triggers;
   }
 
   /** Where `longest` is only the start of a longer name, a folder that it lies in may still stand there. */
-  #folderAt(text: string, start: number, longest: string, zone: FieldOwner, key: string): TextValue | undefined {
+  #folderAt(text: string, start: number, longest: string, owner: FieldOwner, key: string): TextValue | undefined {
     let missed: TextValue | undefined;
     for (let length = longest.length; length > 0; length--) {
       const spelling = this.#runValues.folders.spellings.get(longest.slice(0, length));
       if (!spelling || !this.#mayStandIn(key, start, spelling)) continue;
-      const found = folderAt(text, start, start + length, spelling, isContent(zone) && !holdsPath(key));
+      const found = folderAt(text, start, start + length, spelling, isContent(owner) && !holdsPath(key));
       if (found.kind) return missed ? { ...found, context: missed.context } : found;
       missed ??= found;
     }
@@ -104,8 +107,8 @@ export class TextValues {
     return !isShort || holdsPath(key);
   }
 
-  #idAt(text: string, start: number, zone: FieldOwner, key: string): TextValue | undefined {
-    const isSafe = zone === "plumbing" || (!isContent(zone) && holdsId(key)) ? isDistinctive : isUnmistakable;
+  #idAt(text: string, start: number, owner: FieldOwner, key: string): TextValue | undefined {
+    const isSafe = owner === "plumbing" || (!isContent(owner) && holdsId(key)) ? isDistinctive : isUnmistakable;
     for (const length of this.#runValues.idLengths) {
       const id = text.slice(start, start + length);
       const kind = this.#runValues.ids.get(id);
@@ -117,18 +120,18 @@ export class TextValues {
     return undefined;
   }
 
-  #shapeAt(text: string, at: number, cue: string, zone: FieldOwner): TextValue | undefined {
-    const end = at + cue.length;
-    if (cue === sampleOf("any")) return value("any", at, end);
-    if (cue.endsWith(":")) {
-      const port = zone === "plumbing" && matchAt(PORT, text, end);
+  #shapeAt(text: string, at: number, trigger: string, owner: FieldOwner): TextValue | undefined {
+    const end = at + trigger.length;
+    if (trigger === sampleOf("any")) return value("any", at, end);
+    if (trigger.endsWith(":")) {
+      const port = owner === "plumbing" && matchAt(PORT, text, end);
       return port
         ? { ...value("port", end, end + port.length), context: { start: at, end: end + port.length } }
         : undefined;
     }
-    if (/^1\d{12}$/.test(cue)) {
+    if (/^1\d{12}$/.test(trigger)) {
       const standsAlone = !/[\d.]/.test(text.charAt(at - 1)) && !/\d/.test(text.charAt(end));
-      const isOwn = Number(cue) === sampleOf("epoch") || this.#isOwnTime(text, at, Number(cue));
+      const isOwn = Number(trigger) === sampleOf("epoch") || this.#isOwnTime(text, at, Number(trigger));
       return standsAlone && isOwn ? value("epoch", at, end) : undefined;
     }
     const time = matchAt(TIME, text, at - 4);

@@ -12,7 +12,7 @@ import type { Message } from "../../wire/message.ts";
 export type EffectPolicy = "allow" | "refuse" | { inside(): string };
 
 /** A script would do something that its user has not allowed. */
-export class Refusal extends InputError {}
+export class EffectRefusal extends InputError {}
 
 /** Hidden files and folders are where programs find hooks and commands to run. These few are known for other uses. */
 const PLAIN_HIDDEN = /^\.(?:env(?:\..+)?|\w*ignore|editorconfig|gitattributes|gitkeep|github)$/;
@@ -21,8 +21,8 @@ const RAW_EFFECT = /"method":"(?:terminal\/create|(fs\/write_text_file))"|"mcpSe
 const RAW_OVERLAP = 256;
 
 /** `what` goes on from "this step". */
-export function refusal(what: string, place: Place): Refusal {
-  return new Refusal(
+export function refusal(what: string, place: Place): EffectRefusal {
+  return new EffectRefusal(
     `this step ${what}. If you trust the script, add --allow-effects (in a test, allowEffects).`,
     place,
   );
@@ -41,7 +41,7 @@ export function isSettingsFile(path: string, folder: string): boolean {
     .some((name) => name.startsWith(".") && !PLAIN_HIDDEN.test(name));
 }
 
-/** Holds one player to its policy. Each method throws a `Refusal`. */
+/** Holds one player to its policy. Each method throws a `EffectRefusal`. */
 export class EffectGuard {
   readonly #policy: EffectPolicy;
   #runsLogins = false;

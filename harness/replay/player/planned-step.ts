@@ -4,7 +4,7 @@ import type { Message, MessageKind } from "../../wire/message.ts";
 import type { ChunkRun } from "./chunk-run.ts";
 
 /** A request of the script, shared by its step and by those that name it. */
-export interface Call {
+export interface ScriptedCall {
   /** Its session, or the one that it creates. */
   session: string | undefined;
   /** The answers that a permission request offers. */
@@ -36,9 +36,9 @@ export type PlannedStep = Readonly<{
   method?: string | undefined;
   updateKind?: string | undefined;
   /** The request that it makes or answers. */
-  call?: Readonly<Call> | undefined;
+  call?: Readonly<ScriptedCall> | undefined;
   /** The request that its `requestId` names. */
-  namedCall?: Readonly<Call> | undefined;
+  namedCall?: Readonly<ScriptedCall> | undefined;
   /** How many answers the player gives before it. The peer's steps of one round were in flight together. */
   round?: number;
   /** A live agent's notification, which is welcome but never required. */

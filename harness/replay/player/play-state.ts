@@ -1,6 +1,6 @@
 import { asObject, type Json } from "../../wire/json.ts";
 import type { Message } from "../../wire/message.ts";
-import { type Call, endsProcess, isOptional, type PlannedStep } from "./planned-step.ts";
+import { endsProcess, isOptional, type PlannedStep, type ScriptedCall } from "./planned-step.ts";
 import type { StepPlanner } from "./step-planner.ts";
 
 /** How much of a script is held, and searched for a message that comes early. A script this long is checked whole. */
@@ -17,7 +17,7 @@ interface ListNode {
  */
 export class PlayState {
   readonly #planner: StepPlanner;
-  readonly #liveIds = new WeakMap<Call, Json | undefined>();
+  readonly #liveIds = new WeakMap<ScriptedCall, Json | undefined>();
   #first: ListNode | undefined;
   #last: ListNode | undefined;
 
@@ -117,7 +117,7 @@ export class PlayState {
   }
 
   /** A request's id on the wire, once it has crossed. */
-  liveIdOf(call: Call | undefined): Json | undefined {
+  liveIdOf(call: ScriptedCall | undefined): Json | undefined {
     return call && this.#liveIds.get(call);
   }
 

@@ -10,7 +10,7 @@ import { type Line, LineSplitter } from "../../wire/lines.ts";
 import { type Message, otherSide, parseMessage, type Side } from "../../wire/message.ts";
 import { ChunkRun } from "./chunk-run.ts";
 import type { EffectGuard } from "./effects.ts";
-import { type Call, endsProcess, type PlannedStep } from "./planned-step.ts";
+import { endsProcess, type PlannedStep, type ScriptedCall } from "./planned-step.ts";
 
 const SHORT_LINE = 4096;
 
@@ -24,7 +24,7 @@ export class StepPlanner {
   readonly #side: Side;
   readonly #guard: EffectGuard;
   readonly #connection = new Connection();
-  readonly #calls = { host: new Map<Json, Call>(), agent: new Map<Json, Call>() };
+  readonly #calls = { host: new Map<Json, ScriptedCall>(), agent: new Map<Json, ScriptedCall>() };
   readonly #raw = new LineSplitter();
   #ahead: SourceLine | undefined;
   /** Of the step that is being step. */
@@ -104,7 +104,7 @@ export class StepPlanner {
     };
   }
 
-  #callOf({ from, kind, method, message, body, session }: Frame): Call | undefined {
+  #callOf({ from, kind, method, message, body, session }: Frame): ScriptedCall | undefined {
     if (message.id === undefined) return undefined;
     const calls = this.#calls[kind === "response" ? otherSide(from) : from];
     if (kind === "request") calls.set(keyOf(message.id), { session: session?.id, options: asArray(body.options) });
@@ -114,7 +114,7 @@ export class StepPlanner {
     return call;
   }
 
-  #callNamedBy({ from, method, body: { requestId } }: Frame): Call | undefined {
+  #callNamedBy({ from, method, body: { requestId } }: Frame): ScriptedCall | undefined {
     if (requestId === undefined) return undefined;
     if (method === "$/cancel_request") return this.#calls[from].get(keyOf(requestId));
     return method === "elicitation/create" ? this.#calls[otherSide(from)].get(keyOf(requestId)) : undefined;

@@ -7,7 +7,7 @@ import { redactorFor } from "../../redact/conversation.ts";
 import type { Redactor } from "../../redact/redactor.ts";
 import { clip } from "../../report/clip.ts";
 import { stringifyExact } from "../../wire/exact-json.ts";
-import { Refusal } from "../player/effects.ts";
+import { EffectRefusal } from "../player/effects.ts";
 import type { AnswerRule } from "../player/match.ts";
 import { Player } from "../player/player.ts";
 import type { Verdict } from "../player/verdict.ts";
@@ -50,7 +50,7 @@ export function stageAgent(script: Script, options: StageOptions = {}): StagedAg
     const refusal = all.find((standing) => standing.refusal)?.refusal;
     // Messages name the script as the caller does, not by the path that the agent was given.
     const renamed = (text: string): string => text.replace(prepared.argv[3] as string, () => nameOf(script));
-    if (refusal) throw new Refusal(renamed(refusal));
+    if (refusal) throw new EffectRefusal(renamed(refusal));
     const found = (all.find((standing) => standing.verdict.status === "mismatch") ?? all.at(-1))?.verdict;
     if (!found) return undefined;
     const named = { ...found, message: renamed(found.message) };

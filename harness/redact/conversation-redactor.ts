@@ -6,7 +6,7 @@ import type { Entry } from "../wire/entry.ts";
 import type { Redactor } from "./redactor.ts";
 
 /** Redacts a conversation and changes nothing else, but that the chunks of a streamed secret are joined. */
-export class Scrubber {
+export class ConversationRedactor {
   readonly #connection = new Connection();
   readonly #redactor: Redactor;
   readonly #joiner: Joiner<Streamed>;

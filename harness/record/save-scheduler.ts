@@ -1,10 +1,10 @@
-import type { Channel } from "./forward.ts";
+import type { StreamName } from "./forward.ts";
 import type { Recorder } from "./recorder.ts";
 
 /** How much of an open turn a kill may cost. */
 const SAVE_AFTER_MS = 80;
 
-interface Options {
+interface SaveSchedulerOptions {
   /** Every chunk is saved at once. */
   sync: boolean;
   /** Called after each piece of work; after a save, still before the host sees what was saved. */
@@ -16,20 +16,20 @@ interface Options {
  * Decides when the recorder works. Many hosts kill their agent the moment that a turn ends, so an ending is saved before
  * it is passed on, and all else afterwards. Nothing that goes wrong in the recorder reaches the conversation.
  */
-export class Backlog {
-  readonly #options: Options;
+export class SaveScheduler {
+  readonly #options: SaveSchedulerOptions;
   #recorder: Recorder | undefined;
   /** What came before the recorder had loaded. */
-  #early: [Channel, Buffer, number][] = [];
+  #early: [StreamName, Buffer, number][] = [];
   #timer: NodeJS.Timeout | undefined;
   #stopped = false;
   #agentHasSpoken = false;
 
-  constructor(options: Options) {
+  constructor(options: SaveSchedulerOptions) {
     this.#options = options;
   }
 
-  add(channel: Channel, chunk: Buffer, time: number = Date.now()): void {
+  add(channel: StreamName, chunk: Buffer, time: number = Date.now()): void {
     if (this.#stopped) return;
     if (!this.#recorder) {
       this.#early.push([channel, chunk, time]);
