@@ -5,7 +5,8 @@ import type { Header, Recording, Step } from "./format.ts";
 import { compileMasks } from "./masks.ts";
 import { type NormaliseOptions, Normaliser } from "./normalise/normaliser.ts";
 
-export { NORMALISER_REVISION, type NormaliseOptions } from "./normalise/normaliser.ts";
+export { NORMALISER_REVISION } from "./normalise/header.ts";
+export type { NormaliseOptions } from "./normalise/normaliser.ts";
 
 /** Redacts and normalises a conversation. Runs that hold the same frames give the same recording. */
 export function normalise(entries: Iterable<Entry>, options: NormaliseOptions = {}): Recording {

@@ -41,7 +41,9 @@ function secretsAmong(given: readonly string[]): string[] {
 
 /** Has `redactor` learn what a run's conversation gives away, since the program may print the same values. */
 export function learnFrom({ entries }: { entries: Iterable<Entry> }, redactor: Redactor): void {
-  redactedEntries(entries, redactor);
+  const conversation = new ConversationRedactor(redactor, () => {});
+  for (const entry of entries) conversation.push(entry);
+  conversation.end();
 }
 
 /**
@@ -75,8 +77,6 @@ function* redacted(entries: Iterable<Entry>, redactor: Redactor): Generator<Entr
 /** A redactor that knows from the start each secret that `entries` give away, however late they do. */
 export function informedBy(entries: Iterable<Entry>, given: Redactor): Redactor {
   const reader = given.branch();
-  const conversation = new ConversationRedactor(reader, () => {});
-  for (const entry of entries) conversation.push(entry);
-  conversation.end();
+  learnFrom({ entries }, reader);
   return reader.withHindsight();
 }

@@ -5,10 +5,11 @@ import { Joiner, type Streamed } from "../../protocol/streams/joiner.ts";
 import { reopensSession } from "../../protocol/versions.ts";
 import { Redactor } from "../../redact/redactor.ts";
 import type { Entry } from "../../wire/entry.ts";
-import { FORMAT_VERSION, type Header } from "../format.ts";
+import type { Header } from "../format.ts";
 import { type RacingKind, racingKindOf } from "../racing.ts";
 import { type AgentFacts, type CompiledPattern, compilePattern } from "../volatile.ts";
 import { Folders } from "./folders.ts";
+import { HeadedOutput, headerLine } from "./header.ts";
 import { Masker } from "./masker.ts";
 import { type Earlier, Numbering } from "./numbering.ts";
 import { type Anchors, Placement } from "./placement.ts";
@@ -19,9 +20,6 @@ import { isSnapshot, supersedes } from "./snapshots.ts";
 import { StepWriter } from "./step-writer.ts";
 import { TextValues } from "./text-values.ts";
 import { type Preview, Window } from "./window.ts";
-
-/** Raised whenever the same conversation would get other bytes. A file is held only to the revision that wrote it. */
-export const NORMALISER_REVISION = 2;
 
 export interface NormaliseOptions {
   /** The catalogue. The row is chosen by the name that the agent gives. */
@@ -50,8 +48,6 @@ interface PendingStep extends Streamed {
 }
 
 const STDERR_TAIL = { kept: 32_768, lines: 20, characters: 4000 };
-/** How much may come before the handshake's result, for the header to still name the agent. */
-const BEFORE_HEADER = 2 ** 20;
 
 /**
  * Turns entries into the text of a recording, redacted and byte-stable, in flat memory. Settled text goes to `write`;
@@ -60,19 +56,17 @@ const BEFORE_HEADER = 2 ** 20;
 export class Normaliser {
   readonly numbering: Numbering;
   readonly #options: NormaliseOptions;
-  readonly #write: (text: string) => void;
+  readonly #output: HeadedOutput;
   readonly #connection = new Connection();
   readonly #redactor: Redactor;
   readonly #runValues: RunValues;
-  readonly #values: TextValues;
+  readonly #textValues: TextValues;
   readonly #masker: Masker;
   readonly #steps: StepWriter;
   readonly #joiner: Joiner<PendingStep>;
   readonly #window: Window;
   #placement = new Placement();
   #requestIds = new RequestIds();
-  /** Settled text that waits for the header. */
-  #unheaded: string | undefined;
   #snapshot: { frame: Frame; item: PendingStep } | undefined;
   #lastRun: string | undefined;
   #stderr = "";
@@ -80,23 +74,23 @@ export class Normaliser {
 
   constructor(options: NormaliseOptions, write: (text: string) => void) {
     this.#options = options;
-    this.#write = write;
-    this.#unheaded = options.earlier ? undefined : "";
+    const header = (): string => headerLine(this.#connection, this.#redactor, options.header);
+    this.#output = new HeadedOutput(write, options.earlier ? undefined : header);
     this.numbering = new Numbering(options.earlier);
     this.#redactor = options.redactor?.branch() ?? new Redactor();
     this.#runValues = new RunValues(new Folders(options.home, options.realPath));
-    this.#values = new TextValues(this.#runValues, options.masks ?? []);
-    this.#masker = new Masker(this.#runValues, this.#values, this.numbering);
+    this.#textValues = new TextValues(this.#runValues, options.masks ?? []);
+    this.#masker = new Masker(this.#runValues, this.#textValues, this.numbering);
     this.#steps = new StepWriter(this.#redactor, this.#masker);
     this.#window = new Window(
       ({ entry }) => this.#steps.line(entry, undefined),
-      (text) => this.#settled(text),
+      (text) => this.#output.write(text),
     );
     this.#joiner = new Joiner<PendingStep>({
       find: (text, extent) =>
         this.#redactor
           .indivisible(text, extent)
-          .concat(this.#values.find(text, "plumbing").map(({ context }) => context)),
+          .concat(this.#textValues.find(text, "plumbing").map(({ context }) => context)),
       hideBegun: (text) => this.#redactor.text(text, true),
       foldsOutput: true,
       emit: ({ entry, method, chunk, anchors, onlyAnchors, index }) => {
@@ -124,7 +118,7 @@ export class Normaliser {
   /** Settles everything. */
   end(): void {
     this.#settleAll();
-    this.#writeHeader();
+    this.#output.writeHeader();
   }
 
   /** Settles all but the text that is still streaming. Racing frames that come later move back no further than here. */
@@ -171,10 +165,11 @@ export class Normaliser {
     });
     this.#steps.forget();
     if (isProvisional) this.#window.forgetPreview();
-    if (this.#unheaded === undefined) return { kept, text };
+    const { waiting } = this.#output;
+    if (waiting === undefined) return { kept, text };
     // The header may yet change, and all that follows would move.
     this.#window.forgetPreview();
-    return { kept: 0, text: this.#header() + this.#unheaded + text };
+    return { kept: 0, text: waiting + text };
   }
 
   #takeMessage(given: Entry & { kind: "message" }): void {
@@ -282,28 +277,9 @@ export class Normaliser {
       agents.find((agent) => agent.agentNames.includes(name)) ?? agents.find((agent) => agent.name === header?.vendor);
     this.#placement.row = row;
     this.#masker.fields = row?.volatileFields;
-    this.#values.titlesFromRoot = row?.titlesFromRoot === true;
-    this.#values.patterns = row?.volatile.map(compilePattern) ?? [];
-    this.#writeHeader();
-  }
-
-  #settled(text: string): void {
-    if (this.#unheaded === undefined) this.#write(text);
-    else this.#unheaded += text;
-    if ((this.#unheaded?.length ?? 0) > BEFORE_HEADER) this.#writeHeader();
-  }
-
-  #writeHeader(): void {
-    if (this.#unheaded !== undefined) this.#write(this.#header() + this.#unheaded);
-    this.#unheaded = undefined;
-  }
-
-  #header(): string {
-    const { version, agent } = this.#connection;
-    const { source = "recorded", ...extra } = this.#options.header ?? {};
-    const named = agent?.name === undefined ? undefined : { name: agent.name, version: agent.version };
-    const own = { acpReplay: FORMAT_VERSION, protocol: version, source, agent: named, normaliser: NORMALISER_REVISION };
-    return `${this.#redactor.text(JSON.stringify({ ...own, ...extra, normaliser: NORMALISER_REVISION }))}\n`;
+    this.#textValues.titlesFromRoot = row?.titlesFromRoot === true;
+    this.#textValues.patterns = row?.volatile.map(compilePattern) ?? [];
+    this.#output.writeHeader();
   }
 }
 
