@@ -35,7 +35,7 @@ export default hurriedCommand({
       sync,
       masks: mask,
       agents: AGENTS,
-      async loadVoice() {
+      async loadOutput() {
         const output = await loadOutput();
         const { redactor } = output;
         return { redactor, warn: (message) => output.warnRendered(`acp-replay: ${printable(redactor.text(message))}`) };

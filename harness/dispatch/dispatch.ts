@@ -8,7 +8,7 @@ import { RESPONSES } from "../host/responses.ts";
 import { systemClock } from "../live/deadline.ts";
 import { Redactor } from "../redact/redactor.ts";
 import type { DispatchEvent } from "./events.ts";
-import { handOver, type Progress } from "./hand-over.ts";
+import { type EarlierWork, handOver } from "./hand-over.ts";
 import { serveKey } from "./key-command.ts";
 import { hostFor, type LaunchOptions, readPrompt } from "./launch.ts";
 import type { Rows } from "./launch-facts.ts";
@@ -35,7 +35,7 @@ export async function dispatchTask(file: string, rows: Rows, given: DispatchOpti
   const taskText = readPrompt(task.prompt_path);
   const attempts = planAttempts(task, { file, rows, env, redactor, state: resolve(options.state ?? tmpdir()) });
   const outcomes: OutcomeEvent[] = [];
-  let progress: Progress = { done: [], unseen: false };
+  let progress: EarlierWork = { done: [], unseen: false };
   for (const [index, attempt] of attempts.entries()) {
     const { account, runtime, reason } = attempt;
     const { provider, auth_kind: authKind } = account;

@@ -2,7 +2,7 @@ import type { Deed } from "../host/events.ts";
 import { shorten } from "../wire/excerpt.ts";
 
 /** What the earlier attempts at a task have left behind. */
-export interface Progress {
+export interface EarlierWork {
   done: Deed[];
   /** An attempt ran on `legacy`, whose tools cannot be seen. */
   unseen: boolean;
@@ -23,7 +23,7 @@ const GO_ON =
   "Go on from there, and do not repeat what is done.";
 
 /** The prompt for the next attempt: the task as it is if nothing can have run, and else with a note of what has. */
-export function handOver(task: string, { done, unseen }: Progress): string {
+export function handOver(task: string, { done, unseen }: EarlierWork): string {
   if (done.length === 0 && !unseen) return task;
   const note = [BEGUN, ...listOf(done), ...(unseen ? [UNSEEN] : []), GO_ON].join("\n");
   // A slash command is one only at the start of a prompt.

@@ -46,14 +46,14 @@ export type Route = {
   /** The option's path, what the host does, or the reason for the gap. */
   how: string;
 } & (
-  | { to: "option"; takes: Input; as?(value: Json): Json }
+  | { to: "option"; takes: RouteInput; as?(value: Json): Json }
   /** With `variable`, the host passes the value in the environment, on either runtime. */
-  | { to: "host"; takes?: Input; variable?: string }
-  | { to: "legacy_only"; takes?: Input }
+  | { to: "host"; takes?: RouteInput; variable?: string }
+  | { to: "legacy_only"; takes?: RouteInput }
 );
 
 /** A value that a route reads: one of the task's own, or one of an account's `features`. */
-export type Input =
+export type RouteInput =
   | { task: "charter" | "additional_dirs" | "key_command" }
   | { feature: string; shape: "any" | "string" | "object" | "strings" | "path" | "paths" };
 

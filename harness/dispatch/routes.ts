@@ -3,9 +3,9 @@ import * as z from "zod";
 import type { Place } from "../wire/input-error.ts";
 import type { Json, JsonObject } from "../wire/json.ts";
 import { checkShape } from "../wire/shape.ts";
-import type { Input, Route } from "./launch-facts.ts";
+import type { Route, RouteInput } from "./launch-facts.ts";
 
-type TaskInputs = Record<Extract<Input, { task: string }>["task"], Json | undefined>;
+type TaskInputs = Record<Extract<RouteInput, { task: string }>["task"], Json | undefined>;
 
 /** Checks an account's `features` against a route table, so that none can be dropped. Paths start at `folder`. */
 export function checkFeatures(routes: readonly Route[], features: unknown, folder: string, place: Place): JsonObject {

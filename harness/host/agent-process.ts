@@ -45,7 +45,7 @@ export class AgentProcess {
   #lastLine = 0;
   #lastTextLine = 0;
   /** The latest failure's message, which may quote the agent's stderr. */
-  #told = "";
+  #lastFailure = "";
   #logged = false;
 
   constructor(channel: Channel, settings: Settings, work: Work, emit: (event: HostEvent) => void) {
@@ -73,14 +73,14 @@ export class AgentProcess {
       classified ??= result;
     };
     const silence = this.#onSilence(() => {
-      this.#settle(breakOf("stalled", `The agent did not answer ${method} ${this.#inTime()}.`));
+      this.#settle(breakOf("stalled", `The agent did not answer ${method} ${this.#withinStallTime()}.`));
       void this.close();
     });
     try {
       return await this.link.request(method, params);
     } catch (error) {
       if (!(error instanceof RequestError)) {
-        throw new Failure(classified ?? breakOf("crash", this.#epitaph(await this.link.gone)));
+        throw new Failure(classified ?? breakOf("crash", this.#describeEnd(await this.link.gone)));
       }
       const result = classified ?? breakOf("invalid_request", error.message);
       const message = `The agent refused ${method}: ${result.message ?? error.message}`;
@@ -98,7 +98,11 @@ export class AgentProcess {
     });
     let stall: TurnResult | undefined;
     const onStall = (): void => {
-      [stall] = this.#classifier.interrupt("stalled", `The agent said nothing ${this.#inTime()}.`, this.#lastLine);
+      [stall] = this.#classifier.interrupt(
+        "stalled",
+        `The agent said nothing ${this.#withinStallTime()}.`,
+        this.#lastLine,
+      );
       this.cancel();
     };
     const silence = this.#onSilence(onStall, () => this.#isBusy(session));
@@ -139,11 +143,11 @@ export class AgentProcess {
   #log(exit: Awaited<Link["gone"]>): void {
     const { redactor } = this.#settings;
     const notices = [...this.link.notices].map((line) => redactor.text(line));
-    const told = this.#told;
+    const told = this.#lastFailure;
     const isTold = told !== "" && told.includes(this.#stderr());
-    const epitaph = exit?.byItself && exit.code !== 0 && !isTold ? this.#epitaph(exit) : "";
-    const lines = notices.filter((line) => !told.includes(line) && !epitaph.includes(line));
-    for (const text of [...lines, epitaph]) if (text) this.#settings.onLog(text);
+    const ending = exit?.byItself && exit.code !== 0 && !isTold ? this.#describeEnd(exit) : "";
+    const lines = notices.filter((line) => !told.includes(line) && !ending.includes(line));
+    for (const text of [...lines, ending]) if (text) this.#settings.onLog(text);
   }
 
   #take(frame: Frame): void {
@@ -157,7 +161,7 @@ export class AgentProcess {
     // The agent has now said who it is, which may choose the dialect.
     if (frame.method === "initialize" && frame.kind === "response") this.#classifier = this.#newClassifier();
     const [result] = this.#classifier.take(frame);
-    if (result) this.#told = result.message ?? "";
+    if (result) this.#lastFailure = result.message ?? "";
     // A turn that was interrupted for its silence has had its result, and now only ends.
     if (result || frame.ends.length > 0) this.#settle(result ?? cancelled());
     if (frame.update && this.session && frame.session !== this.session) return;
@@ -191,13 +195,13 @@ export class AgentProcess {
   }
 
   #crash(exit: Exit | undefined): TurnResult {
-    const message = this.#epitaph(exit);
+    const message = this.#describeEnd(exit);
     return this.#classifier.interrupt("crash", message, this.#lastLine)[0] ?? breakOf("crash", message);
   }
 
-  #epitaph(exit: Exit | undefined): string {
-    this.#told = `The agent ${describeLeaving(exit)}.\n${this.#stderr()}`.trim();
-    return this.#told;
+  #describeEnd(exit: Exit | undefined): string {
+    this.#lastFailure = `The agent ${describeLeaving(exit)}.\n${this.#stderr()}`.trim();
+    return this.#lastFailure;
   }
 
   #stderr(): string {
@@ -209,7 +213,7 @@ export class AgentProcess {
     return this.#silence;
   }
 
-  #inTime(): string {
+  #withinStallTime(): string {
     return `within ${this.#settings.stallMs / 1000} s`;
   }
 }

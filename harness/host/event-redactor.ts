@@ -6,7 +6,7 @@ import { replaceSpans } from "../wire/spans.ts";
 import type { HostEvent } from "./events.ts";
 import { FINISHED } from "./work.ts";
 
-type Speech = Extract<HostEvent, { type: "text" | "thought" | "history" }>;
+type HostSpeech = Extract<HostEvent, { type: "text" | "thought" | "history" }>;
 type ToolEvent = Extract<HostEvent, { type: "tool_call" }>;
 
 /** After this much silence the last word is shown, because an agent may wait for the host to react to it. */
@@ -74,7 +74,7 @@ export class EventRedactor {
     this.#outputs.clear();
   }
 
-  #takeSpeech(event: Speech): void {
+  #takeSpeech(event: HostSpeech): void {
     const name = event.type === "history" ? `history ${event.speaker}` : event.type;
     const stream =
       this.#streams.get(name) ??
@@ -129,18 +129,18 @@ export class EventRedactor {
 class SpeechStream {
   readonly #live: LiveText;
   readonly #emit: (event: HostEvent) => void;
-  #waiting: Speech[] = [];
+  #waiting: HostSpeech[] = [];
   #unsearched = "";
   /** Safe text that does not fill the first waiting chunk. */
   #ready = "";
-  #last: Speech | undefined;
+  #last: HostSpeech | undefined;
 
   constructor(live: LiveText, emit: (event: HostEvent) => void) {
     this.#live = live;
     this.#emit = emit;
   }
 
-  add(event: Speech): void {
+  add(event: HostSpeech): void {
     if (event.type !== "history" && event.replaces) {
       this.pause();
       this.end(true);
@@ -191,6 +191,6 @@ class SpeechStream {
   }
 }
 
-function messageOf(event: Speech): string | undefined {
+function messageOf(event: HostSpeech): string | undefined {
   return event.type === "history" ? undefined : event.messageId;
 }

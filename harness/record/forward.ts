@@ -39,7 +39,7 @@ export async function startAgent([program = "", ...args]: string[], stdio: "pipe
 }
 
 /** Waits for an agent that has this process's terminal, and passes it the signals that the terminal does not. */
-export async function handOver(agent: ChildProcess): Promise<ChildExit> {
+export async function waitInTerminal(agent: ChildProcess): Promise<ChildExit> {
   for (const signal of SIGNALS) process.on(signal, () => FROM_KEYBOARD.includes(signal) || agent.kill(signal));
   return exitOf(agent);
 }

@@ -8,7 +8,7 @@ import { InputError } from "../wire/input-error.ts";
 import { systemCause } from "../wire/system-cause.ts";
 import type { Continuation } from "./append.ts";
 import { Destination } from "./destination.ts";
-import { type AgentExit, type ChildExit, forward, handOver, startAgent } from "./forward.ts";
+import { type AgentExit, type ChildExit, forward, startAgent, waitInTerminal } from "./forward.ts";
 import type { RecorderProgress } from "./recorder.ts";
 import { SaveScheduler } from "./save-scheduler.ts";
 
@@ -23,7 +23,7 @@ export interface RecordOptions {
   masks: string[] | undefined;
   agents: readonly AgentFacts[];
   /** The run's redactor, and the way to stderr through it. They load while the agent starts. */
-  loadVoice(): Promise<{ redactor: Redactor; warn(message: string): void }>;
+  loadOutput(): Promise<{ redactor: Redactor; warn(message: string): void }>;
 }
 
 const BLANK = { recording: '{"acpReplay":1,"source":"recorded"}\n', capture: '{"from":"stderr","line":""}\n' };
@@ -36,10 +36,10 @@ export function record(options: RecordOptions): Promise<number> {
 }
 
 /** An editor runs its agent's command in a terminal for the login, where the user types codes and keys. */
-async function runInTerminal({ argv, loadVoice }: RecordOptions): Promise<number> {
-  (await loadVoice()).warn("stdin is a terminal, so the agent runs in it and nothing is recorded.");
+async function runInTerminal({ argv, loadOutput }: RecordOptions): Promise<number> {
+  (await loadOutput()).warn("stdin is a terminal, so the agent runs in it and nothing is recorded.");
   const agent = await startAgent(argv, "inherit");
-  const exited = handOver(agent);
+  const exited = waitInTerminal(agent);
   const dismissWatchdog = watchChild(agent.pid as number);
   const exit = await exited;
   await dismissWatchdog();
@@ -50,7 +50,7 @@ async function runRecorded({ argv, path, raw, force, append, agents, ...given }:
   const continuation = append ? await continuationIfPossible(path, raw) : undefined;
   const patterns = given.masks ?? continuation?.masks;
   const masks = patterns && (await import("../recording/masks.ts")).compileMasks(patterns);
-  if (given.sync) await Promise.all([import("./recorder.ts"), given.loadVoice()]);
+  if (given.sync) await Promise.all([import("./recorder.ts"), given.loadOutput()]);
   const destination = new Destination({ path, force, continuation });
   const agent = (await startAgent(argv, "pipe")) as ChildProcessWithoutNullStreams;
   const dismissWatchdog = watchChild(agent.pid as number, destination.spare);
@@ -64,18 +64,19 @@ async function runRecorded({ argv, path, raw, force, append, agents, ...given }:
     onFault: (error) => destination.fail(error),
   });
   // The recorder is most of the code, and loads while the agent starts.
-  const attached = Promise.all([import("./recorder.ts"), given.loadVoice()]).then(([{ Recorder }, voice]) => {
-    const { redactor, warn } = voice;
-    const onOversize = (): void => warn("a line past the size limit was passed on, but is not in the recording.");
-    const options = { raw, agents, masks, header: { masks: patterns }, redactor, continuation, onOversize };
-    try {
-      scheduler.attach(new Recorder(destination.open(raw ? BLANK.capture : BLANK.recording, warn), options));
-    } catch (error) {
-      if (!isDiskFault(error))
-        throw new InputError(`cannot write it: ${systemCause(error)}. Choose another path with -o.`, { file: path });
-      scheduler.fail(error);
-    }
-  });
+  const attached = Promise.all([import("./recorder.ts"), given.loadOutput()]).then(
+    ([{ Recorder }, { redactor, warn }]) => {
+      const onOversize = (): void => warn("a line past the size limit was passed on, but is not in the recording.");
+      const options = { raw, agents, masks, header: { masks: patterns }, redactor, continuation, onOversize };
+      try {
+        scheduler.attach(new Recorder(destination.open(raw ? BLANK.capture : BLANK.recording, warn), options));
+      } catch (error) {
+        if (!isDiskFault(error))
+          throw new InputError(`cannot write it: ${systemCause(error)}. Choose another path with -o.`, { file: path });
+        scheduler.fail(error);
+      }
+    },
+  );
   const ready = attached.catch(() => void agent.kill("SIGKILL"));
   const ending = await forward(agent, (channel, chunk) => scheduler.add(channel, chunk), ready);
   await attached.catch(async (error) => {
