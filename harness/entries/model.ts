@@ -1,14 +1,13 @@
-import type { ModelScenario } from "../model-api/scenario.ts";
-import { type ModelScenarioName, modelScenarioFor } from "../model-api/scenarios.ts";
-import { type RunningModel, startModel } from "../model-api/start.ts";
+import { type ModelScenario, type ModelScenarioName, modelScenarioFor } from "../model-api/scenario.ts";
+import { type RunningModel, startModel } from "../model-api/serve.ts";
 import type { ToolSpelling } from "../model-api/tools.ts";
 import { ADAPTERS } from "../vendors/adapters.ts";
 import { MODEL_APIS } from "../vendors/apis/index.ts";
 
 export type { Fault, ModelScenario, ModelStep, ToolUse } from "../model-api/scenario.ts";
-export { MODEL_SCENARIOS, type ModelScenarioName } from "../model-api/scenarios.ts";
+export { MODEL_SCENARIOS, type ModelScenarioName } from "../model-api/scenario.ts";
 export type { Received } from "../model-api/scripted-model.ts";
-export type { RunningModel } from "../model-api/start.ts";
+export type { RunningModel } from "../model-api/serve.ts";
 export type { ToolSpelling } from "../model-api/tools.ts";
 export type { AdapterRow } from "../vendor-run/row.ts";
 export { type SealedAdapter, sealAdapter } from "../vendor-run/sealed-adapter.ts";

@@ -3,32 +3,34 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo, Server } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { getResponse, type HttpHandler } from "msw";
+import { type ModelSetup, ScriptedModel } from "./scripted-model.ts";
 
-/** A server that is listening. */
-export interface Serving {
+/** A scripted model that is being served. */
+export interface RunningModel extends ScriptedModel {
   /** Such as `http://127.0.0.1:4000`, with no path. */
   url: string;
   /** Stops it, and drops the connections that are still open. */
   close(): Promise<void>;
 }
 
-/** Serves msw handlers on a loopback port, or on a socket that already listens. msw alone reaches no child process. */
-export async function serve(handlers: HttpHandler[], at: number | Server): Promise<Serving> {
+/** Serves a scenario on a loopback port (0 for any) or a listening socket, since msw alone reaches no child process. */
+export async function startModel(setup: ModelSetup, at: number | Server = 0): Promise<RunningModel> {
+  const model = new ScriptedModel(setup);
   const server = createServer((request, response) => {
     // What was written still arrives, and then the connection ends in the middle of the body.
-    answer(handlers, request, response).catch(() => request.socket.end());
+    answer(model.handlers, request, response).catch(() => request.socket.end());
   });
   // An agent that reuses a connection just as it times out would see a fault that is not in the scenario.
   server.keepAliveTimeout = 0;
   await once(typeof at === "number" ? server.listen(at, "127.0.0.1") : server.listen(at), "listening");
-  return {
+  return Object.assign(model, {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     async close(): Promise<void> {
       const closed = once(server.close(), "close");
       server.closeAllConnections();
       await closed;
     },
-  };
+  });
 }
 
 async function answer(handlers: HttpHandler[], incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {

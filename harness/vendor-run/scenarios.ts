@@ -1,6 +1,5 @@
 import type { Cause } from "../classify/result.ts";
-import type { ModelScenario } from "../model-api/scenario.ts";
-import { MODEL_SCENARIOS } from "../model-api/scenarios.ts";
+import { MODEL_SCENARIOS, type ModelScenario } from "../model-api/scenario.ts";
 import { TOOL_VERBS } from "../model-api/tools.ts";
 import type { AdapterRow, ScenarioNote } from "./row.ts";
 

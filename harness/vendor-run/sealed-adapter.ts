@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { writeText } from "../files/write.ts";
 import { ScratchFolder } from "../live/scratch-folder.ts";
 import type { ModelScenario } from "../model-api/scenario.ts";
-import { type RunningModel, startModel } from "../model-api/start.ts";
+import { type RunningModel, startModel } from "../model-api/serve.ts";
 import { fillTemplate } from "../model-api/template.ts";
-import { install, installNode, type Progress } from "./install.ts";
+import { installWithNode, PLATFORM, type Progress } from "./install.ts";
 import type { AdapterRow, ScenarioNote } from "./row.ts";
 import { seal } from "./seal.ts";
 
@@ -30,7 +30,7 @@ export interface SealOptions {
 }
 
 /** The key that adapters are given. */
-export const MADE_UP_KEY = "made-up-key";
+const MADE_UP_KEY = "made-up-key";
 
 /** Installs an adapter if need be, and serves `scenario` from this process into a network that has nothing else. */
 export async function sealAdapter(
@@ -38,22 +38,22 @@ export async function sealAdapter(
   scenario: ModelScenario,
   options: SealOptions = {},
 ): Promise<SealedAdapter> {
-  const [modules, node] = row.pin
-    ? await Promise.all([install(row.pin, options.progress), installNode(options.progress)])
-    : [];
+  const pinned = row.pin && (await installWithNode(row.pin, options.progress));
   const network = await seal();
   const model = await startModel({ scenario, apis: row.apis, tools: row.tools, holdTitles: true }, network?.listener);
   // Not TMPDIR: agents count the path's length among their tokens, and read instructions from the folders above it.
   const scratch = new ScratchFolder("acp-replay-", realpathSync("/tmp"));
   const [home, cwd, temporary] = [scratch.add("home"), scratch.add("workspace"), scratch.add("tmp")];
 
-  const platform = `${process.platform}-${process.arch}`;
-  const values = { url: model.url, key: MADE_UP_KEY, home, modules: modules ?? "", platform };
+  const values = { url: model.url, key: MADE_UP_KEY, home, modules: pinned?.modules ?? "", platform: PLATFORM };
   for (const [path, content] of Object.entries(fillTemplate(row.files ?? {}, values))) {
     writeText(join(home, path), typeof content === "string" ? content : JSON.stringify(content));
   }
-  const programs: Record<string, string> = modules
-    ? { PATH: `${node}:${modules}/.bin:/usr/bin:/bin`, NODE_COMPILE_CACHE: join(modules, ".compiled") }
+  const programs: Record<string, string> = pinned
+    ? {
+        PATH: `${pinned.node}:${pinned.modules}/.bin:/usr/bin:/bin`,
+        NODE_COMPILE_CACHE: join(pinned.modules, ".compiled"),
+      }
     : { PATH: process.env.PATH ?? "" };
   const base = { ...programs, HOME: home, TMPDIR: temporary, TZ: "UTC", LANG: "C.UTF-8" };
   const variables = Object.entries({ ...base, ...fillTemplate({ ...row.env, ...options.env }, values) }).filter(

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { RECORDING_SUFFIX } from "../recording/format.ts";
 import { formatRecording } from "../recording/steps.ts";
-import { install, installNode, type Progress } from "./install.ts";
+import { installWithNode, type Progress } from "./install.ts";
 import { type RecordSettings, recordScenario } from "./record.ts";
 import type { AdapterRow } from "./row.ts";
 import { noteOn, SCENARIOS } from "./scenarios.ts";
@@ -47,9 +47,8 @@ export function jobsFor(row: AdapterRow, folder: string, { all, only }: Scenario
 export async function survey(jobs: readonly Job[], settings: SurveySettings): Promise<Map<Job, string>> {
   await checkSeal();
   const due = jobs.filter(({ skipped }) => skipped === undefined);
-  const pins = [...new Set(due.flatMap(({ row }) => row.pin ?? []))];
-  const installs = pins.map((pin) => install(pin, settings.installing));
-  await Promise.all(pins.length > 0 ? [...installs, installNode(settings.installing)] : []);
+  const pins = new Set(due.flatMap(({ row }) => row.pin ?? []));
+  await Promise.all([...pins].map((pin) => installWithNode(pin, settings.installing)));
 
   const failed = new AbortController();
   const signal = AbortSignal.any([settings.signal ?? [], failed.signal].flat());

@@ -64,8 +64,3 @@ export const AGENTS: readonly AgentFacts[] = [
   },
   { name: "pi", agentNames: ["pi-acp"], volatile: [], reportsUsageOnReopening: true },
 ];
-
-/** The name of the catalogue row for an agent that calls itself `agentName`. */
-export function vendorOfAgent(agentName: string | undefined): string | undefined {
-  return AGENTS.find(({ agentNames }) => agentName !== undefined && agentNames.includes(agentName))?.name;
-}

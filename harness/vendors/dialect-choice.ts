@@ -2,7 +2,7 @@ import type { AcpDialect } from "../classify/dialect.ts";
 import { peerOf } from "../protocol/versions.ts";
 import type { Conversation } from "../recording/conversation.ts";
 import { asObject } from "../wire/json.ts";
-import { vendorOfAgent } from "./agents.ts";
+import { AGENTS } from "./agents.ts";
 import { DIALECT_NAMES, dialectFor } from "./dialects.ts";
 
 /** A dialect, what to call it, and why it was chosen. */
@@ -14,8 +14,8 @@ export interface ChosenDialect {
 
 /** The row for an agent that calls itself `agentName`, or else `generic`. */
 export function dialectOfAgent(agentName: string | undefined): ChosenDialect {
-  const row = vendorOfAgent(agentName);
-  const name = row ?? "generic";
+  const row = AGENTS.find(({ agentNames }) => agentName !== undefined && agentNames.includes(agentName));
+  const name = row?.name ?? "generic";
   return { name, dialect: dialectFor(name), reason: row ? "from the agent's name" : "no row has this agent's name" };
 }
 

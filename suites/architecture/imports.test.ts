@@ -92,7 +92,7 @@ test.each([
 test.each([
   ["wire/a.ts", 'import { b } from "../protocol/b.ts";', "imports outward"],
   ["report/a.ts", 'import type { B } from "../verify/b.ts";', "imports outward"],
-  ["host/a.ts", 'const rows = await import("../vendors/catalogue.ts");', "imports outward"],
+  ["host/a.ts", 'const rows = await import("../vendors/adapters.ts");', "imports outward"],
   ["recording/a.ts", 'import {\n  readFileSync,\n} from "node:fs";', "is core"],
   ["elsewhere/a.ts", "", "in no layer"],
 ])("a wrong import in %s is found", (file, text, fault) => {

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { chooseRuntime } from "../../harness/dispatch/runtime.ts";
 import { dispatch } from "../../harness/entries/host.ts";
-import { rowFor } from "../../harness/vendors/catalogue.ts";
+import { LAUNCHES } from "../../harness/vendors/launches.ts";
 import { listening, stage } from "../host/support/play.ts";
 import { apiKey, builtIn, KEY, limited, run, subscription, taskFile } from "../host/support/task.ts";
 import { cli } from "../support/index.ts";
@@ -19,7 +19,7 @@ test.each([
   ["antigravity", "api_key", { "antigravity:api_key": true }, "legacy", "antigravity has no ACP launch"],
   ["acme", "api_key", {}, "legacy", "acme has no ACP launch"],
 ])("%s:%s with %j runs on %s", (provider, auth_kind, setting, runtime, reason) => {
-  expect(chooseRuntime({ provider, auth_kind }, rowFor(provider)?.launch, setting)).toEqual({
+  expect(chooseRuntime({ provider, auth_kind }, LAUNCHES.get(provider), setting)).toEqual({
     runtime,
     reason: expect.stringContaining(reason),
   });

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { serveModel } from "../../harness/entries/model.ts";
-import { startModel } from "../../harness/model-api/start.ts";
+import { startModel } from "../../harness/model-api/serve.ts";
 import { MODEL_APIS } from "../../harness/vendors/apis/index.ts";
 
 async function served(scenario, options) {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { join as shellWords } from "shlex";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { MODEL_SCENARIOS } from "../../harness/model-api/scenarios.ts";
+import { MODEL_SCENARIOS } from "../../harness/model-api/scenario.ts";
 import { install } from "../../harness/vendor-run/install.ts";
 import { sealAdapter } from "../../harness/vendor-run/sealed-adapter.ts";
 import { adapterFor } from "../../harness/vendors/adapters.ts";

@@ -7,7 +7,7 @@ import type { VendorListing } from "../../verify/vendor-report.ts";
 
 /** A vendor's pin, runtimes and gaps. One that cannot be installed has no `row`. */
 export function listingOf(name: string, row?: AdapterRow): VendorListing {
-  const launch = Object.hasOwn(LAUNCHES, name) ? LAUNCHES[name] : undefined;
+  const launch = LAUNCHES.get(name);
   const kinds = launch ? [...(launch.acp?.authKinds ?? []), ...Object.keys(launch.legacyOnly)] : ["*"];
   const runtimeOf = (kind: string): string => chooseRuntime({ provider: name, auth_kind: kind }, launch, {}).runtime;
   const notes = (key: "cannot" | "slow"): Record<string, string> =>

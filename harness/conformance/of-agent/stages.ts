@@ -2,7 +2,7 @@ import { openChannel } from "../../live/open-channel.ts";
 import { ScratchFolder } from "../../live/scratch-folder.ts";
 import type { ModelApi } from "../../model-api/api.ts";
 import type { ModelStep } from "../../model-api/scenario.ts";
-import type { RunningModel } from "../../model-api/start.ts";
+import type { RunningModel } from "../../model-api/serve.ts";
 import type { Progress } from "../../vendor-run/install.ts";
 import type { AdapterRow } from "../../vendor-run/row.ts";
 import type { ApiFailure, Launcher } from "./launcher.ts";
@@ -17,7 +17,7 @@ export interface KnownApis {
 /** Starts a command as the user would: in this folder and environment, with its own model. */
 export function commandStages(argv: readonly string[], known: KnownApis): Launcher["stage"] {
   const serve = async (failure: ApiFailure): Promise<RunningModel> => {
-    const { startModel } = await import("../../model-api/start.ts");
+    const { startModel } = await import("../../model-api/serve.ts");
     return startModel({ scenario: [FAILURES[failure]], apis: known.apis, tools: [] });
   };
   return async ({ freshHome, failure }) => {

@@ -1,6 +1,6 @@
-import { packagePath } from "../../files/package-path.ts";
 import type { AdapterRow } from "../../vendor-run/row.ts";
 import { anthropicMessages } from "../apis/anthropic.ts";
+import { lockedPin } from "../pin.ts";
 
 /** What keeps Claude Code quiet and stops its retries, whichever provider stands behind it. */
 export const QUIET_ENV: Record<string, string> = {
@@ -21,11 +21,7 @@ const subscription = { env: { ANTHROPIC_API_KEY: null, CLAUDE_CODE_OAUTH_TOKEN: 
 
 export const claudeAdapter: AdapterRow = {
   name: "claude",
-  pin: {
-    package: "@agentclientprotocol/claude-agent-acp",
-    version: "0.117.1",
-    lock: packagePath("harness/vendors/claude/adapter.lock.json"),
-  },
+  pin: lockedPin("claude", "@agentclientprotocol/claude-agent-acp", "0.117.1"),
   command: ["claude-agent-acp"],
   env: { ...QUIET_ENV, ANTHROPIC_BASE_URL: "{url}", ANTHROPIC_API_KEY: "{key}" },
   apis: [anthropicMessages],

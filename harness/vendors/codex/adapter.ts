@@ -1,6 +1,6 @@
-import { packagePath } from "../../files/package-path.ts";
 import type { AdapterRow } from "../../vendor-run/row.ts";
 import { openaiResponses } from "../apis/openai-responses.ts";
+import { lockedPin } from "../pin.ts";
 
 // The model is named because the default one is sent no list of tools.
 const CONFIG = `model = "gpt-5.5"
@@ -30,11 +30,7 @@ const denied = { unsteady: [...cancelled.unsteady, "usage_update", "result.usage
 
 export const codexAdapter: AdapterRow = {
   name: "codex",
-  pin: {
-    package: "@agentclientprotocol/codex-acp",
-    version: "2.14.1",
-    lock: packagePath("harness/vendors/codex/adapter.lock.json"),
-  },
+  pin: lockedPin("codex", "@agentclientprotocol/codex-acp", "2.14.1"),
   command: ["codex-acp"],
   env: { CODEX_HOME: "{home}/.codex", SCRIPTED_KEY: "{key}" },
   files: { ".codex/config.toml": CONFIG },

@@ -1,14 +1,10 @@
-import { packagePath } from "../../files/package-path.ts";
 import type { AdapterRow } from "../../vendor-run/row.ts";
 import { gemini } from "../apis/gemini.ts";
+import { lockedPin } from "../pin.ts";
 
 export const geminiAdapter: AdapterRow = {
   name: "gemini",
-  pin: {
-    package: "@google/gemini-cli",
-    version: "0.72.0",
-    lock: packagePath("harness/vendors/gemini/adapter.lock.json"),
-  },
+  pin: lockedPin("gemini", "@google/gemini-cli", "0.72.0"),
   command: ["gemini", "--acp"],
   env: {
     GEMINI_API_KEY: "{key}",

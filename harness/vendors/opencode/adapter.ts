@@ -1,6 +1,6 @@
-import { packagePath } from "../../files/package-path.ts";
 import type { AdapterRow } from "../../vendor-run/row.ts";
 import { openaiChat } from "../apis/openai-chat.ts";
+import { lockedPin } from "../pin.ts";
 
 const CONFIG = {
   model: "scripted/scripted-model",
@@ -24,7 +24,7 @@ const DISABLED = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD
 
 export const opencodeAdapter: AdapterRow = {
   name: "opencode",
-  pin: { package: "opencode-ai", version: "1.19.5", lock: packagePath("harness/vendors/opencode/adapter.lock.json") },
+  pin: lockedPin("opencode", "opencode-ai", "1.19.5"),
   // The package's own command exists only after its install script, which would start the binary unsealed.
   command: ["{modules}/opencode-{platform}/bin/opencode", "acp"],
   env: {

@@ -1,15 +1,10 @@
-import { packagePath } from "../../files/package-path.ts";
 import type { AdapterRow } from "../../vendor-run/row.ts";
 import { openaiChat } from "../apis/openai-chat.ts";
+import { lockedPin } from "../pin.ts";
 
 export const piAdapter: AdapterRow = {
   name: "pi",
-  pin: {
-    package: "pi-acp",
-    version: "0.0.34",
-    with: { "@earendil-works/pi-coding-agent": "1.11.0" },
-    lock: packagePath("harness/vendors/pi/adapter.lock.json"),
-  },
+  pin: { ...lockedPin("pi", "pi-acp", "0.0.34"), with: { "@earendil-works/pi-coding-agent": "1.11.0" } },
   command: ["pi-acp"],
   // The adapter asks npm for a newer version, and would announce one in the conversation.
   env: { PI_OFFLINE: "1", PI_SKIP_VERSION_CHECK: "1", npm_config_offline: "true" },

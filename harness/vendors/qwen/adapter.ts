@@ -1,15 +1,11 @@
-import { packagePath } from "../../files/package-path.ts";
 import type { AdapterRow } from "../../vendor-run/row.ts";
 import { openaiChat } from "../apis/openai-chat.ts";
 import { geminiAdapter } from "../gemini/adapter.ts";
+import { lockedPin } from "../pin.ts";
 
 export const qwenAdapter: AdapterRow = {
   name: "qwen",
-  pin: {
-    package: "@qwen-code/qwen-code",
-    version: "0.24.4",
-    lock: packagePath("harness/vendors/qwen/adapter.lock.json"),
-  },
+  pin: lockedPin("qwen", "@qwen-code/qwen-code", "0.24.4"),
   command: ["qwen", "--acp"],
   env: {
     OPENAI_API_KEY: "{key}",

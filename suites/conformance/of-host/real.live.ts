@@ -2,7 +2,7 @@ import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { install, installNode } from "../../../harness/vendor-run/install.ts";
+import { installWithNode } from "../../../harness/vendor-run/install.ts";
 import { seal } from "../../../harness/vendor-run/seal.ts";
 import { ownCommand, packagePath, scratch } from "../../support/index.ts";
 
@@ -17,7 +17,7 @@ const FLAGS = ["--agent={agent}", "--prompt={prompt}", "--prompt={prompt2}", "--
 
 /** Runs `check host` with loopback alone, an empty environment and a scratch HOME. */
 async function check(host, args) {
-  const [modules, node] = await Promise.all([install(host), installNode()]);
+  const { modules, node } = await installWithNode(host);
   const [cwd, HOME] = [scratch(), scratch()];
   cpSync(DRIVERS, cwd, { recursive: true });
   symlinkSync(modules, join(cwd, "node_modules"));
