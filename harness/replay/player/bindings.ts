@@ -14,6 +14,11 @@ const UNSPELL: Partial<Record<Form, (text: string) => string>> = {
 
 const ANY_TEXT: Placeholder = { name: "any", kind: "any", index: 1, form: undefined };
 
+/** Text in pieces, where each secret that was taken out of it may be any text. */
+function withGaps(text: string): (string | Placeholder)[] {
+  return text.split(REDACTED).flatMap((piece, index) => (index === 0 ? [piece] : [ANY_TEXT, piece]));
+}
+
 /** What each placeholder stands for in this run. A trial sees its parent's values, and adds none until it is kept. */
 export class Bindings {
   readonly #own: Map<string, string | number>;
@@ -60,14 +65,7 @@ export class Bindings {
     if (!expected.includes("{{") && !expected.includes(REDACTED)) {
       return expected === received || (typeof received === "string" && this.#fitsEncoded(expected, received));
     }
-    const pieces = splitText(expected).flatMap((piece) =>
-      typeof piece === "string"
-        ? piece
-            .split(REDACTED)
-            .flatMap((text) => [ANY_TEXT, text])
-            .slice(1)
-        : piece,
-    );
+    const pieces = splitText(expected).flatMap((piece) => (typeof piece === "string" ? withGaps(piece) : piece));
     const [only, ...more] = pieces.filter(Boolean);
     if (typeof only === "object" && more.length === 0 && !only.form) {
       if (isFree(only.kind)) return received !== undefined;
@@ -88,11 +86,8 @@ export class Bindings {
   /** A blob stays base64 when it is redacted, so the gap is in what it says. */
   #fitsEncoded(expected: string, received: string): boolean {
     const decoded = (text: string): string => Buffer.from(text, "base64").toString("latin1");
-    const pieces = decoded(expected).split(REDACTED);
-    return (
-      pieces.length > 1 &&
-      this.trial().#fitsText(pieces.flatMap((text) => [ANY_TEXT, text]).slice(1), decoded(received))
-    );
+    const pieces = withGaps(decoded(expected));
+    return pieces.length > 1 && this.trial().#fitsText(pieces, decoded(received));
   }
 
   // Each gap takes the shortest text that lets the next literal part match, so the time is linear.
