@@ -26,6 +26,8 @@ const settings = {
   // These suites start thousands of programs, and none uses TLS.
   env: { NODE_EXTRA_CA_CERTS: "" },
   unstubEnvs: true,
+  // Node loads what is built as it is.
+  server: { deps: { external: [/\/dist\/bin\//] } },
 };
 
 const offline = {

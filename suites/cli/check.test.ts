@@ -4,12 +4,12 @@ import { split } from "shlex";
 import { describe, expect, test } from "vitest";
 import { processTable } from "../../harness/live/process-table.ts";
 import { program, template } from "../conformance/of-host/support.ts";
-import { cli, scratch } from "../support/index.ts";
+import { call, scratch } from "../support/index.ts";
 
-const check = (flags, command) => cli(["check", "host", "--save", scratch(), ...flags, "--", ...command]);
+const check = (flags, command) => call(["check", "host", "--save", scratch(), ...flags, "--", ...command]);
 const statuses = ({ stdout }) => Object.fromEntries(JSON.parse(stdout).checks.map(({ id, status }) => [id, status]));
 const listed = async (...flags) =>
-  JSON.parse((await cli(["check", "host", "--list", "--json", ...flags])).stdout).checks.map(({ id }) => id);
+  JSON.parse((await call(["check", "host", "--list", "--json", ...flags])).stdout).checks.map(({ id }) => id);
 
 const FAULTY = template("host", "--fault=accepts-unknown");
 const ID = "protocol/unknown-request";
@@ -25,9 +25,9 @@ describe("a failure", () => {
     expect(readFileSync(junit, "utf8")).toContain('<failure message="The host answered _x/ping');
 
     const recording = /Recording (.*)/.exec(stdout)[1];
-    expect((await cli(["show", recording])).stdout).toContain("_x/ping");
+    expect((await call(["show", recording])).stdout).toContain("_x/ping");
     const [name, ...args] = split(/Run alone (.*)/.exec(stdout)[1]);
-    const again = await cli([...args.slice(0, 2), "--json", "--save", scratch(), ...args.slice(2)]);
+    const again = await call([...args.slice(0, 2), "--json", "--save", scratch(), ...args.slice(2)]);
     expect([name, statuses(again)]).toEqual(["acp-replay", { [ID]: "fail" }]);
   });
 
@@ -109,12 +109,12 @@ test.for([
   [["host", "--baseline", import.meta.filename, "--", "my-host", "{agent}"], "check.test.ts:1: there is no check"],
   [["host", "--vendor", "x", "--", "my-host", "{agent}"], "an option of check agent"],
 ])("check %j is one clear error", async ([args, says]) => {
-  const { exitCode, stdout, stderr } = await cli(["check", ...args]);
+  const { exitCode, stdout, stderr } = await call(["check", ...args]);
   expect([exitCode, stdout]).toEqual([2, ""]);
   expect(stderr).toMatch(says);
 });
 
 test("a host that exits at once is shown as it ran, with the flag that lost its value", async () => {
-  const { stderr, exitCode } = await cli(["check", "host", "--", "false", "--start", "{mode}", "{agent}"]);
+  const { stderr, exitCode } = await call(["check", "host", "--", "false", "--start", "{mode}", "{agent}"]);
   expect([stderr, exitCode]).toEqual([expect.stringMatching(/as: false --start \S+\n.*Write --start=\{mode\}/), 2]);
 });

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sampleTurn } from "../../harness/classify/laws/sample-turn.ts";
-import { cli, scratch } from "../support/index.ts";
+import { call, scratch } from "../support/index.ts";
 
 const LIMIT = { error: { code: -32603, message: "You've hit your limit · resets 8pm\u001b[2J" } };
 
@@ -15,7 +15,7 @@ function run(turn, flags = [], { agent = "acme", files = {} } = {}) {
   for (const [name, text] of Object.entries({ "turn.jsonl": lines.join("\r\n"), ...files })) {
     writeFileSync(join(cwd, name), `\ufeff${text}`);
   }
-  return cli(["classify", "turn.jsonl", ...flags], { cwd });
+  return call(["classify", "turn.jsonl", ...flags], { cwd });
 }
 
 test("it says which dialect it chose, how the turn ended and where that shows", async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { readConversation } from "../../harness/recording/conversation.ts";
 import { textSource } from "../../harness/recording/source.ts";
-import { cli, corpus, hasCorpus } from "../support/index.ts";
+import { call, corpus, hasCorpus } from "../support/index.ts";
 import { asSaved, project, recorded, SECRET } from "../verify/support.ts";
 
 function captured(recording) {
@@ -52,6 +52,6 @@ test("a missing file exits 2", async () => {
 describe.skipIf(!hasCorpus)("real captures", () => {
   test.for(["claude", "codex", "gemini", "opencode", "pi", "qwen"])("two runs of %s are the same", async (vendor) => {
     const files = ["tool.jsonl", "tool.run2.jsonl"].map((name) => corpus("captures", vendor, name));
-    expect((await cli(["diff", ...files])).stdout).toBe("No difference in meaning.\n");
+    expect((await call(["diff", ...files])).stdout).toBe("No difference in meaning.\n");
   });
 });

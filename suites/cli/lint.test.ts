@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { agent, captureOf, phrases, tool } from "../protocol/talk.ts";
-import { cli, scratch } from "../support/index.ts";
+import { call, scratch } from "../support/index.ts";
 
 const t = phrases(1);
 const FILES = {
@@ -17,7 +17,7 @@ const FILES = {
 function lint(...args) {
   const cwd = scratch();
   for (const [name, text] of Object.entries(FILES)) writeFileSync(join(cwd, name), text);
-  return cli(["lint", ...args], { cwd });
+  return call(["lint", ...args], { cwd });
 }
 
 test("a broken MUST fails, with the line, the side and the link", async () => {

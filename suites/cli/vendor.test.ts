@@ -2,7 +2,7 @@ import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { adapterFlag } from "../../harness/cli/support/adapter-flag.ts";
-import { cli, packagePath, scratch } from "../support/index.ts";
+import { call, packagePath, scratch } from "../support/index.ts";
 import { canSeal } from "../vendor-run/support.ts";
 
 const ROW = { name: "tiny", command: ["node", "{folder}/adapter.mjs"], env: { MODEL_URL: "{url}/v1" } };
@@ -14,7 +14,7 @@ function project() {
   copyFileSync(packagePath("suites/vendor-run/programs/tiny-adapter.mjs"), join(cwd, "adapter.mjs"));
   const vendor = (action, changes = {}, ...flags) => {
     writeFileSync(join(cwd, "row.json"), JSON.stringify({ ...ROW, ...changes }));
-    return cli(["vendor", action, "row.json", ...flags], { cwd });
+    return call(["vendor", action, "row.json", ...flags], { cwd });
   };
   return { cwd, vendor };
 }
@@ -32,7 +32,7 @@ describe.skipIf(!canSeal)("a user's own adapter", () => {
     const wrote = files.map((file) => `  wrote ${file}\n`).join("");
     expect(await vendor("record", {}, ...TWO)).toMatchObject({ exitCode: 0, stdout: `tiny: 2 new\n${wrote}` });
     expect(await vendor("record", {}, ...TWO)).toMatchObject({ exitCode: 0, stdout: "tiny: 2 same\n" });
-    expect((await cli(["verify", "--strict"], { cwd })).exitCode).toBe(0);
+    expect((await call(["verify", "--strict"], { cwd })).exitCode).toBe(0);
 
     const contents = () => files.map((file) => readFileSync(join(cwd, file), "utf8"));
     const before = contents();
@@ -114,15 +114,15 @@ test.each([
   [["check", "pi", "--scenario=txt"], /--scenario takes text, /],
   [["check", "pi", "--scenario=tool-denied"], /nothing to run: it never asks/],
 ])("vendor %j is refused", async (args, message) => {
-  const { exitCode, stderr } = await cli(["vendor", ...args]);
+  const { exitCode, stderr } = await call(["vendor", ...args]);
   expect([exitCode, stderr]).toEqual([2, expect.stringMatching(message)]);
 });
 
 test("vendor list shows pins, runtimes and gaps", async () => {
-  const { vendors } = JSON.parse((await cli(["vendor", "list", "--json"])).stdout);
+  const { vendors } = JSON.parse((await call(["vendor", "list", "--json"])).stdout);
   const [claude] = vendors;
   expect(claude).toMatchObject({ name: "claude", protocols: [1, 2], runtimes: { api_key: "acp", oauth: "legacy" } });
   expect(vendors.at(-1)).toMatchObject({ name: "antigravity", protocols: [] });
-  const { stdout } = await cli(["vendor", "list"]);
+  const { stdout } = await call(["vendor", "list"]);
   for (const text of [claude.pin, claude.gaps[0].reason, "tool-denied: it never asks"]) expect(stdout).toContain(text);
 });

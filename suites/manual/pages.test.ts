@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import { COMMANDS } from "../../harness/cli/support/overview.ts";
-import { cli, packagePath } from "../support/index.ts";
+import { call, packagePath } from "../support/index.ts";
 
 const read = (page) => readFileSync(resolve(packagePath(""), page), "utf8");
 const PAGES = globSync("docs/*.md", { cwd: packagePath("") });
@@ -33,7 +33,7 @@ test("the README's Vitest example is the one that is run", () => {
 });
 
 test.each(Object.keys(COMMANDS))("%s --help has an example", async (name) => {
-  const { exitCode, stdout } = await cli([name, "--help"]);
+  const { exitCode, stdout } = await call([name, "--help"]);
   expect(exitCode).toBe(0);
   expect(stdout).toContain(`Example:\n  acp-replay ${name} `);
 });

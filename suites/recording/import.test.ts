@@ -6,7 +6,7 @@ import { readLog } from "../../harness/recording/import.ts";
 import { normalise } from "../../harness/recording/normalise.ts";
 import { textSource } from "../../harness/recording/source.ts";
 import { InputError } from "../../harness/wire/input-error.ts";
-import { cli, corpus, hasCorpus, scratch } from "../support/index.ts";
+import { call, corpus, hasCorpus, scratch } from "../support/index.ts";
 import { agent, captureText, frames, host, normalised, stepsOf } from "./support/frames.ts";
 
 const f = frames();
@@ -72,7 +72,7 @@ const LOGS = {
 async function runImport(text, format, ...flags) {
   const cwd = scratch();
   writeFileSync(join(cwd, "log"), text);
-  const result = await cli(["import", "log", "--from", format, "-o", "out.acp.jsonl", ...flags], { cwd });
+  const result = await call(["import", "log", "--from", format, "-o", "out.acp.jsonl", ...flags], { cwd });
   const output = join(cwd, "out.acp.jsonl");
   return { ...result, cwd, text: existsSync(output) ? readFileSync(output, "utf8") : undefined };
 }
@@ -126,7 +126,7 @@ test.each([
 
 test("replaces a file with other content only on request", async () => {
   const { cwd } = await runImport(LOGS.capture, "capture");
-  const again = (...flags) => cli(["import", "log", "--from", "capture", "-o", "out.acp.jsonl", ...flags], { cwd });
+  const again = (...flags) => call(["import", "log", "--from", "capture", "-o", "out.acp.jsonl", ...flags], { cwd });
   expect((await again()).exitCode).toBe(0);
   writeFileSync(join(cwd, "out.acp.jsonl"), "mine");
   expect((await again()).exitCode).toBe(2);
@@ -140,9 +140,9 @@ test.skipIf(!hasCorpus)("other tools' real logs import, lint and show", async ()
   for (const name of names) {
     const { exitCode, cwd } = await runImport(readFileSync(corpus("transcripts", name)), name.split(".")[0]);
     expect(exitCode, name).toBe(0);
-    expect(JSON.parse((await cli(["lint", "out.acp.jsonl", "--json"], { cwd })).stdout).findings, name).toBeInstanceOf(
+    expect(JSON.parse((await call(["lint", "out.acp.jsonl", "--json"], { cwd })).stdout).findings, name).toBeInstanceOf(
       Array,
     );
-    expect((await cli(["show", "out.acp.jsonl"], { cwd })).exitCode, name).toBe(0);
+    expect((await call(["show", "out.acp.jsonl"], { cwd })).exitCode, name).toBe(0);
   }
 });

@@ -13,7 +13,7 @@ import { KINDS } from "../../harness/shake/changes.ts";
 import { differenceOf } from "../../harness/shake/compare.ts";
 import { draftOf } from "../../harness/shake/draft.ts";
 import { changeLists, varier } from "../../harness/shake/variations.ts";
-import { cli, ownCommand, packagePath, scratch } from "../support/index.ts";
+import { call, ownCommand, packagePath, scratch } from "../support/index.ts";
 import { SECRET } from "../verify/support.ts";
 
 const usage = { sessionUpdate: "usage_update", used: 1, size: 9 };
@@ -28,7 +28,7 @@ const host = (fault) => [process.execPath, packagePath("suites/shake/host.mjs"),
 function shake(write, args, command) {
   const cwd = scratch();
   writeFileSync(join(cwd, "a.acp.jsonl"), formatRecording(script(write)));
-  return cli(["shake", "a.acp.jsonl", "--seed=1", ...args, "--", ...command], { cwd });
+  return call(["shake", "a.acp.jsonl", "--seed=1", ...args, "--", ...command], { cwd });
 }
 
 test.each([1, 2])("every variation in v%i passes lint and says the same, and every kind occurs", (protocol) => {
@@ -80,8 +80,8 @@ test.each([
   expect(kinds).toContain(result.changes[0].kind);
   const [header] = readFileSync(join(cwd, result.file), "utf8").split("\n");
   expect(JSON.parse(header)).toMatchObject({ seed: 1, rerun: result.rerun });
-  expect((await cli(["lint", "--strict", result.file], { cwd })).exitCode).toBe(0);
-  const again = await cli(split(result.rerun).slice(1), { cwd });
+  expect((await call(["lint", "--strict", result.file], { cwd })).exitCode).toBe(0);
+  const again = await call(split(result.rerun).slice(1), { cwd });
   expect(again.stdout).toContain(`shrunk to 1 change\n  a.acp.jsonl:${result.changes[0].line}: `);
 });
 

@@ -5,6 +5,7 @@ import { execa } from "execa";
 import { onTestFinished } from "vitest";
 import { ownCommand, packagePath } from "../../harness/files/package-path.ts";
 
+export { call } from "./call.ts";
 export { ownCommand, packagePath };
 
 /** Runs the built command. It never throws: look at `exitCode`, `stdout` and `stderr`. */

@@ -5,7 +5,7 @@ import { readConversation } from "../../harness/recording/conversation.ts";
 import { normalise } from "../../harness/recording/normalise.ts";
 import { formatRecording } from "../../harness/recording/steps.ts";
 import { script } from "../../harness/replay/script/builder.ts";
-import { cli, ownCommand, scratch } from "../support/index.ts";
+import { call, ownCommand, scratch } from "../support/index.ts";
 
 /** Put together here, so that no scanner takes this file for a leak. */
 export const SECRET = ["ghp", "Zx9Qw3Er7Ty1Ui5Op2As8Df4Gh6Jk0LmNbVc"].join("_");
@@ -33,7 +33,7 @@ export function project(files) {
     read,
     edit: (name, from, to) => write(name, read(name).replace(from, to)),
     snapshot: () => Object.fromEntries(readdirSync(cwd).map((name) => [name, read(name)])),
-    run: (...args) => cli(args, { cwd }),
+    run: (...args) => call(args, { cwd }),
   };
 }
 
