@@ -1,5 +1,5 @@
-import { describeExit } from "../wire/entry.ts";
 // Apart from channel.ts, so that `agent`, which starts no program, does not load what starts one.
+import { describeExit } from "../wire/entry.ts";
 import type { Channel } from "./channel.ts";
 import { type Exit, spawnTree, type TreeOptions } from "./process-tree.ts";
 

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { attempt } from "../wire/best-effort.ts";
 
 /** A live process. Zombies are left out: they have ended, and only wait for a parent that may never ask. */
 export interface ProcessInfo {
@@ -49,11 +50,7 @@ export function environmentOf(pid: number): Record<string, string> | undefined {
   return pairs && Object.fromEntries([...pairs].map(([, name, value]) => [name, value]));
 }
 
+/** Nothing if the process has just ended, or is another user's. */
 function readProc(pid: number, file: string): string | undefined {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, "utf8");
-  } catch {
-    // It has just ended, or it is another user's.
-    return undefined;
-  }
+  return attempt(() => readFileSync(`/proc/${pid}/${file}`, "utf8"))?.value;
 }

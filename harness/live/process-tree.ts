@@ -4,6 +4,7 @@ import { constants } from "node:os";
 import type { Readable, Writable } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { setTimeout as delay } from "node:timers/promises";
+import { attempt } from "../wire/best-effort.ts";
 import { InputError } from "../wire/input-error.ts";
 import { systemCause } from "../wire/system-cause.ts";
 import { within } from "./deadline.ts";
@@ -162,20 +163,13 @@ export class ProcessTree {
       if (left.length === 0) break;
       const late = performance.now() >= killAt;
       for (const { pid } of left) {
-        if ((late || !asked.has(pid)) && !send(pid, late ? "SIGKILL" : "SIGTERM")) beyondUs.add(pid);
+        if (!late && asked.has(pid)) continue;
+        if (!attempt(() => process.kill(pid, late ? "SIGKILL" : "SIGTERM"))) beyondUs.add(pid);
         asked.add(pid);
       }
       await delay(POLL_MS);
     }
     this.stdin.destroy();
     await this.#dismissWatchdog();
-  }
-}
-
-function send(pid: number, signal: NodeJS.Signals): boolean {
-  try {
-    return process.kill(pid, signal);
-  } catch {
-    return false;
   }
 }

@@ -19,16 +19,16 @@ import { fileSource, openConversation } from "../files/read.ts";
 import { countPlaceholders, type Earlier } from "../recording/normalise/numbering.ts";
 import { contentLines, cutShortAt, hasMark } from "../recording/source.ts";
 import { MOVED, UNFINISHED } from "../recording/unfinished.ts";
+import { attempt } from "../wire/best-effort.ts";
 import { InputError } from "../wire/input-error.ts";
-import { attempt } from "./best-effort.ts";
 import { OutputFile } from "./output.ts";
 
 /** A file that `record --append` has to itself. */
 export interface Continuation {
   /** Absent if the file is new. */
   output: OutputFile | undefined;
-  earlier: Earlier | undefined;
-  masks: string[] | undefined;
+  earlier?: Earlier | undefined;
+  masks?: string[] | undefined;
   /** Notes which number each value got, for the next run. */
   remember(names: ReadonlyMap<string, string>): void;
   /** Takes back the notes of this run, and notes that it was lost. */
@@ -62,19 +62,10 @@ export async function continuationOf(path: string, raw: boolean): Promise<Contin
   for (const _entry of conversation?.entries ?? []) steps++;
   if (steps === 0) {
     rmSync(notes, { force: true });
-    return {
-      output: existsSync(path) ? OutputFile.continue(path, 0) : undefined,
-      earlier: undefined,
-      masks: undefined,
-      ...noteTaker(notes),
-    };
+    return { output: existsSync(path) ? OutputFile.continue(path, 0) : undefined, ...noteTaker(notes) };
   }
-  const pairs = existsSync(notes)
-    ? readFileSync(notes, "utf8")
-        .split("\n")
-        .map((line) => line.split(" ") as [string, string])
-    : [];
-  const names = new Map(pairs);
+  const noted = existsSync(notes) ? readFileSync(notes, "utf8") : "";
+  const names = new Map(noted.split("\n").map((line) => line.split(" ") as [string, string]));
   const counts = raw ? undefined : countPlaceholders(contentLines(fileSource(path)));
   const earlier = counts && { counts, knowsIds: names.size > 1, nameOf: (value: string) => names.get(digest(value)) };
   return {
@@ -160,21 +151,13 @@ async function takeTurn(folder: string): Promise<boolean> {
   do {
     writeFileSync(join(folder, own), "");
     const others = readdirSync(folder).filter((name) => /^\d+$/.test(name) && name !== own);
-    const gone = others.filter((name) => !isAlive(Number(name)));
+    const gone = others.filter((name) => !attempt(() => process.kill(Number(name), 0)));
     for (const name of gone) rmSync(join(folder, name), { force: true });
     if (gone.length === others.length) return true;
     rmSync(join(folder, own));
     await sleep(10 + Math.random() * 50);
   } while (Date.now() < deadline);
   return false;
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
 }
 
 function digest(text: string): string {

@@ -1,8 +1,8 @@
 import { constants, copyFileSync, linkSync, lstatSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { attempt } from "../wire/best-effort.ts";
 import { systemCause } from "../wire/system-cause.ts";
 import type { Continuation } from "./append.ts";
-import { attempt } from "./best-effort.ts";
 import { withFreeName } from "./free-name.ts";
 import { OutputFile } from "./output.ts";
 
@@ -93,11 +93,12 @@ export class Destination {
 
   /** Leaves a file that was continued as it was before. Returns the name of its copy with this run's part, if any. */
   #takeBack(output: OutputFile): string | undefined {
-    const copy = (name: string): void => {
+    const copy = (name: string): string => {
       copyFileSync(output.path, name, constants.COPYFILE_EXCL);
       OutputFile.continue(name, output.size).markCutShort();
+      return name;
     };
-    const part = output.size > output.inherited ? besides(output.path, copy) : undefined;
+    const part = output.size > output.inherited ? atFreeName(output.path, copy) : undefined;
     attempt(() => output.revert());
     return part;
   }
@@ -116,26 +117,20 @@ export class Destination {
     const [old, spare] = [this.#old as string, this.spare as string];
     // A later run has taken the path, and it is that run's now.
     if (!this.#output?.isInPlace) return undefined;
-    const name = besides(old, (free) => duplicate(old, free));
+    const name = atFreeName(old, (free) => duplicate(old, free));
     this.#isSpareNeeded = !attempt(() => renameSync(spare, old));
     if (this.#isSpareNeeded) this.#warn(`cannot put the old recording back. It is in ${spare}`);
     return name;
   }
 }
 
-/** Makes a file at the next free name after `path`, if the disk allows. */
-function besides(path: string, make: (name: string) => void): string | undefined {
-  let made: string | undefined;
-  attempt(() =>
-    withFreeName(path, (name) => {
-      make(name);
-      made = name;
-    }),
-  );
-  return made;
+/** Makes a file at the next free name after `path`, if the disk allows. `make` gives back the name. */
+function atFreeName(path: string, make: (name: string) => string): string | undefined {
+  return attempt(() => withFreeName(path, make))?.value;
 }
 
 /** A link takes no space, but not every file system has them. */
-function duplicate(file: string, name: string): void {
+function duplicate(file: string, name: string): string {
   if (!attempt(() => linkSync(file, name))) copyFileSync(file, name, constants.COPYFILE_EXCL);
+  return name;
 }

@@ -12,13 +12,6 @@ export interface ChildExit {
   signal: NodeJS.Signals | null;
 }
 
-export interface AgentExit extends ChildExit {
-  /** The host had signalled it, or had gone. */
-  wasStopped: boolean;
-  /** The host had closed its input. */
-  hadEndOfInput: boolean;
-}
-
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"] as const;
 /** A terminal sends these to the whole group, and an agent may take a second Ctrl-C to mean more than the first. */
 const FROM_KEYBOARD = ["SIGINT", "SIGQUIT"];
@@ -46,15 +39,16 @@ export async function waitInTerminal(agent: ChildProcess): Promise<ChildExit> {
 
 /**
  * Passes bytes and signals between this process's stdio and the agent until it ends. `tap` sees each chunk first.
- * The host sees nothing before `ready`.
+ * The host sees nothing before `ready`. An end `isOwn` if it is part of the conversation, and not the host tidying up.
  */
 export async function forward(
   agent: ChildProcessWithoutNullStreams,
   tap: (channel: StreamName, chunk: Buffer) => void,
   ready: Promise<void>,
-): Promise<AgentExit> {
+): Promise<ChildExit & { isOwn: boolean }> {
   process.stdout.cork();
   const flowing = ready.then(() => process.stdout.uncork());
+  // The host has signalled the agent, or has gone.
   let wasStopped = false;
   process.stdin.on("data", (chunk: Buffer) => tap("host", chunk)).pipe(agent.stdin);
   process.stdin.on("error", () => agent.stdin.end());
@@ -75,10 +69,10 @@ export async function forward(
     });
   }
   const exit = await exitOf(agent);
-  const ending = { ...exit, wasStopped, hadEndOfInput: process.stdin.readableEnded };
+  const isOwn = !wasStopped && !(process.stdin.readableEnded && !exit.code);
   await Promise.all([drained(agent.stdout), drained(agent.stderr)]);
   process.stdin.destroy();
-  return ending;
+  return { ...exit, isOwn };
 }
 
 async function exitOf(agent: ChildProcess): Promise<ChildExit> {

@@ -1,9 +1,9 @@
 import { fstatSync, ftruncateSync, mkdirSync, openSync, readSync, statSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { COPY, CUT_SHORT, MOVED, UNFINISHED } from "../recording/unfinished.ts";
+import { attempt } from "../wire/best-effort.ts";
 import { MAX_FILE_LINE_BYTES } from "../wire/limits.ts";
 import { type Line, LineSplitter } from "../wire/lines.ts";
-import { attempt } from "./best-effort.ts";
 import { withFreeName } from "./free-name.ts";
 
 /** A kill can cut a write short, but only where one page ends. */

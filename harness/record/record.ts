@@ -8,7 +8,7 @@ import { InputError } from "../wire/input-error.ts";
 import { systemCause } from "../wire/system-cause.ts";
 import type { Continuation } from "./append.ts";
 import { Destination } from "./destination.ts";
-import { type AgentExit, type ChildExit, forward, startAgent, waitInTerminal } from "./forward.ts";
+import { type ChildExit, forward, startAgent, waitInTerminal } from "./forward.ts";
 import type { RecorderProgress } from "./recorder.ts";
 import { SaveScheduler } from "./save-scheduler.ts";
 
@@ -50,7 +50,8 @@ async function runRecorded({ argv, path, raw, force, append, agents, ...given }:
   const continuation = append ? await continuationIfPossible(path, raw) : undefined;
   const patterns = given.masks ?? continuation?.masks;
   const masks = patterns && (await import("../recording/masks.ts")).compileMasks(patterns);
-  if (given.sync) await Promise.all([import("./recorder.ts"), given.loadOutput()]);
+  const load = () => Promise.all([import("./recorder.ts"), given.loadOutput()]);
+  if (given.sync) await load();
   const destination = new Destination({ path, force, continuation });
   const agent = (await startAgent(argv, "pipe")) as ChildProcessWithoutNullStreams;
   const dismissWatchdog = watchChild(agent.pid as number, destination.spare);
@@ -64,19 +65,17 @@ async function runRecorded({ argv, path, raw, force, append, agents, ...given }:
     onFault: (error) => destination.fail(error),
   });
   // The recorder is most of the code, and loads while the agent starts.
-  const attached = Promise.all([import("./recorder.ts"), given.loadOutput()]).then(
-    ([{ Recorder }, { redactor, warn }]) => {
-      const onOversize = (): void => warn("a line past the size limit was passed on, but is not in the recording.");
-      const options = { raw, agents, masks, header: { masks: patterns }, redactor, continuation, onOversize };
-      try {
-        scheduler.attach(new Recorder(destination.open(raw ? BLANK.capture : BLANK.recording, warn), options));
-      } catch (error) {
-        if (!isDiskFault(error))
-          throw new InputError(`cannot write it: ${systemCause(error)}. Choose another path with -o.`, { file: path });
-        scheduler.fail(error);
-      }
-    },
-  );
+  const attached = load().then(([{ Recorder }, { redactor, warn }]) => {
+    const onOversize = (): void => warn("a line past the size limit was passed on, but is not in the recording.");
+    const options = { raw, agents, masks, header: { masks: patterns }, redactor, continuation, onOversize };
+    try {
+      scheduler.attach(new Recorder(destination.open(raw ? BLANK.capture : BLANK.recording, warn), options));
+    } catch (error) {
+      if (!isDiskFault(error))
+        throw new InputError(`cannot write it: ${systemCause(error)}. Choose another path with -o.`, { file: path });
+      scheduler.fail(error);
+    }
+  });
   const ready = attached.catch(() => void agent.kill("SIGKILL"));
   const ending = await forward(agent, (channel, chunk) => scheduler.add(channel, chunk), ready);
   await attached.catch(async (error) => {
@@ -84,8 +83,8 @@ async function runRecorded({ argv, path, raw, force, append, agents, ...given }:
     throw error;
   });
   const code = endAs(ending);
-  scheduler.end(isOwnEnding(ending) ? code : undefined);
-  destination.close(progress.answered && (progress.prompted || code === 0 || !isOwnEnding(ending)));
+  scheduler.end(ending.isOwn ? code : undefined);
+  destination.close(progress.answered && (progress.prompted || code === 0 || !ending.isOwn));
   await dismissWatchdog();
   return code === 0 && destination.hasFailed ? NOT_WRITTEN : code;
 }
@@ -102,11 +101,6 @@ async function continuationIfPossible(path: string, raw: boolean): Promise<Conti
 /** These are the disk's fault, not the command line's, so the conversation goes on without its file. */
 function isDiskFault(error: unknown): boolean {
   return ["ENOSPC", "EDQUOT", "EFBIG", "EIO"].includes((error as NodeJS.ErrnoException).code ?? "");
-}
-
-/** Whether the agent's end is part of the conversation, and not just the host tidying up. */
-function isOwnEnding({ code, wasStopped, hadEndOfInput }: AgentExit): boolean {
-  return !wasStopped && !(hadEndOfInput && !code);
 }
 
 /** The agent's exit code. If a signal ended it, this process dies of the same once everything has been passed on. */

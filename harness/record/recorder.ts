@@ -4,6 +4,7 @@ import { restartDetector } from "../recording/capture.ts";
 import { CaptureWriter } from "../recording/capture-writer.ts";
 import { type NormaliseOptions, Normaliser } from "../recording/normalise/normaliser.ts";
 import type { Redactor } from "../redact/redactor.ts";
+import { attempt } from "../wire/best-effort.ts";
 import { type Entry, entryOf } from "../wire/entry.ts";
 import { parseExact } from "../wire/exact-json.ts";
 import { asObject } from "../wire/json.ts";
@@ -55,7 +56,12 @@ export class Recorder {
     this.#output = output;
     this.#options = options;
     const earlier = options.continuation?.earlier;
-    const write = (text: string): void => this.#settle(text);
+    const write = (text: string): void => {
+      this.#batch += text;
+      if (this.#batch.length >= BATCH) this.#encode();
+    };
+    // The host may name a folder that is not there.
+    const realPath = (path: string): string => attempt(() => realpathSync(path))?.value ?? path;
     const redactor = options.redactor.branch();
     this.#lateSecrets = new LateSecrets(output, redactor, earlier !== undefined);
     this.#writer = options.raw
@@ -138,11 +144,6 @@ export class Recorder {
     for (const [entry, text] of this.#taken.splice(0)) this.#writer.push(entry, text);
   }
 
-  #settle(text: string): void {
-    this.#batch += text;
-    if (this.#batch.length >= BATCH) this.#encode();
-  }
-
   #encode(): void {
     this.#output.add(this.#batch);
     this.#batch = "";
@@ -153,14 +154,5 @@ export class Recorder {
     this.#output.save(tail, kept);
     this.#hasEnding = false;
     if (this.#writer instanceof Normaliser) this.#options.continuation?.remember(this.#writer.numbering.names);
-  }
-}
-
-function realPath(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    // The host may name a folder that is not there.
-    return path;
   }
 }
