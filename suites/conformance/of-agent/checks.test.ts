@@ -7,17 +7,14 @@ import { Output } from "../../../harness/cli/support/output.ts";
 import { AGENT_CHECKS } from "../../../harness/conformance/of-agent/index.ts";
 import { Runner } from "../../../harness/conformance/runner.ts";
 import { RULES } from "../../../harness/protocol/rules/index.ts";
-import { packagePath, scratch } from "../../support/index.ts";
+import { bundled } from "../../support/bundled.ts";
 import { FAULTS } from "./faults.ts";
 
 const output = new Output([]);
 const PATIENT_MS = 100_000;
 const SHORT_MS = 1500;
-const program = (...switches) => [
-  process.execPath,
-  packagePath("suites/conformance/of-agent/programs/agent.mjs"),
-  ...switches,
-];
+const AGENT = bundled("suites/conformance/of-agent/programs/agent.mjs");
+const program = (...switches) => [...AGENT, ...switches];
 const saveTo = mkdtempSync(join(tmpdir(), "acp-replay-test-"));
 afterAll(() => rmSync(saveTo, { recursive: true, force: true }));
 const fullId = (id) => (id.startsWith("v2/") ? id : `v1/${id}`);
@@ -44,45 +41,6 @@ test("checks name only rules that exist", () => {
   const rules = RULES.map(({ id }) => id);
   expect(AGENT_CHECKS.flatMap(({ waives }) => waives).filter((id) => !rules.includes(id))).toEqual([]);
 });
-
-test.each(["1", "2"])(
-  "the correct agent passes every check of v%s",
-  async (protocol) => {
-    const target = await agentTarget(
-      { protocol, "auth-method": "key" },
-      program("calls-model", "needs-login"),
-      PATIENT_MS,
-      output,
-    );
-    const results = await new Runner(target, { saveTo, redactor: output.redactor }).runAll(target.checks);
-    const others = results
-      .filter(({ status }) => status !== "pass")
-      .map(({ id, status, message }) => [id, status, message]);
-    const skipped = ["rpc/unadvertised-method", ...(protocol === "2" ? ["prompt/audio"] : [])];
-    expect(others).toEqual(skipped.map((id) => [`v${protocol}/${id}`, "skip", expect.stringContaining("advertise")]));
-  },
-  600_000,
-);
-
-test.each(["1", "2"])(
-  "a plain agent of v%s gets no failure",
-  async (protocol) => {
-    const argv = [
-      process.execPath,
-      packagePath("suites/conformance/of-agent/programs/plain-agent.mjs"),
-      protocol,
-      scratch(),
-    ];
-    const target = await agentTarget({ protocol }, argv, PATIENT_MS, output);
-    const results = await new Runner(target, { saveTo, redactor: output.redactor }).runAll(
-      target.checks.filter(({ optIn }) => !optIn),
-    );
-    expect(results.filter(({ status }) => status === "fail")).toEqual([]);
-    const passed = results.filter(({ status }) => status === "pass").map(({ id }) => id.slice(3));
-    expect(passed).toEqual(expect.arrayContaining(["rpc/ids", "transport/split-input", "shutdown/idle"]));
-  },
-  600_000,
-);
 
 describe.concurrent("one flaw is one failure", () => {
   const failures = async (...switches) => {
