@@ -3,8 +3,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { writeText } from "../files/write.ts";
 import type { OutcomeEvent } from "../host/events.ts";
-import { cancelled } from "../host/failure.ts";
-import { RESPONSES } from "../host/responses.ts";
+import { cancelled, RESPONSES } from "../host/failure.ts";
 import { systemClock } from "../live/deadline.ts";
 import { Redactor } from "../redact/redactor.ts";
 import type { DispatchEvent } from "./events.ts";
@@ -13,7 +12,7 @@ import { serveKey } from "./key-command.ts";
 import { hostFor, type LaunchOptions, readPrompt } from "./launch.ts";
 import type { Rows } from "./launch-facts.ts";
 import { runLegacy } from "./legacy.ts";
-import { type AccountAttempt, planAttempts } from "./plan.ts";
+import { type AccountAttempt, planAttempts, type TaskContext } from "./plan.ts";
 import { type Account, readTask, type Task } from "./task.ts";
 
 /** How a task is dispatched. The host's own options apply to each attempt on `acp`. */
@@ -25,15 +24,14 @@ export interface DispatchOptions extends Omit<LaunchOptions, "onEvent" | "sessio
   state?: string | undefined;
 }
 
-type RunOptions = DispatchOptions & { env: NodeJS.ProcessEnv; redactor: Redactor };
-
 /** Runs a task on its accounts in turn, until one ends it for a reason that another account would not mend. */
-export async function dispatchTask(file: string, rows: Rows, given: DispatchOptions = {}): Promise<OutcomeEvent> {
-  const { env = process.env, onEvent: emit = () => {}, redactor = new Redactor() } = given;
-  const options = { ...given, env, redactor };
+export async function dispatchTask(file: string, rows: Rows, options: DispatchOptions = {}): Promise<OutcomeEvent> {
+  const { env = process.env, onEvent: emit = () => {}, redactor = new Redactor() } = options;
+  const { clock = systemClock, signal = new AbortController().signal, state = tmpdir() } = options;
   const task = readTask(file);
   const taskText = readPrompt(task.prompt_path);
-  const attempts = planAttempts(task, { file, rows, env, redactor, state: resolve(options.state ?? tmpdir()) });
+  const context = { task, file, rows, state: resolve(state), env, redactor, clock, signal, emit };
+  const attempts = planAttempts(context);
   const outcomes: OutcomeEvent[] = [];
   let progress: EarlierWork = { done: [], unseen: false };
   for (const [index, attempt] of attempts.entries()) {
@@ -44,8 +42,8 @@ export async function dispatchTask(file: string, rows: Rows, given: DispatchOpti
     emit({ type: "attempt", taskId: task.task_id, attempt: index + 1, provider, authKind, runtime, reason, ...more });
     const prompt = handOver(taskText, progress);
     const outcome = await (attempt.runtime === "acp"
-      ? onAcp(attempt, prompt, options)
-      : onLegacy(attempt, task, prompt, options));
+      ? onAcp(attempt, prompt, context, options)
+      : onLegacy(attempt, prompt, context));
     outcomes.push(outcome);
     progress = { done: progress.done.concat(outcome.done ?? []), unseen: progress.unseen || runtime === "legacy" };
     if (!spillsOver(outcome) || !outcome.cause || index + 1 === attempts.length) break;
@@ -95,33 +93,30 @@ function unmet(task: Task, account: Account, options: DispatchOptions): string[]
 async function onAcp(
   { account, launch, row, privateCommand }: AccountAttempt & { runtime: "acp" },
   prompt: string,
-  { signal, state: _, ...options }: RunOptions,
+  { env, redactor, signal }: TaskContext,
+  options: DispatchOptions,
 ): Promise<OutcomeEvent> {
-  const host = await hostFor(launch, row, options);
-  const where = { cwd: launch.worktree, env: { ...options.env, ...account.env } };
-  const stopServing = privateCommand && (await serveKey(privateCommand, where, options.redactor));
+  const host = await hostFor(launch, row, { ...options, redactor });
+  const where = { cwd: launch.worktree, env: { ...env, ...account.env } };
+  const stopServing = privateCommand && (await serveKey(privateCommand, where, redactor));
   const cancel = (): void => host.cancel();
-  signal?.addEventListener("abort", cancel);
+  signal.addEventListener("abort", cancel);
   try {
-    return signal?.aborted ? { type: "outcome", ...cancelled(), breaks: [] } : await host.prompt(prompt);
+    return signal.aborted ? { type: "outcome", ...cancelled(), breaks: [] } : await host.prompt(prompt);
   } finally {
-    signal?.removeEventListener("abort", cancel);
+    signal.removeEventListener("abort", cancel);
     await Promise.all([host.close(), stopServing?.()]);
   }
 }
 
 async function onLegacy(
-  { argv, row, env: own }: AccountAttempt & { runtime: "legacy" },
-  task: Task,
+  attempt: AccountAttempt & { runtime: "legacy" },
   prompt: string,
-  options: RunOptions,
+  context: TaskContext,
 ): Promise<OutcomeEvent> {
-  const { clock = systemClock, signal = new AbortController().signal, onEvent, redactor } = options;
-  const env = { ...options.env, ...own };
-  const onLine = (stream: "stdout" | "stderr", text: string): void => onEvent?.({ type: "output", stream, text });
-  const run = { argv, cwd: task.worktree, env, prompt, dialect: row.dialect, clock, signal, redactor, onLine };
-  const result = signal.aborted ? cancelled() : redactor.json(await runLegacy(run));
+  const { signal, redactor, emit } = context;
+  const result = signal.aborted ? cancelled() : redactor.json(await runLegacy(attempt, prompt, context));
   const { cause, message = "", resetAt } = result;
-  if (cause) onEvent?.({ type: "error", class: cause, message, resetAt });
+  if (cause) emit({ type: "error", class: cause, message, resetAt });
   return { type: "outcome", ...result, breaks: cause ? [cause] : [] };
 }

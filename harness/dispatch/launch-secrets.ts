@@ -22,8 +22,3 @@ export function redactVariables(redactor: Redactor, env: Record<string, string>)
   const entries = Object.entries(redactor.json({ env }).env);
   return Object.fromEntries(entries.map(([name, value]) => [name, value && HEADERS.test(name) ? REDACTED : value]));
 }
-
-/** MCP servers without their secrets, which the redactor knows from then on. */
-export function redactServers<Server>(redactor: Redactor, mcpServers: Server[]): Server[] {
-  return redactor.json({ mcpServers }).mcpServers;
-}

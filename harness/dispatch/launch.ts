@@ -10,7 +10,7 @@ import { InputError } from "../wire/input-error.ts";
 import { inheritable, keyCheck, withoutKeys } from "./keys.ts";
 import type { LaunchRow, Rows } from "./launch-facts.ts";
 import { type Launch, readLaunch, refuseKeys } from "./launch-file.ts";
-import { learnVariables, redactServers } from "./launch-secrets.ts";
+import { learnVariables } from "./launch-secrets.ts";
 
 /** The host's options that a launch file leaves open. `env` is what the agent would inherit, before the providers' variables are taken out. */
 export type LaunchOptions = Omit<
@@ -41,7 +41,7 @@ export async function hostFor(launch: Launch, row: LaunchRow, options: LaunchOpt
   const { dialect, launch: facts, keys, pinnedAdapter } = row;
   const { env: inherited = process.env, redactor = new Redactor() } = options;
   for (const variables of [inherited, launch.env]) learnVariables(redactor, variables, keys);
-  redactServers(redactor, launch.mcp_servers);
+  redactor.json({ mcpServers: launch.mcp_servers });
   const worktree = folder(launch.worktree);
   const env = { ...inheritable(inherited, keys, facts?.acp?.inherits?.[launch.auth_kind]), ...launch.env };
   const argv = await facts?.acp?.prepare(launch, {

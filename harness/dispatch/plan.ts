@@ -1,13 +1,15 @@
 import { randomUUID } from "node:crypto";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import type { Clock } from "../live/deadline.ts";
 import { REDACTED } from "../redact/mark.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { InputError } from "../wire/input-error.ts";
+import type { DispatchEvent } from "./events.ts";
 import { keepPrivate, type PrivateCommand, standInFor } from "./key-command.ts";
 import { readPrompt } from "./launch.ts";
 import type { AcpLaunch, AgentLaunch, LaunchRow, Rows } from "./launch-facts.ts";
 import { type Launch, refuseKeys } from "./launch-file.ts";
-import { learnVariables, redactServers, redactVariables } from "./launch-secrets.ts";
+import { learnVariables, redactVariables } from "./launch-secrets.ts";
 import { legacyCommand } from "./legacy-command.ts";
 import { checkFeatures, followRoutes } from "./routes.ts";
 import { checkSetting, chooseRuntime } from "./runtime.ts";
@@ -28,7 +30,9 @@ interface PlannedLaunch {
   privateCommand: PrivateCommand | undefined;
 }
 
-interface PlanContext {
+/** What all the attempts at one task share. */
+export interface TaskContext {
+  task: Task;
   file: string;
   rows: Rows;
   /** The folder under which each attempt's files go. */
@@ -36,12 +40,15 @@ interface PlanContext {
   env: NodeJS.ProcessEnv;
   /** It is told every secret that the task holds. */
   redactor: Redactor;
+  clock: Clock;
+  signal: AbortSignal;
+  emit(event: DispatchEvent): void;
 }
 
 /** Plans every attempt of a task, so that a mistake in its last account shows before its first has done any work. */
-export function planAttempts(task: Task, context: PlanContext): AccountAttempt[] {
-  const { file, rows, env, redactor } = context;
-  redactServers(redactor, task.mcp_servers);
+export function planAttempts(context: TaskContext): AccountAttempt[] {
+  const { task, file, rows, env, redactor } = context;
+  redactor.json({ mcpServers: task.mcp_servers });
   for (const account of task.accounts) {
     for (const variables of [env, account.env]) learnVariables(redactor, variables, rows(account.provider).keys);
     redactor.json([account.features, { args: account.legacy_argv ?? [] }]);
@@ -49,7 +56,8 @@ export function planAttempts(task: Task, context: PlanContext): AccountAttempt[]
   checkSetting(task, rows, file);
   return task.accounts.map((given, index) => {
     const row = rows(given.provider);
-    const features = checkFeatures(row.launch?.routes ?? [], given.features, dirname(file), { file });
+    const routes = row.launch?.routes ?? [];
+    const features = checkFeatures(routes, given.features, file);
     const account = { ...given, features } as Account;
     const { runtime, reason } = chooseRuntime(account, row.launch, task.acp_runtime ?? {});
     const refusal = (cause: string): InputError =>
@@ -59,11 +67,11 @@ export function planAttempts(task: Task, context: PlanContext): AccountAttempt[]
     const acp = runtime === "acp" ? row.launch?.acp : undefined;
     if (!acp) {
       if (!account.legacy_argv?.[0]) throw lacks("legacy_argv");
-      return { account, row, reason, runtime: "legacy", ...legacyCommand(account, row.launch?.routes ?? [], refusal) };
+      return { account, row, reason, runtime: "legacy", ...legacyCommand(account, routes, refusal) };
     }
     // With no key of its own, the agent would fall back on whichever login it finds.
     if (!account.key_command && !acp.keyless?.includes(account.auth_kind)) throw lacks("key_command");
-    const planned = planLaunch(task, { account, row, acp, privateCommand, refusal }, context);
+    const planned = planLaunch({ account, row, acp, privateCommand, refusal }, context);
     return { account, row, reason, runtime: "acp", ...planned };
   });
 }
@@ -77,9 +85,8 @@ interface AcpAccount {
 }
 
 function planLaunch(
-  task: Task,
   { account, row, acp, privateCommand, refusal }: AcpAccount,
-  { file, state, env, redactor }: PlanContext,
+  { task, file, state, env, redactor }: TaskContext,
 ): PlannedLaunch {
   const { task_id, worktree, additional_dirs, prompt_path, charter_path = null } = task;
   const { provider, auth_kind } = account;
@@ -91,7 +98,7 @@ function planLaunch(
     features: account.features,
     args: account.acp_argv,
     env: account.env,
-    servers: task.mcp_servers,
+    mcpServers: task.mcp_servers,
   };
   const build = ({ charter, key_command, features }: typeof real): AgentLaunch => {
     const inputs = { charter, key_command, additional_dirs: additional_dirs.length > 0 ? additional_dirs : undefined };
@@ -105,7 +112,7 @@ function planLaunch(
       argv: given.args ?? built.argv,
       env: { ...built.env, ...given.env },
       session_meta: built.session_meta,
-      mcp_servers: [...built.mcp_servers, ...given.servers],
+      mcp_servers: [...built.mcp_servers, ...given.mcpServers],
     } as Launch;
   };
   // The account's own variables win over the row's, and so may replace one that carries a feature.
@@ -125,7 +132,7 @@ function planLaunch(
     env: redactVariables(redactor, real.env),
     charter: real.charter && redactor.text(real.charter),
     key_command: privateCommand ? REDACTED : real.key_command,
-    servers: redactServers(redactor, real.servers),
+    ...redactor.json({ mcpServers: real.mcpServers }),
   });
   return { launch, written, folder, privateCommand };
 }

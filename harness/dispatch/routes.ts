@@ -1,15 +1,14 @@
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import * as z from "zod";
-import type { Place } from "../wire/input-error.ts";
 import type { Json, JsonObject } from "../wire/json.ts";
 import { checkShape } from "../wire/shape.ts";
 import type { Route, RouteInput } from "./launch-facts.ts";
 
 type TaskInputs = Record<Extract<RouteInput, { task: string }>["task"], Json | undefined>;
 
-/** Checks an account's `features` against a route table, so that none can be dropped. Paths start at `folder`. */
-export function checkFeatures(routes: readonly Route[], features: unknown, folder: string, place: Place): JsonObject {
-  const path = z.string().transform((given) => resolve(folder, given));
+/** Checks an account's `features` against a route table, so that none can be dropped. Paths start beside `file`. */
+export function checkFeatures(routes: readonly Route[], features: unknown, file: string): JsonObject {
+  const path = z.string().transform((given) => resolve(dirname(file), given));
   const shapes = {
     any: z.json(),
     string: z.string(),
@@ -23,7 +22,7 @@ export function checkFeatures(routes: readonly Route[], features: unknown, folde
   );
   const advice = `This provider's features are: ${fields.map(([name]) => name).join(", ") || "none"}.`;
   const schema = z.object({ features: z.strictObject(Object.fromEntries(fields)) });
-  return checkShape(schema, { features }, advice, place).features as JsonObject;
+  return checkShape(schema, { features }, advice, { file }).features as JsonObject;
 }
 
 /** The first gap in the table that these features fall into. */
@@ -41,10 +40,9 @@ export function followRoutes(
 ): { options: JsonObject; env: Record<string, string> } {
   const options: JsonObject = {};
   for (const route of routes) {
-    const { takes } = route;
-    const value = takes && ("task" in takes ? task[takes.task] : features[takes.feature]);
-    if (value === undefined) continue;
-    if (route.to === "option") setAt(options, route.how.split("."), route.as?.(value) ?? value);
+    if (route.to !== "option") continue;
+    const value = "task" in route.takes ? task[route.takes.task] : features[route.takes.feature];
+    if (value !== undefined) setAt(options, route.how.split("."), route.as?.(value) ?? value);
   }
   const env = Object.fromEntries(variablesFor(routes, features).map(({ variable, value }) => [variable, value]));
   return { options, env };

@@ -11,6 +11,7 @@ import { EventReader } from "../protocol/events.ts";
 import { cancelCall, promptCall, textBlock } from "../protocol/host-messages.ts";
 import type { Session } from "../protocol/session.ts";
 import { speakerOf } from "../protocol/versions.ts";
+import { asObject, type JsonObject } from "../wire/json.ts";
 import { MAX_WIRE_LINE_BYTES } from "../wire/limits.ts";
 import type { HostEvent } from "./events.ts";
 import { breakOf, cancelled, Failure } from "./failure.ts";
@@ -29,10 +30,10 @@ const STDERR_SHOWN = { characters: 4000, wholeLines: true, unfinished: true };
 /** One run of the agent's program. It sends one request or turn at a time, and tells how that ended. */
 export class AgentProcess {
   readonly connection: Connection = new Connection();
+  readonly settings: Settings;
   readonly link: Link;
   /** Set once a session is open. */
   session: Session | undefined;
-  readonly #settings: Settings;
   readonly #work: Work;
   readonly #emit: (event: HostEvent) => void;
   readonly #events = new EventReader(this.connection);
@@ -49,7 +50,7 @@ export class AgentProcess {
   #logged = false;
 
   constructor(channel: Channel, settings: Settings, work: Work, emit: (event: HostEvent) => void) {
-    this.#settings = settings;
+    this.settings = settings;
     this.#work = work;
     this.#emit = emit;
     this.#classifier = this.#newClassifier();
@@ -67,17 +68,17 @@ export class AgentProcess {
   }
 
   /** Sends a request that comes before the prompt. The agent's error, death or silence is thrown as a `Failure`. */
-  async request(method: string, params: object): Promise<unknown> {
+  async request(method: string, params: object): Promise<JsonObject> {
     let classified: TurnResult | undefined;
     this.#settle = (result) => {
       classified ??= result;
     };
-    const silence = this.#onSilence(() => {
-      this.#settle(breakOf("stalled", `The agent did not answer ${method} ${this.#withinStallTime()}.`));
+    const silence = this.#onSilence((seconds) => {
+      this.#settle(breakOf("stalled", `The agent did not answer ${method} within ${seconds} s.`));
       void this.close();
     });
     try {
-      return await this.link.request(method, params);
+      return asObject(await this.link.agent.request(method, params));
     } catch (error) {
       if (!(error instanceof RequestError)) {
         throw new Failure(classified ?? breakOf("crash", this.#describeEnd(await this.link.gone)));
@@ -97,17 +98,14 @@ export class AgentProcess {
       this.#settle = resolve;
     });
     let stall: TurnResult | undefined;
-    const onStall = (): void => {
-      [stall] = this.#classifier.interrupt(
-        "stalled",
-        `The agent said nothing ${this.#withinStallTime()}.`,
-        this.#lastLine,
-      );
+    const onStall = (seconds: number): void => {
+      const message = `The agent said nothing within ${seconds} s.`;
+      [stall] = this.#classifier.interrupt("stalled", message, this.#lastLine);
       this.cancel();
     };
     const silence = this.#onSilence(onStall, () => this.#isBusy(session));
     // The turn's end is read from the frames, because in v2 this response is only a receipt.
-    this.link.request(...promptCall(session.id, [textBlock(text)])).catch(() => {});
+    this.link.agent.request(...promptCall(session.id, [textBlock(text)])).catch(() => {});
     const result = await Promise.race([ended, this.link.gone.then((exit) => this.#crash(exit))]);
     silence.callOff();
     if (!stall) await this.#linger();
@@ -118,7 +116,7 @@ export class AgentProcess {
   cancel(): void {
     const { session } = this;
     if (!session || session.turns.length === 0 || this.#turn.signal.aborted) return;
-    this.link.notify(...cancelCall(session.id));
+    this.link.agent.notify(...cancelCall(session.id)).catch(() => {});
     this.#turn.abort();
     const settle = this.#settle;
     const confirmed = new Promise<true>((resolve) => {
@@ -127,7 +125,7 @@ export class AgentProcess {
         resolve(true);
       };
     });
-    void within(CANCEL_GRACE_MS, Promise.race([confirmed, this.link.gone]), this.#settings.clock).then((ended) =>
+    void within(CANCEL_GRACE_MS, Promise.race([confirmed, this.link.gone]), this.settings.clock).then((ended) =>
       ended ? undefined : this.close(),
     );
   }
@@ -141,13 +139,13 @@ export class AgentProcess {
 
   /** Passes on what matters in the agent's stderr, unless a failure has said it already. */
   #log(exit: Awaited<Link["gone"]>): void {
-    const { redactor } = this.#settings;
+    const { redactor } = this.settings;
     const notices = [...this.link.notices].map((line) => redactor.text(line));
     const told = this.#lastFailure;
     const isTold = told !== "" && told.includes(this.#stderr());
     const ending = exit?.byItself && exit.code !== 0 && !isTold ? this.#describeEnd(exit) : "";
     const lines = notices.filter((line) => !told.includes(line) && !ending.includes(line));
-    for (const text of [...lines, ending]) if (text) this.#settings.onLog(text);
+    for (const text of [...lines, ending]) if (text) this.settings.onLog(text);
   }
 
   #take(frame: Frame): void {
@@ -157,7 +155,7 @@ export class AgentProcess {
     // The redactor learns from fields that no event has. Plain speech has none.
     const { from, line, message, method, body, update } = frame;
     const isPlain = speakerOf(frame.updateKind) && !body._meta && !update?._meta;
-    if (!isPlain) this.#settings.redactor.entry({ kind: "message", from, line, message }, method);
+    if (!isPlain) this.settings.redactor.entry({ kind: "message", from, line, message }, method);
     // The agent has now said who it is, which may choose the dialect.
     if (frame.method === "initialize" && frame.kind === "response") this.#classifier = this.#newClassifier();
     const [result] = this.#classifier.take(frame);
@@ -172,7 +170,7 @@ export class AgentProcess {
   }
 
   #newClassifier(): Classifier {
-    const { dialect, clock } = this.#settings;
+    const { dialect, clock } = this.settings;
     const chosen = typeof dialect === "function" ? dialect(this.connection.agent?.name) : dialect;
     return new Classifier({ dialect: chosen, now: () => clock.now() });
   }
@@ -187,7 +185,7 @@ export class AgentProcess {
 
   /** Some agents send the last of their text after the turn's end. It must not be lost, or fall into the next turn. */
   async #linger(): Promise<void> {
-    const { lingerMs, clock } = this.#settings;
+    const { lingerMs, clock } = this.settings;
     for (let round = 0, heard = -1; lingerMs > 0 && round < LINGER_ROUNDS && heard < this.#lastTextLine; round++) {
       heard = this.#lastTextLine;
       await within(lingerMs, this.link.gone, clock);
@@ -205,15 +203,12 @@ export class AgentProcess {
   }
 
   #stderr(): string {
-    return lastWords(this.link.channel.process?.stderrTail ?? "", this.#settings.redactor, STDERR_SHOWN);
+    return lastWords(this.link.channel.process?.stderrTail ?? "", this.settings.redactor, STDERR_SHOWN);
   }
 
-  #onSilence(act: () => void, excused?: () => boolean): Deadline {
-    this.#silence = new Deadline(this.#settings.stallMs, act, this.#settings.clock, excused);
+  #onSilence(act: (seconds: number) => void, excused?: () => boolean): Deadline {
+    const { stallMs, clock } = this.settings;
+    this.#silence = new Deadline(stallMs, () => act(stallMs / 1000), clock, excused);
     return this.#silence;
-  }
-
-  #withinStallTime(): string {
-    return `within ${this.#settings.stallMs / 1000} s`;
   }
 }

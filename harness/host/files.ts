@@ -1,13 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import {
-  type ReadTextFileRequest,
-  type ReadTextFileResponse,
-  RequestError,
-  type WriteTextFileRequest,
-  type WriteTextFileResponse,
-} from "@agentclientprotocol/sdk";
+import { type ReadTextFileRequest, type ReadTextFileResponse, RequestError } from "@agentclientprotocol/sdk";
 import { writeText } from "../files/write.ts";
 import { isInside } from "../replay/player/effects.ts";
 
@@ -25,15 +19,11 @@ export function readTextFile({ path, line, limit }: ReadTextFileRequest, roots: 
   return { content: lines.join("") };
 }
 
-/** Answers `fs/write_text_file`, for a file inside `roots`. It makes any missing folders. */
-export function writeTextFile(
-  { path, content }: Omit<WriteTextFileRequest, "sessionId">,
-  roots: string[],
-): WriteTextFileResponse {
+/** Writes a file inside `roots`, and any missing folders. */
+export function writeTextFile(path: string, content: string, roots: string[]): void {
   const file = confine(path, roots);
   isRegularFile(file, path);
   writeText(file, content);
-  return {};
 }
 
 /** The real path of `path`, with every symlink followed. It is refused unless that lies inside one of `roots`. */

@@ -1,12 +1,36 @@
 import manifest from "../../package.json" with { type: "json" };
 import type { Connection } from "../protocol/connection.ts";
 import { initializeParams } from "../protocol/host-messages.ts";
+import type { Session } from "../protocol/session.ts";
 import { asString, type JsonObject, valueAt } from "../wire/json.ts";
+import type { AgentProcess } from "./agent-process.ts";
 import { Refusal } from "./failure.ts";
 import type { Settings } from "./options.ts";
 
+/** Agrees on a protocol version with a new agent process. */
+export async function initialize(agent: AgentProcess): Promise<void> {
+  const { protocolVersion } = await agent.request("initialize", helloParams(agent.settings));
+  if (protocolVersion !== 1 && protocolVersion !== 2) {
+    const version = JSON.stringify(protocolVersion ?? null);
+    throw new Refusal(`The agent speaks protocol version ${version}, which is unsupported. This host speaks 1 and 2.`);
+  }
+}
+
+export async function newSession(agent: AgentProcess): Promise<Session> {
+  const { sessionId } = await agent.request("session/new", sessionParams(agent));
+  if (typeof sessionId !== "string") throw new Refusal("The agent answered session/new without a session id.");
+  return agent.connection.sessions.get(sessionId) as Session;
+}
+
+export async function reopenSession(agent: AgentProcess, sessionId: string): Promise<Session> {
+  const method = reopenMethod(agent.connection, agent.settings.reopen);
+  if (!method) throw new Refusal("The agent can neither resume nor load a session.");
+  await agent.request(method, { sessionId, ...sessionParams(agent) });
+  return agent.connection.sessions.get(sessionId) as Session;
+}
+
 /** What the host says of itself. Shipped recordings hold this exactly, so a change means recording them again. */
-export function helloParams({ protocol, files, terminals }: Settings): object {
+function helloParams({ protocol, files, terminals }: Settings): object {
   const info = { name: manifest.name, version: manifest.version };
   const elicitation = { form: {} };
   if (protocol === 2) return initializeParams(2, info, { elicitation });
@@ -30,7 +54,7 @@ export function reopenMethod(connection: Connection, preferred: Settings["reopen
 }
 
 /** The params that open a session, new or not, with nothing in them that the agent has not advertised. */
-export function sessionParams(connection: Connection, settings: Settings): object {
+function sessionParams({ connection, settings }: AgentProcess): object {
   const { cwd, additionalDirectories, mcpServers, sessionMeta } = settings;
   const sendsFolders = additionalDirectories.length > 0 && offers(connection, "additionalDirectories");
   return {

@@ -2,9 +2,8 @@ import type { Cause, TurnResult } from "../classify/result.ts";
 import { aborted, within } from "../live/deadline.ts";
 import { EventRedactor, redactEvent, redactQuestion } from "./event-redactor.ts";
 import type { OutcomeEvent } from "./events.ts";
-import { breakOf, cancelled } from "./failure.ts";
+import { breakOf, cancelled, RESPONSES } from "./failure.ts";
 import { type HostOptions, type Settings, settingsOf } from "./options.ts";
-import { RESPONSES } from "./responses.ts";
 import { Supervisor } from "./supervisor.ts";
 
 declare const TEST_BUILD: boolean;

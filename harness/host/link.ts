@@ -22,6 +22,8 @@ export class Link {
   readonly gone: ReturnType<Channel["close"]>;
   /** The lines in which our own commands spoke on the agent's stderr, however much was logged after them. */
   readonly notices: Set<string> = new Set();
+  /** Sends to the agent. A request rejects with its `RequestError`, or with another error once it has gone. */
+  readonly agent: ClientConnection["agent"];
   readonly #rpc: ClientConnection;
   #closing: Link["gone"] | undefined;
 
@@ -42,6 +44,7 @@ export class Link {
       if (channel.output.writable) for (const frame of endpoint.send(message as Message)) listener.frame(frame);
     };
     this.#rpc = app.connect({ readable: new ReadableStream({ start }), writable: new WritableStream({ write }) });
+    this.agent = this.#rpc.agent;
     const log = new LineSplitter(KEPT_CHARACTERS);
     channel.process?.stderr.on("data", (chunk: Buffer) => {
       for (const line of log.push(chunk)) {
@@ -55,15 +58,6 @@ export class Link {
 
   get closing(): boolean {
     return this.#closing !== undefined;
-  }
-
-  /** Rejects with the agent's `RequestError`, or with another error once the agent has gone. */
-  request(method: string, params: object): Promise<unknown> {
-    return this.#rpc.agent.request(method, params);
-  }
-
-  notify(method: string, params: object): void {
-    this.#rpc.agent.notify(method, params).catch(() => {});
   }
 
   /** Hangs up, goes on reading until the agent has left, and ends whatever is left of it. */

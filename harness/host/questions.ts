@@ -1,4 +1,3 @@
-import { aborted } from "../live/deadline.ts";
 import type { Question } from "../protocol/events.ts";
 import { asArray, asObject, type JsonObject } from "../wire/json.ts";
 
@@ -9,13 +8,6 @@ export type Answer = "allow" | "deny" | { optionId: string } | { content: JsonOb
 export type Ask = (question: Question, signal: AbortSignal) => Answer | Promise<Answer>;
 
 type Permission = Extract<Question, { kind: "permission" }>;
-
-/** The answer to a question, or nothing if `signal` aborts first. */
-export async function answerTo(question: Question, ask: Ask, signal: AbortSignal): Promise<Answer | undefined> {
-  if (signal.aborted) return undefined;
-  const answer = await Promise.race([ask(question, signal), aborted(signal)]);
-  return signal.aborted ? undefined : (answer ?? "deny");
-}
 
 /** The offered option that an answer stands for. Only a clear yes allows, and once is preferred to always. */
 export function optionFor({ options }: Permission, answer: Answer): Permission["options"][number] | undefined {

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { type ClientApp, client, RequestError } from "@agentclientprotocol/sdk";
 import { join } from "shlex";
+import { aborted } from "../live/deadline.ts";
 import type { Connection } from "../protocol/connection.ts";
 import { type Question, questionOf } from "../protocol/events.ts";
 import { permissionResult } from "../protocol/host-messages.ts";
@@ -8,7 +9,7 @@ import { asObject, asString, type JsonObject } from "../wire/json.ts";
 import type { HostEvent } from "./events.ts";
 import { confine, readTextFile, realPathOf, writeTextFile } from "./files.ts";
 import type { Settings } from "./options.ts";
-import { type Answer, answerTo, optionFor } from "./questions.ts";
+import { type Answer, optionFor } from "./questions.ts";
 import type { Terminals } from "./terminals.ts";
 import type { Work } from "./work.ts";
 
@@ -65,10 +66,13 @@ async function elicitation(context: ServiceContext, params: JsonObject, withdraw
   return { action: answer ? "decline" : "cancel" };
 }
 
+/** The answer to a question, or nothing if the turn ends first. It throws if the agent has withdrawn the question. */
 async function ask(context: ServiceContext, question: Question, withdrawn: AbortSignal): Promise<Answer | undefined> {
-  const answer = await answerTo(question, context.settings.ask, AbortSignal.any([withdrawn, context.turnSignal()]));
-  if (!context.turnSignal().aborted) withdrawn.throwIfAborted();
-  return answer;
+  const { settings, turnSignal } = context;
+  const signal = AbortSignal.any([withdrawn, turnSignal()]);
+  const answer = signal.aborted ? undefined : await Promise.race([settings.ask(question, signal), aborted(signal)]);
+  if (!turnSignal().aborted) withdrawn.throwIfAborted();
+  return signal.aborted ? undefined : (answer ?? "deny");
 }
 
 /** Asks a question of the host's own, before it acts for the agent. `verb` names the act in the options. */
@@ -111,7 +115,7 @@ async function write(
     }
     if (confine(path, roots) !== file) throw RequestError.invalidParams({ path }, `${path} now leads to another file`);
     status = "failed";
-    writeTextFile({ path, content }, roots);
+    writeTextFile(path, content, roots);
     work.note({ title: about.title, kind: "edit", status: "completed", paths: [file] });
   } catch (error) {
     context.emit({ ...event, status, reason: (error as Error).message });

@@ -5,12 +5,10 @@ import { modesOf } from "../protocol/events.ts";
 import type { Session } from "../protocol/session.ts";
 import { AgentProcess } from "./agent-process.ts";
 import type { HostEvent } from "./events.ts";
-import { cancelled, Failure, Refusal } from "./failure.ts";
-import { reopenMethod } from "./handshake.ts";
+import { cancelled, Failure, RESPONSES, Refusal } from "./failure.ts";
+import { initialize, newSession, reopenMethod, reopenSession } from "./handshake.ts";
 import { applyMode } from "./modes.ts";
-import { initialize, newSession, reopenSession } from "./open-session.ts";
 import { type Settings, settingsOf } from "./options.ts";
-import { RESPONSES } from "./responses.ts";
 import { Work } from "./work.ts";
 
 /** How an agent that speaks only v2 turns down a v1 `initialize`. */
@@ -77,7 +75,7 @@ export class Supervisor {
     this.#agent = agent;
     if (signal.aborted) throw new Failure(cancelled());
     try {
-      await initialize(agent, settings);
+      await initialize(agent);
     } catch (error) {
       const { cause } = error as Error;
       if (settings.protocol || !(cause instanceof RequestError && WRONG_VERSION_CODES.includes(cause.code)))
@@ -97,15 +95,16 @@ export class Supervisor {
   }
 
   async #open(agent: AgentProcess): Promise<Session> {
-    if (this.nativeSessionId === undefined) return newSession(agent, this.#settings);
+    if (this.nativeSessionId === undefined) return newSession(agent);
     try {
-      return await reopenSession(agent, this.#settings, this.nativeSessionId);
+      return await reopenSession(agent, this.nativeSessionId);
     } catch (error) {
-      const cause = error instanceof Failure ? error.result.cause : undefined;
+      if (!(error instanceof Failure)) throw error;
+      const { cause } = error.result;
       if (!cause || RESPONSES[cause] !== "stop" || !this.hasStarted) throw error;
       const loss = this.#loss();
-      if (!loss) return newSession(agent, this.#settings);
-      throw new Failure({ ...(error as Failure).result, message: `${(error as Failure).message}\n${loss}` });
+      if (!loss) return newSession(agent);
+      throw new Failure({ ...error.result, message: `${error.message}\n${loss}` });
     }
   }
 
@@ -119,10 +118,11 @@ export class Supervisor {
   }
 
   #report(event: HostEvent, agent: AgentProcess): void {
-    const { checkProcesses } = this.#settings;
-    const check =
-      event.type === "session_start" ? checkProcesses?.(agent.link.channel.process?.members() ?? []) : undefined;
-    if (check) this.#refusal = check.refusal;
-    this.#emit(check ? Object.assign(event, { selfCheck: check.selfCheck }) : event);
+    if (event.type === "session_start") {
+      const check = this.#settings.checkProcesses?.(agent.link.channel.process?.members() ?? []);
+      this.#refusal = check?.refusal;
+      if (check) event.selfCheck = check.selfCheck;
+    }
+    this.#emit(event);
   }
 }

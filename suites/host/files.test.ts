@@ -42,7 +42,7 @@ test("a missing file, a folder, a relative path and bytes that are no text are e
 
 test("a write makes the file and its folders, in an additional folder too", () => {
   const { extra, roots } = folders();
-  writeTextFile({ path: join(extra, "new/deep/b.txt"), content: "é" }, roots);
+  writeTextFile(join(extra, "new/deep/b.txt"), "é", roots);
   expect(readFileSync(join(extra, "new/deep/b.txt"), "utf8")).toBe("é");
 });
 
@@ -59,7 +59,7 @@ test.each([
   const { tree, outside, roots } = folders();
   const path = `${tree}/${way}`;
   expect(() => readTextFile({ path }, roots)).toThrow("is not inside the session's folders");
-  expect(() => writeTextFile({ path, content: "x" }, roots)).toThrow("is not inside the session's folders");
+  expect(() => writeTextFile(path, "x", roots)).toThrow("is not inside the session's folders");
   expect(readdirSync(outside)).toEqual(["secret"]);
   expect(readFileSync(join(outside, "secret"), "utf8")).toBe("secret");
 });
