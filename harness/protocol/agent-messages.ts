@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../wire/json.ts";
+import { asObject, type Json, type JsonObject } from "../wire/json.ts";
 import type { Message } from "../wire/message.ts";
 import { type MethodCall, textBlock } from "./host-messages.ts";
 import type { ProtocolVersion, Speaker } from "./versions.ts";
@@ -30,13 +30,16 @@ export function selectOption(
   return { id, name: id, category, type: "select", currentValue, options };
 }
 
-export function optionGroup(version: ProtocolVersion, id: string, name: string, options: JsonObject[]): JsonObject {
-  return { [version === 1 ? "group" : "groupId"]: id, name, options };
-}
-
 /** Config options that are given in v1's form. */
 export function configOptionsIn(version: ProtocolVersion, options: { id: string }[]): JsonObject[] {
-  return version === 1 ? options : options.map(({ id, ...rest }) => ({ configId: id, ...rest }));
+  if (version === 1) return options;
+  const inV2 = ({ group, ...rest }: JsonObject): JsonObject =>
+    group === undefined ? rest : { groupId: group, ...rest };
+  return options.map(({ id, ...rest }: JsonObject) => ({
+    configId: id as string,
+    ...rest,
+    ...(Array.isArray(rest.options) && { options: rest.options.map((choice) => inV2(asObject(choice))) }),
+  }));
 }
 
 export function updateMessage(sessionId: string, update: object): Message {

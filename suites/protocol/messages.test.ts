@@ -39,8 +39,7 @@ function samplesIn(version) {
     textBlock: inTurn(),
     initializeResult: answered(hello, agent.initializeResult(version, INFO, { loadSession: true })),
     selectOption: offering(VALUES),
-    optionGroup: offering([agent.optionGroup(version, "g", "Group", VALUES)]),
-    configOptionsIn: offering(VALUES),
+    configOptionsIn: offering([{ group: "g", name: "Group", options: VALUES }]),
     updateMessage: updates(agent.textChunk("Hi", "agent", "m")),
     stateUpdate:
       version === 2 ? updates(...["running", "requires_action", "idle"].map((one) => agent.stateUpdate(one))) : [],

@@ -1,7 +1,6 @@
 import {
   configOptionsIn,
   initializeResult,
-  optionGroup,
   reopenedUpdates,
   selectOption,
   textChunk,
@@ -106,7 +105,7 @@ export function settings(offer: Offer, version: ProtocolVersion, current: string
   const { modes = [] } = offer;
   const choices = (...values: string[]): JsonObject[] => values.map((value) => ({ value, name: value }));
   const options = modes.includes("grouped")
-    ? MODES.map((mode, index) => optionGroup(version, `group-${index}`, `Group ${index}`, choices(mode)))
+    ? MODES.map((mode, index) => ({ group: `group-${index}`, name: `Group ${index}`, options: choices(mode) }))
     : choices(...MODES);
   const availableModes = MODES.map((id) => ({ id, name: id }));
   return {
