@@ -7,14 +7,14 @@ import type { Entry } from "../wire/entry.ts";
 // A conversation is judged as it was, so that redaction changes no verdict. But a judge cuts what it quotes, and half a
 // secret is no longer found. So where there are secrets, the wording comes from judging a redacted copy.
 
-type Judge<Result> = (entries: Iterable<Entry>) => Result[];
+type EntryJudge<Result> = (entries: Iterable<Entry>) => Result[];
 
 /** The `findings` that `judge` made in `entries`, fit to be shown. */
 export function redactedFindings(
   findings: Finding[],
   entries: Iterable<Entry>,
   redactor: Redactor,
-  judge: Judge<Finding>,
+  judge: EntryJudge<Finding>,
 ): Finding[] {
   if (findings.length === 0) return findings;
   const keyOf = ({ id, blames, line }: Finding): string => `${id} ${blames} ${line}`;
@@ -30,7 +30,7 @@ export function redactedTurns(
   turns: TurnResult[],
   entries: Iterable<Entry>,
   redactor: Redactor,
-  judge: Judge<TurnResult>,
+  judge: EntryJudge<TurnResult>,
 ): TurnResult[] {
   const quotes = turns.some(({ message, outcome }) => message !== undefined || outcome === "break");
   const twins = quotes ? rejudged(entries, redactor, judge) : [];
@@ -41,7 +41,7 @@ export function redactedTurns(
   });
 }
 
-function rejudged<Result>(entries: Iterable<Entry>, redactor: Redactor, judge: Judge<Result>): Result[] {
+function rejudged<Result>(entries: Iterable<Entry>, redactor: Redactor, judge: EntryJudge<Result>): Result[] {
   const redacted = redactedEntries(entries, redactor);
   return redacted === entries ? [] : judge(redacted);
 }

@@ -98,3 +98,14 @@ test.each([
 ])("a wrong import in %s is found", (file, text, fault) => {
   expect(faultsIn(file, text)).toEqual([expect.stringContaining(fault)]);
 });
+
+test("no two types share a name", () => {
+  const repeatedIn = (texts) =>
+    texts
+      .flatMap((text) =>
+        Array.from(text.matchAll(/^(?:export )?(?:type|interface|class) ([A-Z]\w*)/gm), ([, name]) => name),
+      )
+      .filter((name, index, names) => names.indexOf(name) < index);
+  expect(repeatedIn(Object.values(sourcesIn("harness")))).toEqual([]);
+  expect(repeatedIn(["type A = 1;\nclass B {}", "export interface A {}"])).toEqual(["A"]);
+});

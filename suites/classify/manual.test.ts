@@ -32,5 +32,5 @@ test("the library entry imports no other package", () => {
       ([, name]) => (name.startsWith(".") ? importsOf(name) : name),
     );
   expect(importsOf("dialect.js").filter((name) => !name.startsWith("node:"))).toEqual([]);
-  expect(importsOf("dialect-laws.js")).toContain("fast-check");
+  expect(importsOf("host.js")).toContain("@agentclientprotocol/sdk");
 });

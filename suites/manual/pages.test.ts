@@ -28,6 +28,16 @@ test("every link leads somewhere, and the README lists every page", () => {
   expect(PAGES.filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
 });
 
+test("each file that the architecture page names exists", () => {
+  const missingIn = (text) =>
+    Array.from(text.matchAll(/`([a-z-]+\/[a-z\d/.-]*)`/g), ([, path]) => path).filter(
+      (path) =>
+        /(?:\/|\.ts|\.mjs)$/.test(path) && !["", "harness/"].some((root) => existsSync(packagePath(root + path))),
+    );
+  expect(missingIn(read("docs/architecture.md"))).toEqual([]);
+  expect(missingIn("`wire/limits.ts`, `wire/none.ts`")).toEqual(["wire/none.ts"]);
+});
+
 test("the README's Vitest example is the one that is run", () => {
   expect(read("README.md")).toContain(read("examples/host.test.ts"));
 });
