@@ -46,8 +46,8 @@ export default command({
         tell: (text) => output.warnRendered(text),
       });
     }
-    const { run, match, answers, timeout } = options;
-    const timeoutMs = timeout === undefined ? undefined : numberFlag("timeout", timeout, 0) * 1000;
+    const { run, match, answers } = options;
+    const seconds = numberFlag("timeout", options.timeout);
     const effects = options["allow-effects"] ? "allow" : effectsIn(run);
     const writeVerdict = options.verdict === undefined ? undefined : statusFile(options.verdict);
     try {
@@ -59,7 +59,7 @@ export default command({
         match,
         answers,
         effects,
-        timeoutMs,
+        timeoutMs: seconds && seconds * 1000,
         from,
         redactor: () => output.redactor,
       });

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { posix } from "node:path";
-import { join as shellLine } from "shlex";
 import { parseBaseline, updatedBaseline, withBaseline } from "../conformance/baseline.ts";
 import type { CheckInfo, Target } from "../conformance/check.ts";
 import { checkListText, checksText, plainResult } from "../conformance/report.ts";
@@ -10,15 +9,14 @@ import { Runner } from "../conformance/runner.ts";
 import { select } from "../conformance/select.ts";
 import { readText } from "../files/read.ts";
 import { writeText } from "../files/write.ts";
-import { redactedArgs } from "../redact/conversation.ts";
 import { junitXml } from "../report/junit.ts";
 import { AGENTS } from "../vendors/agents.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { Side } from "../wire/message.ts";
-import { AGENT_OPTIONS, agentChecks, agentTarget } from "./support/check-agent.ts";
 import { command, type FlagValues, numberFlag, UsageError } from "./support/command.ts";
 import { guardOutput } from "./support/guard-output.ts";
 import type { Output } from "./support/output.ts";
+import { rerunLine } from "./support/rerun.ts";
 import { SHARD_OPTION, shardOf } from "./support/shard.ts";
 
 const OPTIONS = {
@@ -35,14 +33,17 @@ const OPTIONS = {
   json: { help: "Print the results as JSON" },
   junit: { value: "FILE", help: "Also write a JUnit report" },
   save: { value: "FOLDER", help: "Where the recordings of failures go (default: a temporary folder)" },
-  ...AGENT_OPTIONS,
   protocol: { choices: ["1", "2"], help: "Speak this version alone (default: what the program speaks)" },
+  vendor: { value: "NAME|FILE", help: "agent: run this adapter row sealed, against the scripted model" },
+  "auth-method": { value: "ID", help: "agent: log in with this method before each session" },
 } as const;
+
+const AGENT_TIMEOUT_MS = 30_000;
 
 type CheckFlags = FlagValues<typeof OPTIONS>;
 
 /** The options that can change a check's result, and so belong in the command that runs it alone. */
-const RERUN_OPTIONS = ["strict", "timeout", ...Object.keys(AGENT_OPTIONS)] as (keyof CheckFlags)[];
+const RERUN_OPTIONS = ["strict", "timeout", "protocol", "vendor", "auth-method"] as const;
 
 export default command({
   usage: ["check host [OPTIONS] -- COMMAND…", "check agent [OPTIONS] -- COMMAND…", "check host|agent --list"],
@@ -59,7 +60,10 @@ text, take SIGINT as a cancel, and exit 0 only for a completed turn.`,
   options: OPTIONS,
   async run({ options, operands, argv, output }) {
     const side = sideOf(operands, options);
-    const known = side === "host" ? (await import("../conformance/of-host/index.ts")).HOST_CHECKS : await agentChecks();
+    const known =
+      side === "host"
+        ? (await import("../conformance/of-host/index.ts")).HOST_CHECKS
+        : (await import("../conformance/of-agent/index.ts")).AGENT_CHECKS;
     const selected = select<CheckInfo>(known, { ...options, all: options.all || (options.list && !options.shard) });
     const chosen = shardOf(selected, options.shard);
     if (options.list) {
@@ -72,19 +76,21 @@ text, take SIGINT as a cancel, and exit 0 only for a completed turn.`,
     if (options.junit) guardOutput(options.junit, inputs);
     const started = performance.now();
     const applyBaseline = readBaseline(options, known, output);
-    const jobs = options.jobs === undefined ? undefined : Math.floor(numberFlag("jobs", options.jobs, 1, 1));
+    const atOnce = numberFlag("jobs", options.jobs, 1);
+    const jobs = atOnce && Math.floor(atOnce);
     const target = await targetOf(side, options, argv, output);
     const among = (infos: CheckInfo[]): Target["checks"] =>
       target.checks.filter(({ id }) => infos.some((info) => info.id === id));
     if (among(selected).length === 0) throw new InputError(`none of the selected checks applies to this ${side}.`);
     const checks = among(chosen);
     const { redactor } = output;
+    const rerunFlags = Object.fromEntries(RERUN_OPTIONS.map((name) => [name, options[name]]));
     const ran = await output.withProgress((show) => {
       let [done, failed] = [0, 0];
       show(`0/${checks.length} checks`);
       return new Runner(target, {
         ...{ jobs, redactor, strict: options.strict, saveTo: options.save, agents: AGENTS, home: homedir() },
-        rerun: (id) => shellLine(redactedArgs(rerunCommand(side, id, options, argv), redactor)),
+        rerun: (id) => rerunLine(["check", side, "--only", id], rerunFlags, argv, redactor),
         onResult({ status }) {
           if (status === "fail") failed++;
           show(`${++done}/${checks.length} checks${failed > 0 ? `, ${failed} failed` : ""}`);
@@ -106,24 +112,26 @@ text, take SIGINT as a cancel, and exit 0 only for a completed turn.`,
 function sideOf([side, extra]: string[], options: CheckFlags): Side {
   if (side !== "host" && side !== "agent") throw new UsageError("say which side to check: host or agent.");
   if (extra !== undefined) throw new UsageError(`put -- before the ${side}'s command, and select checks with --only.`);
-  const foreign = Object.keys(AGENT_OPTIONS).find((name) => name !== "protocol" && name in options);
+  const foreign = ["vendor", "auth-method"].find((name) => name in options);
   if (side === "host" && foreign) throw new UsageError(`--${foreign} is an option of check agent.`);
   return side;
 }
 
 async function targetOf(side: Side, options: CheckFlags, argv: string[], output: Output): Promise<Target> {
+  const seconds = numberFlag("timeout", options.timeout, 0.1);
   // A timer cannot hold much more than three weeks, and some checks multiply this.
-  const seconds =
-    options.timeout === undefined ? undefined : Math.min(numberFlag("timeout", options.timeout, 0, 0.1), 86_400);
-  const timeoutMs = seconds && seconds * 1000;
-  if (side === "agent") return agentTarget(options, argv, timeoutMs, output);
+  const timeoutMs = seconds && Math.min(seconds, 86_400) * 1000;
+  const protocol = options.protocol && (options.protocol === "1" ? 1 : 2);
+  if (side === "agent") {
+    const { launcherFor } = await import("./support/agent-launcher.ts");
+    const { targetAgent } = await import("../conformance/of-agent/target.ts");
+    const launcher = await launcherFor(options.vendor, argv, output);
+    const settings = { launcher, timeoutMs: timeoutMs ?? AGENT_TIMEOUT_MS, authMethod: options["auth-method"] };
+    return targetAgent(settings, output.redactor, protocol && [protocol]);
+  }
   if (argv.length === 0) throw new UsageError("give the host's command after --.");
   const { hostTarget } = await import("../conformance/of-host/target.ts");
-  return hostTarget(argv, {
-    timeoutMs,
-    redactor: output.redactor,
-    protocol: options.protocol && (options.protocol === "1" ? 1 : 2),
-  });
+  return hostTarget(argv, { timeoutMs, redactor: output.redactor, protocol });
 }
 
 /** Reads the baseline before anything runs, and gives the function that holds results against it. */
@@ -149,11 +157,4 @@ function readBaseline(
       output.warnRendered(`${file}: ${baseline ? "removed" : "added"} ${id}`);
     return withBaseline(results, parseBaseline(updated, file, known));
   };
-}
-
-function rerunCommand(side: Side, id: string, options: CheckFlags, argv: string[]): string[] {
-  const flags = RERUN_OPTIONS.flatMap((name) =>
-    [options[name] ?? []].flat().map((value) => (value === true ? `--${name}` : `--${name}=${value}`)),
-  );
-  return ["acp-replay", "check", side, "--only", id, ...flags, ...(argv.length > 0 ? ["--", ...argv] : [])];
 }

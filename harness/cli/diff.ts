@@ -23,7 +23,7 @@ export default command({
   async run({ options, operands, argv, output }): Promise<number> {
     const files = [...operands, ...argv];
     if (files.length !== 2) throw new UsageError("diff takes two files.");
-    const limit = numberFlag("limit", options.limit, 20);
+    const limit = numberFlag("limit", options.limit) ?? 20;
     const given = await dialectFlag(options.dialect);
     const sources = await Promise.all(files.map((file) => namedSource(file, openWhole)));
     const opened = sources.map((stored) => ({ stored, ...readConversation(stored, { exact: true }) }));

@@ -31,9 +31,9 @@ export default command({
     }
     const [name, ...rest] = operands;
     if (name === undefined || rest.length > 0) throw new UsageError("name one scenario. --list shows the built-ins.");
-    const port = numberFlag("port", options.port, 0);
+    const port = numberFlag("port", options.port) ?? 0;
     if (!Number.isInteger(port) || port > 65_535) throw new UsageError("--port takes a whole number up to 65535.");
-    const maxRequests = numberFlag("max-requests", options["max-requests"], 200, 1);
+    const maxRequests = numberFlag("max-requests", options["max-requests"], 1);
     const interrupted = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
     const model = await serveModel(scenarioOf(name), { port, maxRequests });
     const env = baseUrlVariables(model.url);

@@ -1,8 +1,6 @@
-import { join } from "shlex";
 import { writeText } from "../files/write.ts";
 import { MATCH_LEVELS, RECORDING_SUFFIX } from "../recording/format.ts";
 import { formatRecording } from "../recording/steps.ts";
-import { redactedArgs } from "../redact/conversation.ts";
 import { counted } from "../report/clip.ts";
 import { paint } from "../report/paint.ts";
 import { printable } from "../report/printable.ts";
@@ -11,6 +9,7 @@ import { parseChanges, spellChanges } from "../shake/variations.ts";
 import { command, numberFlag, UsageError } from "./support/command.ts";
 import { guardOutput } from "./support/guard-output.ts";
 import { namedSource } from "./support/named-source.ts";
+import { rerunLine } from "./support/rerun.ts";
 
 export default command({
   usage: ["shake SCRIPT [--runs N] [--seed N] [-o FILE] -- CMD…"],
@@ -31,12 +30,12 @@ export default command({
   async run({ options, operands: [name, ...extra], argv, output }) {
     if (!name || extra.length > 0 || argv.length === 0)
       throw new UsageError("give one SCRIPT, and the host's command after --.");
-    const { match, "allow-effects": allowEffects } = options;
+    const { match, timeout, "allow-effects": allowEffects } = options;
     const only = options.only === undefined ? undefined : parseChanges(options.only);
     if (options.only !== undefined && !only) throw new UsageError("give --only as a failure printed it: cut:7:3.");
-    const seed = Math.floor(numberFlag("seed", options.seed, Math.random() * 2 ** 31));
-    const runs = Math.floor(numberFlag("runs", options.runs, 50, 1));
-    const timeoutMs = numberFlag("timeout", options.timeout, 15) * 1000;
+    const seed = Math.floor(numberFlag("seed", options.seed) ?? Math.random() * 2 ** 31);
+    const runs = Math.floor(numberFlag("runs", options.runs, 1) ?? 50);
+    const timeoutMs = (numberFlag("timeout", timeout) ?? 15) * 1000;
     const file = options.output ?? `shake-${seed}${RECORDING_SUFFIX}`;
     guardOutput(file, [name, ...argv], ({ rerun }) => rerun !== undefined);
     const { redactor } = output;
@@ -50,16 +49,8 @@ export default command({
     const { failure } = result;
     let saved: Saved | undefined;
     if (failure?.changes.length) {
-      const given = {
-        seed,
-        only: spellChanges(failure.changes),
-        match,
-        timeout: options.timeout,
-        output: options.output,
-      };
-      const flags = Object.entries(given).flatMap(([flag, value]) => (value === undefined ? [] : `--${flag}=${value}`));
-      if (allowEffects) flags.push("--allow-effects");
-      const rerun = join([...redactedArgs(["acp-replay", "shake", name, ...flags, "--", ...argv], redactor)]);
+      const flags = { seed, only: spellChanges(failure.changes), match, timeout, output: options.output };
+      const rerun = rerunLine(["shake", name], { ...flags, "allow-effects": allowEffects }, argv, redactor);
       const text = formatRecording({ ...failure.script, header: { ...failure.script.header, seed, rerun } });
       saved = { file, rerun };
       writeText(file, text);

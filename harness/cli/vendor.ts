@@ -64,14 +64,13 @@ async function recordRows(
   options: FlagValues<typeof OPTIONS>,
   output: Output,
 ): Promise<number> {
-  const limit = options.limit === undefined ? undefined : numberFlag("limit", options.limit, 0);
+  const limit = numberFlag("limit", options.limit);
   const chosen = await dialectFlag(options.dialect);
   const jobs = plan(rows, writes, options);
   const texts = await surveyed(jobs, options, output);
   if (!texts) return INTERRUPTED;
   const vendors = rows.map((row): VendorResult => {
-    const dialect = chosen?.dialect ?? dialectFor(DIALECT_NAMES.includes(row.name) ? row.name : "generic");
-    const reading = { dialect, own: chosen && !DIALECT_NAMES.includes(chosen.name) };
+    const reading = chosen ?? { dialect: dialectFor(DIALECT_NAMES.includes(row.name) ? row.name : "generic") };
     const scenarios = jobs
       .filter((job) => job.row === row)
       .map((job) => {
@@ -120,7 +119,7 @@ async function surveyed(
         agents: AGENTS,
         captures: options.captures,
         signal: interrupt.signal,
-        jobs: Math.floor(numberFlag("jobs", options.jobs, Math.min(availableParallelism() + 1, 8), 1)),
+        jobs: Math.floor(numberFlag("jobs", options.jobs, 1) ?? Math.min(availableParallelism() + 1, 8)),
         installing: (message) => output.warn(printable(message)),
         recorded: (done, total) => show(`Recorded ${done} of ${total}`),
       }),

@@ -7,7 +7,6 @@ import type { Source } from "../recording/source.ts";
 import { printable } from "../report/printable.ts";
 import { ADAPTERS } from "../vendors/adapters.ts";
 import { AGENTS } from "../vendors/agents.ts";
-import { DIALECT_NAMES } from "../vendors/dialects.ts";
 import { type VerifyOptions, verifyFile } from "../verify/file.ts";
 import { findRecordings } from "../verify/find.ts";
 import { resultText, summaryText } from "../verify/report.ts";
@@ -51,22 +50,21 @@ export default command({
     const budgets = await readBudgets(flags, all);
     const given = await dialectFlag(flags.dialect);
     const options: VerifyOptions = {
-      readingOf: (conversation) =>
-        given ? { ...given, own: !DIALECT_NAMES.includes(given.name) } : dialectOfConversation(conversation),
+      readingOf: (conversation) => given ?? dialectOfConversation(conversation),
       agents: AGENTS,
       pins: ADAPTERS.flatMap(({ pin }) => pin ?? []),
       redactor: output.redactor,
       host: words("host", flags.host),
       agent: words("agent", flags.agent),
       match: flags.match ?? "intent",
-      timeoutMs: numberFlag("timeout", flags.timeout, 60) * 1000,
+      timeoutMs: (numberFlag("timeout", flags.timeout) ?? 60) * 1000,
       allowEffects: flags["allow-effects"] === true,
       ceilings: budgets.ceilings,
       update: flags.update === true,
       strict: flags.strict === true,
     };
 
-    const limit = pLimit(Math.floor(numberFlag("jobs", flags.jobs, availableParallelism(), 1)));
+    const limit = pLimit(Math.floor(numberFlag("jobs", flags.jobs, 1) ?? availableParallelism()));
     const runs = shardOf(all, flags.shard).map((file) =>
       limit(() => verifyFile(file, scripts.get(file), options)).catch((error: Error) => {
         limit.clearQueue();

@@ -2,13 +2,13 @@ import { racingKindOf } from "../recording/racing.ts";
 import { stringifyExact } from "../wire/exact-json.ts";
 import { asObject, isObject, type Json } from "../wire/json.ts";
 import type { Message } from "../wire/message.ts";
-import { chunkText, type DraftStep, updateOf, withText } from "./draft.ts";
+import { chunkText, type DraftStep, isLandmark, updateOf, withText } from "./draft.ts";
 
 /** One way to vary a conversation at one of the agent's messages. */
 interface ChangeKind {
   fits(slot: DraftStep, at: number, slots: DraftStep[]): boolean;
   /** Changes `slots` in place, never a step itself, and says what it did. `amount` is any whole number. */
-  apply(slots: DraftStep[], at: number, amount: number): string;
+  apply(slot: DraftStep, at: number, slots: DraftStep[], amount: number): string;
   /** The host may rightly print something else between the pieces of a text. */
   breaksUpText?: true;
 }
@@ -20,8 +20,7 @@ export const KINDS = {
   cut: {
     breaksUpText: true,
     fits: (slot) => [...(chunkText(slot) ?? "")].length > 1,
-    apply(slots, at, amount) {
-      const slot = slots[at] as DraftStep;
+    apply(slot, at, slots, amount) {
       const characters = [...(chunkText(slot) as string)];
       const cut = 1 + (amount % (characters.length - 1));
       const [first, second] = [characters.slice(0, cut).join(""), characters.slice(cut).join("")];
@@ -31,33 +30,36 @@ export const KINDS = {
   },
   merge: {
     fits: (slot, at, slots) => mergedText(slot, slots[at + 1]) !== undefined,
-    apply(slots, at) {
-      const slot = slots[at] as DraftStep;
+    apply(slot, at, slots) {
       slots.splice(at, 2, withText(slot, mergedText(slot, slots[at + 1]) as string));
       return "the chunk and the next are one";
     },
   },
   character: {
     fits: (slot) => NOT_ASCII.test(chunkText(slot) ?? stringifyExact(updateOf(slot.step).content ?? "")),
-    apply: (slots, at) => split(slots, at, "characters", "the write is split inside a character"),
+    apply(slot, at, slots) {
+      slots[at] = { ...slot, step: { ...slot.step, split: "characters" } };
+      return "the write is split inside a character";
+    },
   },
   bytes: {
     fits: ({ step }) => step.split === undefined,
-    apply(slots, at, amount) {
-      const offset = 1 + (amount % Buffer.byteLength(stringifyExact(messageOf(slots[at]))));
-      return split(slots, at, [offset], `the write is split after byte ${offset}`);
+    apply(slot, at, slots, amount) {
+      const offset = 1 + (amount % Buffer.byteLength(stringifyExact(messageOf(slot))));
+      slots[at] = { ...slot, step: { ...slot.step, split: [offset] } };
+      return `the write is split after byte ${offset}`;
     },
   },
   together: {
     fits: (_slot, at, slots) => slots[at - 1]?.free === true,
-    apply(slots, at) {
-      slots[at] = { ...(slots[at] as DraftStep), joined: true };
+    apply(slot, at, slots) {
+      slots[at] = { ...slot, joined: true };
       return "the frame shares a write with the one before";
     },
   },
   ending: {
     fits: ({ frame }, at, slots) => Boolean(frame?.ends.length) && lastChunkBefore(slots, at) >= 0,
-    apply(slots, at) {
+    apply(_slot, at, slots) {
       for (let index = lastChunkBefore(slots, at) + 1; index <= at; index++)
         slots[index] = { ...(slots[index] as DraftStep), joined: true };
       return "the end of the turn shares a write with the last chunk";
@@ -66,7 +68,7 @@ export const KINDS = {
   race: {
     breaksUpText: true,
     fits: (_slot, at, slots) => placesFor(slots, at).length > 0,
-    apply(slots, at, amount) {
+    apply(_slot, at, slots, amount) {
       const places = placesFor(slots, at);
       const to = places[amount % places.length] as number;
       const { line } = slots[to] as DraftStep;
@@ -76,8 +78,7 @@ export const KINDS = {
   },
   id: {
     fits: ({ frame }) => frame?.kind === "request",
-    apply(slots, at, amount) {
-      const { frame, line } = slots[at] as DraftStep;
+    apply({ frame, line }, _at, slots, amount) {
       const id = [0, `request-${line}`, String(line), -line, 2 ** 40 + line][amount % 5] as Json;
       for (const [index, slot] of slots.entries()) {
         if (slot.frame?.request === frame?.request)
@@ -88,8 +89,8 @@ export const KINDS = {
   },
   meta: {
     fits: (slot) => isObject(messageOf(slot).params ?? messageOf(slot).result),
-    apply(slots, at) {
-      slots[at] = rewritten(slots[at] as DraftStep, ({ params, result }) => {
+    apply(slot, at, slots) {
+      slots[at] = rewritten(slot, ({ params, result }) => {
         const body = asObject(params ?? result);
         for (const part of [body, body.update].filter(isObject)) {
           part._meta = { ...asObject(part._meta), "acp-replay/unknown": { list: [1, null] } };
@@ -101,17 +102,16 @@ export const KINDS = {
   extension: {
     breaksUpText: true,
     fits: ({ frame }) => frame?.method !== "initialize",
-    apply(slots, at) {
-      const { line } = slots[at] as DraftStep;
+    apply({ line }, at, slots) {
       slots.splice(at, 0, { step: { agent: { method: EXTENSION, params: {} } }, line, free: true });
       return `the notification ${EXTENSION} comes first`;
     },
   },
   delay: {
     fits: ({ joined }) => !joined,
-    apply(slots, at, amount) {
+    apply({ line }, at, slots, amount) {
       const wait = 50 + (amount % 150);
-      slots.splice(at, 0, { step: { wait }, line: (slots[at] as DraftStep).line, free: false });
+      slots.splice(at, 0, { step: { wait }, line, free: false });
       return `the frame is ${wait} ms late`;
     },
   },
@@ -123,8 +123,8 @@ export function kindNamed(name: KindName): ChangeKind {
   return KINDS[name];
 }
 
-function messageOf(slot: DraftStep | undefined): Message {
-  const step = asObject(slot?.step);
+function messageOf(slot: DraftStep): Message {
+  const step = asObject(slot.step);
   return asObject(step.agent ?? step.host);
 }
 
@@ -132,12 +132,6 @@ function rewritten(slot: DraftStep, change: (message: Message) => void): DraftSt
   const copy = { ...slot, step: structuredClone(slot.step) };
   change(messageOf(copy));
   return copy;
-}
-
-function split(slots: DraftStep[], at: number, how: DraftStep["step"]["split"], description: string): string {
-  const slot = slots[at] as DraftStep;
-  slots[at] = { ...slot, step: { ...slot.step, split: how } };
-  return description;
 }
 
 /** The text of two chunks that differ in nothing else. */
@@ -171,10 +165,9 @@ function placesFor(slots: DraftStep[], at: number): number[] {
   const places: number[] = [];
   for (const way of kind ? [-1, 1] : []) {
     for (let index = at + way; Math.abs(index - at) <= REACH && slots[index]?.free; index += way) {
-      const { frame } = slots[index] as DraftStep;
-      const isBound = frame !== undefined && (frame.kind !== "notification" || frame.ends.length > 0);
-      if (isBound && way > 0 && frame.ends.length > 0 && (kind === "title" || kind === "commands")) places.push(index);
-      if (isBound || rivals.includes(kindAt(index))) break;
+      const passed = slots[index] as DraftStep;
+      if (way > 0 && passed.frame?.ends.length && (kind === "title" || kind === "commands")) places.push(index);
+      if (isLandmark(passed) || rivals.includes(kindAt(index))) break;
       places.push(index);
     }
   }

@@ -60,6 +60,11 @@ export function updateOf(step: Step): ReturnType<typeof asObject> {
   return asObject(asObject(asObject(asObject(step).agent).params).update);
 }
 
+/** Whether it is a request, a response or the end of a turn. */
+export function isLandmark({ frame }: DraftStep): boolean {
+  return frame !== undefined && (frame.kind !== "notification" || frame.ends.length > 0);
+}
+
 /** Up to this many frames, each gets a write of its own. Past it, only requests, responses and turn ends do. */
 const FULLY_PACED = 60;
 
@@ -69,12 +74,10 @@ const FULLY_PACED = 60;
  */
 export function paced(slots: DraftStep[], pace: number): Step[] {
   const isShort = slots.filter(({ free }) => free).length <= FULLY_PACED;
-  const isMark = ({ frame }: DraftStep): boolean =>
-    frame !== undefined && (frame.kind !== "notification" || frame.ends.length > 0);
   return slots.flatMap((slot, index) => {
     const before = slots[index - 1];
     if (!slot.free || slot.joined || !before?.free) return [slot.step];
-    const ms = isMark(slot) || isMark(before) ? 30 : isShort ? 5 : 0;
+    const ms = isLandmark(slot) || isLandmark(before) ? 30 : isShort ? 5 : 0;
     return ms > 0 ? [{ wait: ms * pace }, slot.step] : [slot.step];
   });
 }

@@ -12,7 +12,7 @@ import type { Script } from "../replay/script/script.ts";
 import { InputError } from "../wire/input-error.ts";
 import { KINDS } from "./changes.ts";
 import { differenceOf, printsText } from "./compare.ts";
-import { chunkText, type Draft, draftOf, withText } from "./draft.ts";
+import { chunkText, type Draft, draftOf, paced, withText } from "./draft.ts";
 import { type Change, changeLists, smallerLists, spellChanges, type Variation, varier } from "./variations.ts";
 
 export interface ShakeOptions {
@@ -55,11 +55,12 @@ export async function shake(given: Source, template: readonly string[], options:
   const source = secretsOfSource(given, redactor).length > 0 ? redactedSource(given, redactor) : given;
   const play = (script: Script): Promise<HostRun> =>
     runHost(template, script, { match, timeoutMs, allowEffects, redactor });
-  const playAsIs = (draft: Draft): Promise<HostRun> => play(varier(draft)([]).script(SLOW));
+  const asIs = ({ header, slots }: Draft): Recording => ({ header, steps: paced(slots, SLOW) });
+  const logOf = ({ stderr }: HostRun): string => lastWords(stderr, redactor, { lines: 10 });
 
   let draft = draftOf(source);
   // A refusal or a mismatch is reported from the original, which has the lines that the user knows.
-  let plain = await playAsIs(draft).catch(async (error: Error) => {
+  let plain = await play(asIs(draft)).catch(async (error: Error) => {
     if (error instanceof EffectRefusal) await play(source);
     throw error;
   });
@@ -70,16 +71,11 @@ export async function shake(given: Source, template: readonly string[], options:
       verdict.status === "consumed"
         ? (differenceOf(plain, plain, false, redactor) as string)
         : redactor.answer(verdict.message);
-    const failure = {
-      difference,
-      changes: [],
-      script: varier(draft)([]).script(SLOW),
-      stderr: lastWords(plain.stderr, redactor, { lines: 10 }),
-    };
+    const failure = { difference, changes: [], script: asIs(draft), stderr: logOf(plain) };
     return { runs: 0, comparedText: false, failure };
   }
   const accented = withAccent(draft);
-  const accentedRun = accented && (await playAsIs(accented));
+  const accentedRun = accented && (await play(asIs(accented)));
   if (accentedRun && !differenceOf(plain, accentedRun, true, redactor)) [draft, plain] = [accented, accentedRun];
 
   const lists = changeLists(draft);
@@ -95,9 +91,7 @@ export async function shake(given: Source, template: readonly string[], options:
     const run = await play(script);
     learnFrom(run, redactor);
     const difference = differenceOf(plain, run, breaksUpText, redactor);
-    return difference === undefined
-      ? undefined
-      : { difference, changes, script, stderr: lastWords(run.stderr, redactor, { lines: 10 }) };
+    return difference === undefined ? undefined : { difference, changes, script, stderr: logOf(run) };
   }
 
   if (only) {

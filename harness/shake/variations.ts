@@ -84,7 +84,7 @@ export function varier(draft: Draft): (changes: readonly Change[]) => Variation 
         (slot, index) => slot.line === line && slot.free && slot.frame && fits(slot, index, tried),
       );
       if (at < 0) continue;
-      const description = apply(tried, at, amount);
+      const description = apply(tried[at] as DraftStep, at, tried, amount);
       if (!faultsOf(tried).every((id) => known.has(id))) continue;
       slots = tried;
       changes.push({ kind, line, amount, description });

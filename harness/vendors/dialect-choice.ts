@@ -1,14 +1,13 @@
-import type { AcpDialect } from "../classify/dialect.ts";
 import { peerOf } from "../protocol/versions.ts";
 import type { Conversation } from "../recording/conversation.ts";
+import type { Reading } from "../verify/golden-lines.ts";
 import { asObject } from "../wire/json.ts";
 import { AGENTS } from "./agents.ts";
 import { DIALECT_NAMES, dialectFor } from "./dialects.ts";
 
 /** A dialect, what to call it, and why it was chosen. */
-export interface ChosenDialect {
+export interface ChosenDialect extends Reading {
   name: string;
-  dialect: AcpDialect;
   reason: string;
 }
 

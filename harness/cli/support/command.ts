@@ -22,7 +22,7 @@ export type FlagValues<Options extends Record<string, Option>> = {
   [Name in keyof Options]?: Options[Name] extends { multiple: true } ? Single<Options[Name]>[] : Single<Options[Name]>;
 };
 
-interface Input<Options extends Record<string, Option>> {
+interface CommandLine<Options extends Record<string, Option>> {
   options: FlagValues<Options>;
   /** These stand before `--`, and `argv` after it. */
   operands: string[];
@@ -36,7 +36,7 @@ interface Command<Options extends Record<string, Option>, Given> {
   examples: string[];
   options: Options;
   /** Returns the exit code. All that is said goes to the output that it is given. */
-  run(input: Input<Options> & Given): number | Promise<number>;
+  run(input: CommandLine<Options> & Given): number | Promise<number>;
 }
 
 /** Makes a command's `main`: it reads the flags, answers `--help`, and turns an `InputError` into exit 2. */
@@ -95,9 +95,10 @@ export function hurriedCommand<const Options extends Record<string, Option>>(
 /** A wrong command line. The command's usage is printed after the message. */
 export class UsageError extends InputError {}
 
-/** Reads a flag's value as a number of at least `least`. */
-export function numberFlag(name: string, text: string | undefined, fallback: number, least = 0): number {
-  const value = text === undefined ? fallback : Number(text.trim() || Number.NaN);
+/** Reads a flag's value, if it was given, as a number of at least `least`. */
+export function numberFlag(name: string, text: string | undefined, least = 0): number | undefined {
+  if (text === undefined) return undefined;
+  const value = Number(text.trim() || Number.NaN);
   if (!(value >= least))
     throw new UsageError(`--${name} takes a number from ${least} up, not ${JSON.stringify(text)}.`);
   return value;

@@ -4,7 +4,7 @@ import type { ChosenDialect } from "../../vendors/dialect-choice.ts";
 import { DIALECT_NAMES, dialectFor, resolveDialect } from "../../vendors/dialects.ts";
 import { InputError } from "../../wire/input-error.ts";
 
-export { type ChosenDialect, dialectOfAgent, dialectOfConversation } from "../../vendors/dialect-choice.ts";
+export { dialectOfAgent, dialectOfConversation } from "../../vendors/dialect-choice.ts";
 
 /** The `--dialect` option, for a command's `options`. */
 export const DIALECT_OPTION = {
@@ -23,5 +23,5 @@ export async function dialectFlag(flag: string | undefined): Promise<ChosenDiale
   }
   const { parseDialect } = await import("../../classify/schema.ts");
   const place = { file: flag };
-  return { name: flag, dialect: resolveDialect(parseDialect(readJson(flag), place), place), reason };
+  return { name: flag, dialect: resolveDialect(parseDialect(readJson(flag), place), place), reason, own: true };
 }

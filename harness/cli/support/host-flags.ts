@@ -36,8 +36,6 @@ export function hostOptionsOf(
   const { redactor } = output;
   const print = eventPrinter(output);
   const show = flags.json ? (event: DispatchEvent) => output.answer(`${JSON.stringify(event)}\n`) : print;
-  const number = (name: "heal" | "backoff" | "stall" | "linger", least = 0): number | undefined =>
-    flags[name] === undefined ? undefined : numberFlag(name, flags[name], 0, least);
   return {
     redactor,
     onEvent: (event) => show(STREAMED.includes(event.type) ? event : redactEvent(redactor, event)),
@@ -47,11 +45,11 @@ export function hostOptionsOf(
     files: flags.files,
     terminals: flags.terminals,
     protocol: flags.protocol && (Number(flags.protocol) as 1 | 2),
-    heal: number("heal"),
-    backoffMs: number("backoff"),
+    heal: numberFlag("heal", flags.heal),
+    backoffMs: numberFlag("backoff", flags.backoff),
     continuePrompt: flags["continue-prompt"],
-    stallMs: number("stall", 1),
-    lingerMs: number("linger"),
+    stallMs: numberFlag("stall", flags.stall, 1),
+    lingerMs: numberFlag("linger", flags.linger),
   };
 }
 

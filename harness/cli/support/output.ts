@@ -23,11 +23,6 @@ export class Output {
     return this.#redactor;
   }
 
-  /** A line on stdout. */
-  print(text: string): void {
-    console.log(this.redactor.text(text));
-  }
-
   /**
    * A line on stdout that is our own wording around values that have been redacted. Only what is certain goes from it,
    * so that a line such as "secrets: failed" is not read as a name and its value.
