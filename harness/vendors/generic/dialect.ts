@@ -4,7 +4,6 @@ import { FAILURE_NOTICES, STATUS_NOTICES } from "./notices.ts";
 import { CONTENT_WORDING, SERVICE_WORDING, VAGUE_WORDING } from "./request-wording.ts";
 
 const SERVER_STATUSES = [408, 500, 502, 503, 504, 520, 521, 522, 523, 524, 525, 529];
-const LAST_RESORTS = VAGUE_WORDING.map((rule) => ({ ...rule, lastResort: true }));
 
 /** The model providers' common wording, which most agents pass on. */
 export const generic: AcpDialect = {
@@ -24,7 +23,7 @@ export const generic: AcpDialect = {
     429: "rate_limit",
     ...Object.fromEntries(SERVER_STATUSES.map((status) => [status, "api"])),
   },
-  errorTextPatterns: [...CONTENT_WORDING, ...ACCOUNT_WORDING, ...SERVICE_WORDING, ...LAST_RESORTS].map((rule) => ({
+  errorTextPatterns: [...CONTENT_WORDING, ...ACCOUNT_WORDING, ...SERVICE_WORDING, ...VAGUE_WORDING].map((rule) => ({
     ...rule,
     errorsOnly: true,
   })),

@@ -112,12 +112,13 @@ export const SERVICE_WORDING: TextPattern[] = [
   },
 ];
 
-/** Words that accompany any failure. They are a last resort, and decide only where no kind or status does. */
+/** Words that accompany any failure. They decide only where no kind or status does. */
 export const VAGUE_WORDING: TextPattern[] = [
   {
     name: "some limit",
     pattern: "limit (?:has been )?(?:reached|exhausted)|(?:reached|hit) (?:[\\w']{1,12} ){1,4}limit|quota",
     cause: "usage_limit",
+    lastResort: true,
     examples: ["Model limit reached"],
   },
   {
@@ -125,6 +126,7 @@ export const VAGUE_WORDING: TextPattern[] = [
     pattern:
       "too many [^\\n.]{1,40}(?:within|in the last|per) |too (?:fast|quickly|frequent)|wait [^\\n.]{1,30} before|cool.?down",
     cause: "rate_limit",
+    lastResort: true,
     examples: ["Too many sessions within one hour"],
   },
   {
@@ -132,6 +134,7 @@ export const VAGUE_WORDING: TextPattern[] = [
     pattern:
       "api.?key|credential|oauth|authenticat|\\blog.?in\\b|\\bsign.?in\\b|(?:from|in|invalid) token\\b|user not found|ineligible|not eligible|can only be used|not configured|licen[cs]e|entitle",
     cause: "auth",
+    lastResort: true,
     examples: ["The OAuth flow did not finish"],
   },
   {
@@ -139,18 +142,21 @@ export const VAGUE_WORDING: TextPattern[] = [
     pattern:
       "credits|billing|payment|balance\\b|subscri(?:b|ption)|membership|(?:free|paid|your) plan|upgrade (?:to|plan)",
     cause: "billing",
+    lastResort: true,
     examples: ["Subscribe to use this model"],
   },
   {
     name: "something about the context",
     pattern: "\\bcontext\\b[^\\n.]{0,40}(?:limit|window|length|full)",
     cause: "context_overflow",
+    lastResort: true,
     examples: ["The context filled up to its limit again"],
   },
   {
     name: "something that cannot be asked for",
     pattern: "(?:not|n't) support|unsupported|without its required|duplicate (?:tool|item)",
     cause: "invalid_request",
+    lastResort: true,
     examples: ["Images aren't supported here"],
   },
   {
@@ -162,6 +168,7 @@ export const VAGUE_WORDING: TextPattern[] = [
       /not valid JSON|JSON pars|not be parsed|type validation|unexpected token|invalid (?:chunk|response)|temporar|transient/,
     ),
     cause: "api",
+    lastResort: true,
     examples: ["Something went wrong."],
   },
   {
@@ -169,6 +176,7 @@ export const VAGUE_WORDING: TextPattern[] = [
     pattern:
       "must (?:be|have|contain)|invalid|not (?:valid|allowed)|(?:not|no \\w{1,12} \\w{1,12}) found|(?:is|are) required|malformed",
     cause: "invalid_request",
+    lastResort: true,
     examples: ["Instructions are required"],
   },
 ];
