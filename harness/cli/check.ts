@@ -38,8 +38,6 @@ const OPTIONS = {
   "auth-method": { value: "ID", help: "agent: log in with this method before each session" },
 } as const;
 
-const AGENT_TIMEOUT_MS = 30_000;
-
 type CheckFlags = FlagValues<typeof OPTIONS>;
 
 /** The options that can change a check's result, and so belong in the command that runs it alone. */
@@ -121,16 +119,10 @@ async function targetOf(side: Side, options: CheckFlags, argv: string[], output:
   const seconds = numberFlag("timeout", options.timeout, 0.1);
   // A timer cannot hold much more than three weeks, and some checks multiply this.
   const timeoutMs = seconds && Math.min(seconds, 86_400) * 1000;
-  const protocol = options.protocol && (options.protocol === "1" ? 1 : 2);
-  if (side === "agent") {
-    const { launcherFor } = await import("./support/agent-launcher.ts");
-    const { targetAgent } = await import("../conformance/of-agent/target.ts");
-    const launcher = await launcherFor(options.vendor, argv, output);
-    const settings = { launcher, timeoutMs: timeoutMs ?? AGENT_TIMEOUT_MS, authMethod: options["auth-method"] };
-    return targetAgent(settings, output.redactor, protocol && [protocol]);
-  }
+  if (side === "agent") return (await import("./support/check-agent.ts")).agentTarget(options, argv, timeoutMs, output);
   if (argv.length === 0) throw new UsageError("give the host's command after --.");
   const { hostTarget } = await import("../conformance/of-host/target.ts");
+  const protocol = options.protocol && (options.protocol === "1" ? 1 : 2);
   return hostTarget(argv, { timeoutMs, redactor: output.redactor, protocol });
 }
 

@@ -1,12 +1,27 @@
+import type { Target } from "../../conformance/check.ts";
 import type { Launcher } from "../../conformance/of-agent/launcher.ts";
 import { commandStages, rowStages } from "../../conformance/of-agent/stages.ts";
+import { targetAgent } from "../../conformance/of-agent/target.ts";
 import { baseUrlVariables, MODEL_APIS } from "../../vendors/apis/index.ts";
 import { dialectOfAgent } from "../../vendors/dialect-choice.ts";
 import { UsageError } from "./command.ts";
 import type { Output } from "./output.ts";
 
-/** How `check agent` starts its agent: as the command after `--`, or as the row that `--vendor` names. */
-export async function launcherFor(vendor: string | undefined, argv: string[], output: Output): Promise<Launcher> {
+const TIMEOUT_MS = 30_000;
+
+/** The agent of `check agent`: the command after `--`, or the row that `--vendor` names. */
+export async function agentTarget(
+  options: { protocol?: "1" | "2"; vendor?: string; "auth-method"?: string },
+  argv: string[],
+  timeoutMs: number | undefined,
+  output: Output,
+): Promise<Target> {
+  const launcher = await launcherFor(options.vendor, argv, output);
+  const settings = { launcher, timeoutMs: timeoutMs ?? TIMEOUT_MS, authMethod: options["auth-method"] };
+  return targetAgent(settings, output.redactor, options.protocol && [options.protocol === "1" ? 1 : 2]);
+}
+
+async function launcherFor(vendor: string | undefined, argv: string[], output: Output): Promise<Launcher> {
   const dialect: Launcher["dialect"] = (agentName) => dialectOfAgent(agentName).dialect;
   if (vendor === undefined) {
     if (argv.length === 0) throw new UsageError("give the agent's command after --, or an adapter with --vendor.");
