@@ -43,7 +43,7 @@ export async function waitInTerminal(agent: ChildProcess): Promise<ChildExit> {
  */
 export async function forward(
   agent: ChildProcessWithoutNullStreams,
-  tap: (channel: StreamName, chunk: Buffer) => void,
+  tap: (stream: StreamName, chunk: Buffer) => void,
   ready: Promise<void>,
 ): Promise<ChildExit & { isOwn: boolean }> {
   process.stdout.cork();

@@ -77,7 +77,7 @@ async function runRecorded({ argv, path, raw, force, append, agents, ...given }:
     }
   });
   const ready = attached.catch(() => void agent.kill("SIGKILL"));
-  const ending = await forward(agent, (channel, chunk) => scheduler.add(channel, chunk), ready);
+  const ending = await forward(agent, (stream, chunk) => scheduler.add(stream, chunk), ready);
   await attached.catch(async (error) => {
     await dismissWatchdog();
     throw error;

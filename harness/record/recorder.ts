@@ -71,10 +71,10 @@ export class Recorder {
   }
 
   /** Only parses, since the chunk is waiting to be passed on. Returns whether a save is due before the host sees it. */
-  take(channel: StreamName, chunk: Buffer, time: number): boolean {
-    const lines = this.#splitters[channel].push(chunk);
+  take(stream: StreamName, chunk: Buffer, time: number): boolean {
+    const lines = this.#splitters[stream].push(chunk);
     if (time !== this.#clock.time) this.#clock = { time, at: new Date(time).toISOString() };
-    for (const line of lines) this.#takeLine(channel, line, this.#clock.at, false);
+    for (const line of lines) this.#takeLine(stream, line, this.#clock.at, false);
     return this.#hasEnding;
   }
 
@@ -104,8 +104,8 @@ export class Recorder {
   /** `exitCode` is given if the agent ended of its own accord. */
   end(exitCode: number | undefined): void {
     const at = new Date().toISOString();
-    for (const channel of ["host", "agent", "stderr"] as const) {
-      for (const line of this.#splitters[channel].end()) this.#takeLine(channel, line, at, true);
+    for (const stream of ["host", "agent", "stderr"] as const) {
+      for (const line of this.#splitters[stream].end()) this.#takeLine(stream, line, at, true);
     }
     this.#pushTaken();
     if (exitCode !== undefined) this.#writer.push({ kind: "exit", code: exitCode, line: ++this.#count, at });
@@ -114,18 +114,18 @@ export class Recorder {
     if (this.#lateSecrets.findsSecret(true)) this.#lateSecrets.mend();
   }
 
-  #takeLine(channel: StreamName, content: Line, at: string | undefined, unterminated: boolean): void {
+  #takeLine(stream: StreamName, content: Line, at: string | undefined, unterminated: boolean): void {
     const line = ++this.#count;
     if (content === OVERSIZE) this.#options.onOversize();
-    if (channel === "stderr") {
+    if (stream === "stderr") {
       if (content !== OVERSIZE) this.#taken.push([{ kind: "stderr", text: `${content}\n`, line, at }]);
       return;
     }
     const spellings = typeof content === "string" ? spellingsFor(content) : undefined;
-    const entry: Entry = entryOf(channel, content, line, at, (text) => parseExact(text, spellings));
+    const entry: Entry = entryOf(stream, content, line, at, (text) => parseExact(text, spellings));
     if (spellings) entry.spellings = spellings;
     if (entry.kind === "noise") entry.unterminated = unterminated;
-    if (entry.kind === "message") this.#follow(channel, entry.message);
+    if (entry.kind === "message") this.#follow(stream, entry.message);
     if (this.#restarts(entry)) this.#taken.push([{ kind: "restart", line, at }]);
     this.#taken.push(typeof content === "string" ? [entry, content] : [entry]);
   }

@@ -29,16 +29,16 @@ export class SaveScheduler {
     this.#options = options;
   }
 
-  add(channel: StreamName, chunk: Buffer, time: number = Date.now()): void {
+  add(stream: StreamName, chunk: Buffer, time: number = Date.now()): void {
     if (this.#stopped) return;
     if (!this.#recorder) {
-      this.#early.push([channel, chunk, time]);
+      this.#early.push([stream, chunk, time]);
       return;
     }
     this.#work((recorder) => {
-      if (recorder.take(channel, chunk, time) || this.#options.sync) return recorder.save();
+      if (recorder.take(stream, chunk, time) || this.#options.sync) return recorder.save();
       // The first entry takes long, while the redactor is cold, and the agent's first answer must not wait behind it.
-      this.#agentHasSpoken ||= channel === "agent";
+      this.#agentHasSpoken ||= stream === "agent";
       if (this.#agentHasSpoken) queueMicrotask(() => this.#work(() => recorder.digest()));
       this.#timer ??= setTimeout(() => this.#saveOnTime(), SAVE_AFTER_MS);
     });
