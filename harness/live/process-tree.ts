@@ -68,14 +68,13 @@ export class ProcessTree {
   readonly exited: Promise<Exit>;
   /** It has ended and both outputs are read to their end, which a descendant can put off until `end`. */
   readonly closed: Promise<Exit>;
-  /** The end of its stderr so far, as it was printed. Show it only through `lastWords`. */
-  stderrTail = "";
   readonly #child: ChildProcess;
   readonly #mark: string;
   readonly #started: number;
   readonly #dismissWatchdog: () => Promise<void>;
   /** Start times by pid. A process stays a member when its parent ends. */
   readonly #seen = new Map<number, number>();
+  #stderrText = "";
   #ending: Promise<void> | undefined;
 
   constructor(child: ChildProcess, mark: string) {
@@ -85,7 +84,9 @@ export class ProcessTree {
     this.stderr = child.stderr as Readable;
     const decoder = new StringDecoder();
     this.stderr.on("data", (chunk: Buffer | string) => {
-      this.stderrTail = (this.stderrTail + decoder.write(chunk)).slice(-STDERR_CHARACTERS);
+      this.#stderrText += decoder.write(chunk);
+      // A cut copies the text, so it is not made for each chunk.
+      if (this.#stderrText.length > 2 * STDERR_CHARACTERS) this.#stderrText = this.stderrTail;
     });
     const exitOn = (event: string): Promise<Exit> =>
       new Promise((resolve) =>
@@ -99,6 +100,11 @@ export class ProcessTree {
     this.#mark = mark;
     this.#started = processInfo(this.pid)?.started ?? 0;
     this.#dismissWatchdog = startWatchdog(this.pid, mark);
+  }
+
+  /** The end of its stderr so far, as it was printed. Show it only through `lastWords`. */
+  get stderrTail(): string {
+    return this.#stderrText.slice(-STDERR_CHARACTERS);
   }
 
   /** The live processes of the tree. Once the program has exited, these are what it left behind. */

@@ -54,8 +54,8 @@ test("a child that holds the output open does not hold up the wait for it", asyn
   expect(processInfo(pid)).toBeDefined();
 });
 
-test("only the end of a long stderr is kept", async () => {
-  const { tree } = await leaving("echo $$; head -c 300000 /dev/zero >&2; echo end >&2");
+test.each([300_000, 1_200_000])("only the end of a stderr of %i bytes is kept", async (size) => {
+  const { tree } = await leaving(`echo $$; head -c ${size} /dev/zero >&2; echo end >&2`);
   await tree.stop({ graceMs: 60_000 });
   expect([tree.stderrTail.length, tree.stderrTail.slice(-4)]).toEqual([2 ** 18, "end\n"]);
 });
