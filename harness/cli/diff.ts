@@ -40,8 +40,10 @@ export default command({
     const diff = redactor.json(diffRecordings(before, after));
 
     if (options.html !== undefined) {
-      const { diffHtml } = await import("../viewer/html.ts");
-      output.writeReport(options.html, diffHtml(before, after, diff, redactor), files);
+      const { diffHtml } = await import("../viewer/build-page.ts");
+      const { arrange } = await import("../report/timeline.ts");
+      const arranged = sides.map(({ source, dialect }) => arrange(source, dialect, redactor));
+      output.writeReport(options.html, diffHtml(arranged, diff), files);
     }
     const shown = withTrueLines(diff, ...sides.map(({ stored, source }) => hasSameLines(stored, source)));
     if (options.json) output.json({ same: diff.total === 0, ...shown });

@@ -24,7 +24,7 @@ export default command({
     const { dialect } = given ?? dialectOfConversation(readConversation(source));
     const arranged = arrange(source, dialect, output.redactor);
     if (options.html !== undefined) {
-      const { showHtml } = await import("../viewer/html.ts");
+      const { showHtml } = await import("../viewer/build-page.ts");
       output.writeReport(options.html, showHtml(arranged), [file]);
     }
     if (options.json) output.json(arranged.timeline);

@@ -58,7 +58,8 @@ function digest(file: string): string {
   return hash.digest("hex");
 }
 
-function writing<Result>(file: string, write: () => Result): Result {
+/** Takes one step of writing `file`, and turns its failure into advice. */
+export function writing<Result>(file: string, write: () => Result): Result {
   try {
     return write();
   } catch (error) {

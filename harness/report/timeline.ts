@@ -50,25 +50,14 @@ export function arrange(source: Source, dialect: AcpDialect, redactor: Redactor)
 /** Puts each outcome after the last row of its turn, or after its evidence if that comes later. */
 function withOutcomes(rows: Row[], results: TurnResult[]): Row[] {
   const lastOfTurn = new Map(rows.map(({ turn, lines }) => [turn, lines[0] as number]));
-  const pending = results
-    .map((result) => {
-      const end = result.turn === undefined ? 0 : (lastOfTurn.get(result.turn + 1) ?? 0);
-      return { result, after: Math.max(end, result.evidence.line) };
-    })
-    .sort((a, b) => a.after - b.after)
-    .reverse();
-  const merged: Row[] = [];
-  const settle = (line: number): void => {
-    for (let next = pending.at(-1); next && next.after < line; next = pending.at(-1)) {
-      merged.push(outcomeRow(next.result));
-      pending.pop();
-    }
-  };
-  const places = rows.map((row) => {
-    settle(row.lines[0] as number);
-    return merged.push(row) - 1;
+  const placed = results.map((result) => {
+    const end = result.turn === undefined ? 0 : (lastOfTurn.get(result.turn + 1) ?? 0);
+    return { row: outcomeRow(result), line: Math.max(end, result.evidence.line) };
   });
-  settle(Number.POSITIVE_INFINITY);
+  // The sort is stable, so an outcome follows every row of its line.
+  const all = [...rows.map((row) => ({ row, line: row.lines[0] as number })), ...placed];
+  const merged = all.sort((a, b) => a.line - b.line).map(({ row }) => row);
+  const places = merged.flatMap(({ kind }, index) => (kind === "outcome" ? [] : index));
   for (const row of rows) if (row.pair !== undefined) row.pair = places[row.pair];
   return merged;
 }

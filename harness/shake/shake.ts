@@ -1,12 +1,13 @@
 import * as fc from "fast-check";
 import { lastWords } from "../live/last-words.ts";
 import { secretsOfSource } from "../recording/find-secrets.ts";
-import type { MatchLevel, Recording } from "../recording/format.ts";
+import type { Recording } from "../recording/format.ts";
 import { redactedSource } from "../recording/redact-source.ts";
 import type { Source } from "../recording/source.ts";
 import { learnFrom } from "../redact/conversation.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { EffectRefusal } from "../replay/player/effects.ts";
+import type { LiveRunOptions } from "../replay/run/live-run.ts";
 import { type HostRun, runHost } from "../replay/run/run-host.ts";
 import type { Script } from "../replay/script/script.ts";
 import { InputError } from "../wire/input-error.ts";
@@ -15,14 +16,11 @@ import { differenceOf, printsText } from "./compare.ts";
 import { chunkText, type Draft, draftOf, paced, withText } from "./draft.ts";
 import { type Change, changeLists, smallerLists, spellChanges, type Variation, varier } from "./variations.ts";
 
-export interface ShakeOptions {
+export interface ShakeOptions extends LiveRunOptions {
   runs: number;
   seed: number;
   /** Plays this one variation, which an earlier failure ended on. */
   only?: readonly Change[] | undefined;
-  match?: MatchLevel | undefined;
-  timeoutMs?: number | undefined;
-  allowEffects?: boolean | undefined;
   redactor: Redactor;
   /** Called before each variation is played, and when a failure starts to shrink. */
   onRun?(count: number, shrinking: boolean): void;

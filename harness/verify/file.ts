@@ -97,7 +97,7 @@ async function gather(stored: Source, isBuiltIn: boolean, options: VerifyOptions
     const argv = options[side];
     if (!argv) continue;
     const { replayTo } = await import("./live.ts");
-    const { check, sizes } = await replayTo(side, argv, source, reading.dialect, options);
+    const { check, sizes } = await replayTo(side, argv, source, { ...options, dialect: reading.dialect });
     found.checks.push(check);
     if (sizes) found.sizes[side] = sizes;
   }

@@ -50,15 +50,13 @@ export function isInLostValue({ path, before, after }: Difference): boolean {
   if (after === undefined) return false;
   if (typeof before === "number") {
     const kind = kindOfField(path.slice(path.lastIndexOf(".") + 1), before);
-    return typeof after === "number" && (kind === "pid" || kind === "duration") && isSample(kind, before);
+    const isSample =
+      kind === "pid" ? before >= Number(sampleOf(kind)) : kind === "duration" && before === sampleOf(kind);
+    return typeof after === "number" && isSample;
   }
   if (typeof before !== "string" || (typeof after === "string" && unnumbered(before) === unnumbered(after)))
     return false;
   // The placeholders that remain are compared as text.
   const pattern = before.split(LOST).map(escapeText);
   return pattern.length > 1 && new Bindings("").fits(pattern.join("{{any}}"), after);
-}
-
-function isSample(kind: "pid" | "duration", value: number): boolean {
-  return kind === "pid" ? value >= Number(sampleOf(kind)) : value === sampleOf(kind);
 }

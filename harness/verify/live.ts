@@ -14,6 +14,7 @@ import { learnFrom } from "../redact/conversation.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { EffectRefusal } from "../replay/player/effects.ts";
 import { anchorTemplate } from "../replay/run/host-process.ts";
+import type { LiveRun, LiveRunOptions } from "../replay/run/live-run.ts";
 import { runAgent } from "../replay/run/run-agent.ts";
 import { type HostRun, runHost } from "../replay/run/run-host.ts";
 import { counted } from "../report/clip.ts";
@@ -24,13 +25,14 @@ import { isInLostValue, isOfFirstRevision, withRacersLast } from "./first-revisi
 import type { FileCheck } from "./result.ts";
 import { measure, type Sizes } from "./sizes.ts";
 
-export interface LiveOptions {
+export interface LiveOptions extends LiveRunOptions {
   match: MatchLevel;
-  timeoutMs: number;
-  allowEffects: boolean;
   agents: readonly AgentFacts[];
   redactor: Redactor;
 }
+
+/** The options for one recording, with the dialect that it is read in. */
+type FileOptions = LiveOptions & { dialect: AcpDialect };
 
 /** `sizes` is absent where the run broke off, since a part of a conversation says nothing of its cost. */
 export interface LiveResult {
@@ -53,11 +55,10 @@ export async function replayTo(
   side: Side,
   argv: readonly string[],
   source: Source,
-  dialect: AcpDialect,
-  options: LiveOptions,
+  options: FileOptions,
 ): Promise<LiveResult> {
   try {
-    return await (side === "host" ? replayToHost : replayToAgent)(argv, source, dialect, options);
+    return await (side === "host" ? replayToHost : replayToAgent)(argv, source, options);
   } catch (error) {
     if (!(error instanceof EffectRefusal)) throw error;
     return { check: { id: side, status: "fail", message: error.message } };
@@ -65,25 +66,20 @@ export async function replayTo(
 }
 
 /** Plays the agent's side of a recording to a host. */
-async function replayToHost(
-  template: readonly string[],
-  source: Source,
-  dialect: AcpDialect,
-  options: LiveOptions,
-): Promise<LiveResult> {
+async function replayToHost(template: readonly string[], source: Source, options: FileOptions): Promise<LiveResult> {
   const run = await runHost(template, source, options);
   if (run.verdict.status !== "consumed") return { check: failed("host", run.verdict.message, run, options) };
   const sizes = measure(run.entries, "host");
   if (run.timedOut) {
     return { check: failed("host", "the host sent every message, but did not exit.", run, options), sizes };
   }
-  return { check: judgeExit(run, dialect, options), sizes };
+  return { check: judgeExit(run, options), sizes };
 }
 
 /** A host that crashes on the last reply has sent every message too, and only its exit code tells. */
-function judgeExit(run: HostRun, dialect: AcpDialect, options: LiveOptions): FileCheck {
+function judgeExit(run: HostRun, options: FileOptions): FileCheck {
   const { entries, exitCode } = run;
-  const turns = classify(entries, { dialect });
+  const turns = classify(entries, { dialect: options.dialect });
   const last = turns.at(-1);
   if (exitCode === 0 && last && last.outcome !== "completed") {
     const message = `the host exited 0, but the last turn ended as ${describeResult(last)}.`;
@@ -101,24 +97,14 @@ function judgeExit(run: HostRun, dialect: AcpDialect, options: LiveOptions): Fil
 }
 
 /** Plays the host's side of a recording to an agent, and compares what it says with what was recorded. */
-async function replayToAgent(
-  argv: readonly string[],
-  source: Source,
-  dialect: AcpDialect,
-  options: LiveOptions,
-): Promise<LiveResult> {
+async function replayToAgent(argv: readonly string[], source: Source, options: FileOptions): Promise<LiveResult> {
   const run = await runAgent((cwd) => openChannel(anchorTemplate(argv), { cwd }), source, options);
   if (run.verdict.status !== "consumed") return { check: failed("agent", run.verdict.message, run, options) };
   const { header, entries } = readConversation(source, { exact: true });
-  const { agents, redactor } = options;
-  const home = homedir();
-  const recorded = comparable(entries, source.file, dialect, {
-    agents,
-    redactor,
-    header,
-    home: header ? undefined : home,
-  });
-  const live = comparable(run.entries, source.file, dialect, { agents, redactor, header, home });
+  const { agents, redactor, dialect } = options;
+  const normalising = { agents, redactor, header, home: homedir() };
+  const recorded = comparable(entries, source.file, dialect, header ? { agents, redactor, header } : normalising);
+  const live = comparable(run.entries, source.file, dialect, normalising);
   const counts = COUNTS[options.match];
   const diff = isOfFirstRevision(header)
     ? diffRecordings(withRacersLast(recorded), withRacersLast(live), (found) => counts(found) && !isInLostValue(found))
@@ -132,12 +118,7 @@ async function replayToAgent(
   };
 }
 
-function failed(
-  id: Side,
-  report: string,
-  run: Pick<HostRun, "stderr" | "entries">,
-  { redactor }: LiveOptions,
-): FileCheck {
+function failed(id: Side, report: string, run: LiveRun, { redactor }: LiveOptions): FileCheck {
   learnFrom(run, redactor);
   const [message, ...rest] = redactor.answer(report).split("\n");
   const logged = lastWords(run.stderr, redactor, { lines: 10 });

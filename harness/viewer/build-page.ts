@@ -8,19 +8,20 @@ import type { Arranged } from "../report/timeline.ts";
 import type { Entry } from "../wire/entry.ts";
 import { stringifyExact } from "../wire/exact-json.ts";
 import { InputError } from "../wire/input-error.ts";
-import type { Band, Page, Pane } from "./page.ts";
+import { html } from "./html.ts";
+import type { Band, Pane } from "./page.ts";
 
 // A page holds each text twice, and neither Node nor a browser takes a string of much more than 500 million characters.
 const MOST_CHARACTERS = 100 * 2 ** 20;
 
 /** The page for one conversation. */
-export function showPage(arranged: Arranged): Page {
-  return { panes: [paneOf(arranged, MOST_CHARACTERS)] };
+export function showHtml(arranged: Arranged): string {
+  return html({ panes: [paneOf(arranged, MOST_CHARACTERS)] });
 }
 
 /** The page for two normalised conversations, side by side, with each difference under the rows that it concerns. */
-export function diffPage(before: Arranged, after: Arranged, { differences, counts, total }: Diff): Page {
-  const panes = [before, after].map((side) => paneOf(side, MOST_CHARACTERS / 2));
+export function diffHtml(sides: Arranged[], { differences, counts, total }: Diff): string {
+  const panes = sides.map((side) => paneOf(side, MOST_CHARACTERS / 2));
   const [old = [], now = []] = panes.map(({ rows }) => rows.map(alignable));
   const bandAt = [new Map<number | string, Band>(), new Map<number | string, Band>()] as const;
   const bands = align(old, now).map((pair) => {
@@ -37,7 +38,7 @@ export function diffPage(before: Arranged, after: Arranged, { differences, count
     const target = band ?? bandAt[1].get(outcome) ?? bandAt[0].get(outcome);
     if (target) Object.assign(target, { changed: true, differences: [...(target.differences ?? []), difference] });
   }
-  return { panes, comparison: { bands, counts } };
+  return html({ panes, comparison: { bands, counts } });
 }
 
 function alignable(

@@ -81,7 +81,8 @@ describe("a host command", () => {
       message: { method: "initialize" },
       bytes: expect.any(Number),
     });
-    expect(existsSync(run.cwd)).toBe(false);
+    expect(run.entries[2].message.params.cwd).toMatch(/workspace$/);
+    expect(existsSync(run.entries[2].message.params.cwd)).toBe(false);
   });
 
   test("is interrupted where the script has a cancel", async () => {
@@ -107,9 +108,7 @@ describe("a host command", () => {
       start(s).prompt("Hi").toolCall({ title: "Run" }).permission("allow").say("Ok").endTurn(),
     );
     expect((await runHost(host("--permission=deny"), asks)).verdict.status).toBe("consumed");
-    const wrong = await runHost(host("--permission={permission}", "--heal=0"), asks, {
-      values: { permission: "deny" },
-    });
+    const wrong = await runHost(host("--permission={permission}", "--permission=deny", "--heal=0"), asks);
     expect(wrong.verdict).toMatchObject({ status: "mismatch", line: 9, message: expect.stringMatching(/^script:9: /) });
   });
 

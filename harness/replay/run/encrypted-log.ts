@@ -1,4 +1,4 @@
-import type { ECDH } from "node:crypto";
+import type { Cipher, ECDH } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { readChunks } from "../../files/read.ts";
 import { MAX_FILE_LINE_BYTES } from "../../wire/limits.ts";
@@ -11,7 +11,7 @@ const CURVE = "prime256v1";
 const PUBLIC_KEY_BYTES = 65;
 
 /** The watcher's end. */
-export interface LogReader {
+interface LogReader {
   publicKey: Buffer;
   /** The whole lines that a log holds so far. */
   lines(file: string): Generator<Line>;
@@ -28,7 +28,7 @@ export function logReader(): LogReader {
         const body = open ? chunk : chunk.subarray(PUBLIC_KEY_BYTES);
         if (body.length === 0) return;
         open ??= cipherFor(own, chunk.subarray(0, PUBLIC_KEY_BYTES));
-        yield* splitter.push(open(body));
+        yield* splitter.push(open.update(body));
       }
     },
   };
@@ -39,16 +39,13 @@ export function logWriter(descriptor: number, readerKey: Buffer): (bytes: Buffer
   const own = crypto().createECDH(CURVE);
   writeFileSync(descriptor, own.generateKeys());
   const seal = cipherFor(own, readerKey);
-  return (bytes) => writeFileSync(descriptor, seal(bytes));
+  return (bytes) => writeFileSync(descriptor, seal.update(bytes));
 }
-
-type Cipher = (bytes: Buffer) => Buffer;
 
 /** Counter mode works alike in both directions, and on a log that is still growing. Each log has a key of its own. */
 function cipherFor(own: ECDH, otherKey: Buffer): Cipher {
   const key = crypto().createHash("sha256").update(own.computeSecret(otherKey)).digest();
-  const cipher = crypto().createCipheriv("aes-256-ctr", key, Buffer.alloc(16));
-  return (bytes) => cipher.update(bytes);
+  return crypto().createCipheriv("aes-256-ctr", key, Buffer.alloc(16));
 }
 
 /** Loaded on use, because an agent that nobody watches keeps no log and must start quickly. */

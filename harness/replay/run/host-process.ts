@@ -17,8 +17,8 @@ export interface HostProcess {
 const MAX_OUTPUT_BYTES = 128 * 2 ** 20;
 
 /** Starts a host in `cwd`, with nothing on its stdin. */
-export async function startHost(argv: readonly string[], cwd: string, env?: NodeJS.ProcessEnv): Promise<HostProcess> {
-  const tree = await spawnTree(argv, { cwd, env });
+export async function startHost(argv: readonly string[], cwd: string): Promise<HostProcess> {
+  const tree = await spawnTree(argv, { cwd });
   tree.stdin.end();
   return { tree, stdout: collect(tree.stdout), stderr: collect(tree.stderr), end: () => tree.stop({ killAfterMs: 0 }) };
 }

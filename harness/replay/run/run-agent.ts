@@ -3,45 +3,27 @@ import { Deadline } from "../../live/deadline.ts";
 import { Endpoint } from "../../live/endpoint.ts";
 import { KEPT_CHARACTERS } from "../../live/last-words.ts";
 import { ScratchFolder } from "../../live/scratch-folder.ts";
-import { type LiveEntry, Transcript } from "../../live/transcript.ts";
-import type { MatchLevel } from "../../recording/format.ts";
-import type { Redactor } from "../../redact/redactor.ts";
+import { Transcript } from "../../live/transcript.ts";
 import { Player } from "../player/player.ts";
 import type { Verdict } from "../player/verdict.ts";
 import type { Script } from "../script/script.ts";
+import { DEFAULT_TIMEOUT_MS, type LiveRun, type LiveRunOptions } from "./live-run.ts";
 import { type ProcessEndStep, play } from "./play.ts";
 import { furnish } from "./prepare-workspace.ts";
 
-export interface AgentRunOptions {
-  match?: MatchLevel | undefined;
-  /** How long the agent may take over one thing that the script waits for. */
-  timeoutMs?: number | undefined;
-  /** Let the script name MCP servers for the agent to start. */
-  allowEffects?: boolean | undefined;
-  redactor?: Redactor | undefined;
-}
-
-/** What an agent did with a script. Its notifications are not judged here: compare `entries` with the recording. */
-export interface AgentRun {
-  verdict: Verdict;
-  entries: LiveEntry[];
-  /** The end of what it logged. Redact it before it is shown. */
-  stderr: string;
-}
-
-const DEFAULT_TIMEOUT_MS = 60_000;
 /** How long an agent gets to exit once its input is closed. */
 const EXIT_MS = 2000;
 
 /**
  * Plays the host's side of `script` to a live agent in a scratch workspace. The agent's requests are answered from the
- * script: no file is written and no command is run for it. `open` is called for each start of the agent.
+ * script: no file is written and no command is run for it. `open` is called for each start of the agent. Its
+ * notifications are not judged here: compare `entries` with the recording.
  */
 export async function runAgent(
   open: (cwd: string) => Promise<Channel>,
   script: Script,
-  options: AgentRunOptions = {},
-): Promise<AgentRun> {
+  options: LiveRunOptions = {},
+): Promise<LiveRun> {
   const { match, allowEffects, redactor, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const scratch = new ScratchFolder();
   const cwd = scratch.add("workspace");

@@ -2,12 +2,13 @@ import { existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from "no
 import { join, resolve } from "node:path";
 import type { LineWatcher } from "../../live/endpoint.ts";
 import { type LiveEntry, Transcript } from "../../live/transcript.ts";
+import { attempt } from "../../wire/best-effort.ts";
 import { parseExact } from "../../wire/exact-json.ts";
 import { OVERSIZE } from "../../wire/lines.ts";
 import type { EffectPolicy } from "../player/effects.ts";
 import type { Player, Position } from "../player/player.ts";
 import type { Verdict } from "../player/verdict.ts";
-import { type LogReader, logReader, logWriter } from "./encrypted-log.ts";
+import { logReader, logWriter } from "./encrypted-log.ts";
 import { statusFile } from "./status-file.ts";
 
 // A run's agent processes and the program that watches them meet in a folder. Files work even while the watcher is
@@ -39,7 +40,18 @@ export function workspaceIn(folder: string): string {
 export function watchRun(folder: string): () => LiveEntry[] {
   const reader = logReader();
   writeFileSync(markPath(folder), reader.publicKey);
-  return () => runEntries(folder, reader);
+  return () => {
+    const transcript = new Transcript();
+    for (const number of numbers(folder)) {
+      for (const line of reader.lines(logPath(folder, number))) {
+        if (line === OVERSIZE) continue;
+        const [mark, rest] = [line.slice(0, 1).toString(), line.slice(1)];
+        if (mark === "x") transcript.push({ kind: "exit", code: Number(rest) });
+        else transcript.add(mark === "h" ? "host" : "agent", rest);
+      }
+    }
+    return transcript.entries;
+  };
 }
 
 /** What a script may do in this run without being allowed to. */
@@ -49,27 +61,9 @@ export function effectsIn(folder: string | undefined): EffectPolicy {
 
 /** How each process of the run stands, oldest first. */
 export function standings(folder: string): Standing[] {
-  return numbers(folder).flatMap((number) => {
-    try {
-      return parseExact(readFileSync(statusPath(folder, number), "utf8")) as unknown as Standing;
-    } catch {
-      // It has not written yet, or is writing now.
-      return [];
-    }
-  });
-}
-
-function runEntries(folder: string, reader: LogReader): LiveEntry[] {
-  const transcript = new Transcript();
-  for (const number of numbers(folder)) {
-    for (const line of reader.lines(logPath(folder, number))) {
-      if (line === OVERSIZE) continue;
-      const [mark, rest] = [line.slice(0, 1).toString(), line.slice(1)];
-      if (mark === "x") transcript.push({ kind: "exit", code: Number(rest) });
-      else transcript.add(mark === "h" ? "host" : "agent", rest);
-    }
-  }
-  return transcript.entries;
+  const read = (number: number): unknown => parseExact(readFileSync(statusPath(folder, number), "utf8"));
+  // A process may not have written yet, or be writing now.
+  return numbers(folder).flatMap((number) => attempt(() => read(number) as Standing)?.value ?? []);
 }
 
 /** This process's part in a run. */

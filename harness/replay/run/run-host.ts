@@ -1,52 +1,23 @@
 import { within } from "../../live/deadline.ts";
-import type { LiveEntry } from "../../live/transcript.ts";
-import type { MatchLevel } from "../../recording/format.ts";
 import { redactorFor } from "../../redact/conversation.ts";
-import type { Redactor } from "../../redact/redactor.ts";
 import type { AnswerRule } from "../player/match.ts";
-import type { Verdict } from "../player/verdict.ts";
 import type { Script } from "../script/script.ts";
-import {
-  checkTemplate,
-  commandAdvice,
-  type HostValues,
-  hostArgv,
-  placeholdersOf,
-  refuseAsCode,
-} from "./host-command.ts";
+import { checkTemplate, commandAdvice, hostArgv, placeholdersOf, refuseAsCode } from "./host-command.ts";
 import { anchorTemplate, type HostProcess, startHost } from "./host-process.ts";
+import { DEFAULT_TIMEOUT_MS, type LiveRun, type LiveRunOptions } from "./live-run.ts";
 import { standings } from "./run-folder.ts";
 import type { ScriptFacts } from "./script-facts.ts";
 import { type StagedAgent, stageAgent, unstarted } from "./staged-agent.ts";
 
-export interface HostRunOptions {
-  match?: MatchLevel | undefined;
-  /** How long the host may go without moving the script on or exiting, beyond the script's own waits. */
-  timeoutMs?: number | undefined;
-  /** Let the script run commands, and write files outside the scratch workspace. */
-  allowEffects?: boolean | undefined;
-  /** These replace the values that the script implies. */
-  values?: HostValues | undefined;
-  redactor?: Redactor | undefined;
-  env?: NodeJS.ProcessEnv | undefined;
-}
-
 /** What a host did with a script. */
-export interface HostRun {
-  verdict: Verdict;
+export interface HostRun extends LiveRun {
   exitCode: number;
   /** It had to be ended. */
   timedOut: boolean;
-  /** As they were printed. Redact them before they are shown. */
+  /** As it was printed. Redact it before it is shown. */
   stdout: string;
-  stderr: string;
-  /** The conversation, as the player had it. */
-  entries: LiveEntry[];
-  /** The scratch folder that it worked in, which is gone by now. */
-  cwd: string;
 }
 
-const DEFAULT_TIMEOUT_MS = 60_000;
 /** A host that has been told of a mismatch gets this long to say so and exit. */
 const AFTER_MISMATCH_MS = 5000;
 const POLL_MS = 25;
@@ -55,11 +26,11 @@ const POLL_MS = 25;
 export async function runHost(
   template: readonly string[],
   script: Script,
-  options: HostRunOptions = {},
+  options: LiveRunOptions = {},
 ): Promise<HostRun> {
   checkTemplate(template);
-  const { match, env, allowEffects, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
-  const { redactor = redactorFor(env ?? process.env, template) } = options;
+  const { match, allowEffects, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const { redactor = redactorFor(process.env, template) } = options;
   const answers = ({ values }: ScriptFacts): AnswerRule => {
     if (!placeholdersOf(template).includes("permission") || !values.permission) return "any";
     return match === "exact" ? "recorded" : "kind";
@@ -67,22 +38,14 @@ export async function runHost(
   const staged = stageAgent(script, { match, answers, allowEffects, redactor });
   try {
     const { agent, cwd, facts } = staged;
-    const values = { ...facts.values, agent, cwd, ...options.values };
+    const values = { ...facts.values, agent, cwd };
     if (!allowEffects) refuseAsCode(template, values, facts.places);
     const anchored = anchorTemplate(template);
-    const host = await startHost(hostArgv(anchored, values), cwd, env);
+    const host = await startHost(hostArgv(anchored, values), cwd);
     const timedOut = await watch(host, staged, timeoutMs + facts.waitMs).finally(() => host.end());
     const verdict = staged.verdict() ?? unstarted(script, commandAdvice(anchored, values, redactor));
     const { code: exitCode } = await host.tree.exited;
-    return {
-      verdict,
-      exitCode,
-      timedOut,
-      stdout: host.stdout(),
-      stderr: host.stderr(),
-      entries: staged.entries(),
-      cwd,
-    };
+    return { verdict, exitCode, timedOut, stdout: host.stdout(), stderr: host.stderr(), entries: staged.entries() };
   } finally {
     staged.remove();
   }

@@ -73,25 +73,22 @@ const MAX_LINE = 1_000_000;
 
 /** Pieces together what each file held at the start, from the reads that came before any write. */
 class FirstReads {
-  readonly #lines = new Map<string, (string | undefined)[] | undefined>();
-  readonly #places = new Map<string, Place>();
-  readonly #settled = new Set<string>();
+  readonly #files = new Map<string, { place: Place; lines?: (string | undefined)[] }>();
+  readonly #written = new Set<string>();
 
   take({ from, kind, method, body, request, message }: Frame, place: Place): void {
     const path = asString(request?.params.path);
-    if (from !== "host" || kind !== "response" || path === undefined || this.#settled.has(path)) return;
-    if (!this.#lines.has(path)) this.#places.set(path, place);
-    const content = method === "fs/read_text_file" ? asString(body.content) : undefined;
+    if (from !== "host" || kind !== "response" || path === undefined || this.#written.has(path)) return;
+    const file = this.#files.get(path) ?? { place };
     const first = Math.max(1, Number(request?.params.line ?? 1));
-    if (content === undefined || !(first <= MAX_LINE)) {
-      if (method !== "fs/write_text_file") return;
-      this.#settled.add(path);
-      if (message.error === undefined && !this.#lines.has(path)) this.#lines.set(path, undefined);
-      return;
+    if (method === "fs/write_text_file") {
+      this.#written.add(path);
+      if (message.error === undefined) this.#files.set(path, file);
+    } else if (method === "fs/read_text_file" && typeof body.content === "string" && first <= MAX_LINE) {
+      file.lines ??= [];
+      for (const [index, line] of body.content.split(/(?<=\n)/).entries()) file.lines[first - 1 + index] ??= line;
+      this.#files.set(path, file);
     }
-    const lines = this.#lines.get(path) ?? [];
-    for (const [index, line] of content.split(/(?<=\n)/).entries()) lines[first - 1 + index] ??= line;
-    this.#lines.set(path, lines);
   }
 
   texts(): Map<string, ScriptFile> {
@@ -99,11 +96,6 @@ class FirstReads {
       Array.from(lines, (line = "", index) =>
         index < lines.length - 1 && !line.endsWith("\n") ? `${line}\n` : line,
       ).join("");
-    return new Map(
-      [...this.#lines].map(([path, lines]) => [
-        path,
-        { text: lines && join(lines), place: this.#places.get(path) as Place },
-      ]),
-    );
+    return new Map([...this.#files].map(([path, { lines, place }]) => [path, { text: lines && join(lines), place }]));
   }
 }

@@ -1,7 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { ownCommand } from "../../files/package-path.ts";
-import type { MatchLevel } from "../../recording/format.ts";
 import { formatRecording } from "../../recording/steps.ts";
 import { redactorFor } from "../../redact/conversation.ts";
 import type { Redactor } from "../../redact/redactor.ts";
@@ -12,17 +11,13 @@ import type { AnswerRule } from "../player/match.ts";
 import { Player } from "../player/player.ts";
 import type { Verdict } from "../player/verdict.ts";
 import { nameOf, type Script } from "../script/script.ts";
+import type { LiveRunOptions } from "./live-run.ts";
 import { furnish } from "./prepare-workspace.ts";
 import { standings } from "./run-folder.ts";
 import type { ScriptFacts } from "./script-facts.ts";
 import { makeWorkspace, type Workspace } from "./workspace.ts";
 
-export interface StageOptions {
-  match?: MatchLevel | undefined;
-  /** Let the script run commands, and write files outside the scratch workspace. */
-  allowEffects?: boolean | undefined;
-  /** By default it is one that knows this process's environment. */
-  redactor?: Redactor | undefined;
+export interface StageOptions extends Omit<LiveRunOptions, "timeoutMs"> {
   answers?(facts: ScriptFacts): AnswerRule;
 }
 

@@ -1,21 +1,15 @@
 import { constants, fstatSync, ftruncateSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
+import { writing } from "../../files/write.ts";
 import { stringifyExact } from "../../wire/exact-json.ts";
-import { InputError } from "../../wire/input-error.ts";
-import { systemCause } from "../../wire/system-cause.ts";
 
 /**
  * Opens a file that always holds one JSON value, and returns the function that replaces it. Each value goes down in one
  * write that covers the one before, so a process that is killed at any point leaves a file that parses.
  */
 export function statusFile(file: string): (value: unknown) => void {
-  let descriptor: number;
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    descriptor = openSync(file, constants.O_WRONLY | constants.O_CREAT);
-  } catch (error) {
-    throw new InputError(`cannot write it: ${systemCause(error)}. Choose another path.`, { file });
-  }
+  writing(file, () => mkdirSync(dirname(file), { recursive: true }));
+  const descriptor = writing(file, () => openSync(file, constants.O_WRONLY | constants.O_CREAT));
   const stats = fstatSync(descriptor);
   let { size } = stats;
   return (value) => {

@@ -7,6 +7,7 @@ import { contentLines, type Source, type SourceLine, textSource } from "../../re
 import { formatRecording, stepOf } from "../../recording/steps.ts";
 import { stringifyExact } from "../../wire/exact-json.ts";
 import { asObject, asString } from "../../wire/json.ts";
+import { literally } from "../../wire/spans.ts";
 
 /** What can be played: a recording or a script in memory, or the lines of one or of a capture. */
 export type Script = Recording | Source;
@@ -41,10 +42,7 @@ function* captureSteps(source: Source): Generator<SourceLine, undefined> {
 }
 
 function folderMask(folder: string, name: string): (text: string) => string {
-  const literal = (text: string): string =>
-    JSON.stringify(text)
-      .slice(1, -1)
-      .replace(/[^\w/]/g, "\\$&");
+  const literal = (text: string): string => literally(JSON.stringify(text).slice(1, -1));
   const pattern = new RegExp(`(?:(file://${literal(FORMS.url(folder))})|${literal(folder)})(?![\\w-]|\\.\\w)`, "g");
   const isShort = folder.lastIndexOf("/") === 0;
   return (text) =>
