@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { API_ERROR, replaced, withModes } from "../../scripts-agents/parts.ts";
-import { play } from "./support/play.ts";
+import { playInProcess } from "./support/play.ts";
 import { playWrongly } from "./support/wrong-host.ts";
 
 describe.each([1, 2])("mode negotiation on v%i", (protocol) => {
@@ -9,7 +9,7 @@ describe.each([1, 2])("mode negotiation on v%i", (protocol) => {
     ["modes/option", "auto"],
     ["modes/first-option", "auto"],
   ])("%s gets the pick %s in the way that it offers", async (name, mode) => {
-    const { outcome, verdict, of } = await play(name, protocol, { mode });
+    const { outcome, verdict, of } = await playInProcess(name, protocol, { mode });
     expect(verdict.status).toBe("consumed");
     expect(of("session_start")).toMatchObject([{ protocol, mode: "default" }]);
     expect(of("mode")).toEqual([{ type: "mode", mode }]);
@@ -20,7 +20,7 @@ describe.each([1, 2])("mode negotiation on v%i", (protocol) => {
     ["modes/not-offered", "yolo", 'The agent does not offer the mode "yolo". Pick one of: default, auto, plan.'],
     ["modes/not-applied", "auto", 'The mode "auto" did not apply: the agent says that it is in "default".'],
   ])("%s is an error before any prompt", async (name, mode, message) => {
-    const { outcome, verdict, of } = await play(name, protocol, { mode });
+    const { outcome, verdict, of } = await playInProcess(name, protocol, { mode });
     expect(verdict.status).toBe("consumed");
     expect(of("prompt")).toEqual([]);
     expect(of("error")).toEqual([{ type: "error", class: "invalid_request", message }]);
@@ -28,19 +28,22 @@ describe.each([1, 2])("mode negotiation on v%i", (protocol) => {
   });
 
   test("the agent's own change is followed", async () => {
-    const { verdict, of } = await play("modes/own-change", protocol, { mode: "autoEdit" });
+    const { verdict, of } = await playInProcess("modes/own-change", protocol, { mode: "autoEdit" });
     expect(verdict.status).toBe("consumed");
     expect(of("mode").map(({ mode }) => mode)).toEqual(["autoEdit", "plan"]);
   });
 
   test("the pick is applied after a resume", async () => {
-    const { outcome, verdict } = await play("modes/after-resume", protocol, { mode: "auto", session: "earlier" });
+    const { outcome, verdict } = await playInProcess("modes/after-resume", protocol, {
+      mode: "auto",
+      session: "earlier",
+    });
     expect(verdict.status).toBe("consumed");
     expect(outcome).toMatchObject({ outcome: "completed", nativeSessionId: "earlier" });
   });
 
   test("the pick is applied again in a replacement", async () => {
-    const { outcome, verdict, of } = await play("modes/after-replacement", protocol, { mode: "auto" });
+    const { outcome, verdict, of } = await playInProcess("modes/after-replacement", protocol, { mode: "auto" });
     expect(verdict.status).toBe("consumed");
     expect(of("mode").map(({ mode }) => mode)).toEqual(["auto", "auto"]);
     expect(outcome).toMatchObject({ outcome: "completed", breaks: ["api"] });
@@ -66,7 +69,7 @@ test("a host that always sends the id `mode` is caught by an agent with only mod
 });
 
 test("the pick is applied after a load, whose history is no part of the turn", async () => {
-  const { verdict, text, of } = await play(
+  const { verdict, text, of } = await playInProcess(
     (s) =>
       s
         .initialize({ capabilities: { loadSession: true } })
@@ -84,7 +87,7 @@ test("the pick is applied after a load, whose history is no part of the turn", a
 });
 
 test("the pick is applied after a resume that does not list the modes again", async () => {
-  const { outcome, verdict } = await play(
+  const { outcome, verdict } = await playInProcess(
     (s) => {
       s.initialize().newSession(withModes("default", "plan")).setMode("plan").prompt().failTurn(API_ERROR);
       replaced(s).setMode("plan").prompt().say("Done").endTurn();
@@ -96,7 +99,7 @@ test("the pick is applied after a resume that does not list the modes again", as
 });
 
 test("session/set_mode is never sent on v2, even to an agent that lists modes", async () => {
-  const { outcome, verdict } = await play(
+  const { outcome, verdict } = await playInProcess(
     (s) =>
       s
         .initialize()

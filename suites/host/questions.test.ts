@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { fillForm } from "../../harness/host/questions.ts";
 import { prompted } from "../../scripts-agents/parts.ts";
-import { play } from "./support/play.ts";
+import { playInProcess } from "./support/play.ts";
 
 const option = (kind) => ({ optionId: `opaque-${kind}`, name: "?", kind });
 const asking = (s, options) =>
@@ -9,7 +9,7 @@ const asking = (s, options) =>
 
 describe.each([1, 2])("questions on v%i", (protocol) => {
   test("a permission is an event, and the answer reaches the agent", async () => {
-    const { verdict, of } = await play("question/permission", protocol, { ask: () => "allow" });
+    const { verdict, of } = await playInProcess("question/permission", protocol, { ask: () => "allow" });
     expect(verdict.status).toBe("consumed");
     expect(of("question")).toMatchObject([{ kind: "permission", options: [{ id: "allow" }, { id: "deny" }] }]);
     expect(of("answer")).toMatchObject([{ action: "selected", optionId: "allow" }]);
@@ -18,13 +18,13 @@ describe.each([1, 2])("questions on v%i", (protocol) => {
 
   test("so is a form", async () => {
     const ask = (question) => fillForm(question, new Map([["colour", "blue"]]));
-    const { verdict, of } = await play("question/form", protocol, { ask });
+    const { verdict, of } = await playInProcess("question/form", protocol, { ask });
     expect(verdict.status).toBe("consumed");
     expect(of("question")).toMatchObject([{ kind: "elicitation", title: "Which colour?" }]);
   });
 
   test("by default both are declined", async () => {
-    const { verdict } = await play((s) => {
+    const { verdict } = await playInProcess((s) => {
       prompted(s).toolCall({ title: "rm -r ." }).permission("deny");
       s.request("elicitation/create", { sessionId: s.sessionId, mode: "form", message: "?", requestedSchema: {} });
       s.expectReply({ action: "decline" }).endTurn();
@@ -35,7 +35,7 @@ describe.each([1, 2])("questions on v%i", (protocol) => {
   test("a cancel answers an open question with `cancelled`, and the session takes another prompt", async () => {
     const write = (s) =>
       prompted(s).toolCall({ title: "Deploy" }).permission("cancel").endTurn("cancelled").prompt().say("OK").endTurn();
-    const { verdict, of } = await play(write, protocol, {
+    const { verdict, of } = await playInProcess(write, protocol, {
       prompts: ["First", "Second"],
       keepGoing: true,
       ask: () => new Promise(() => {}),
@@ -56,7 +56,7 @@ test.each([
 ])("the answer %j among %j selects %s", async (answer, kinds, kind) => {
   const outcome = { outcome: "selected", optionId: `opaque-${kind}` };
   const write = (s) => asking(s, kinds.map(option)).expectReply({ outcome }).say("OK").endTurn();
-  expect((await play(write, 1, { ask: () => answer })).verdict.status).toBe("consumed");
+  expect((await playInProcess(write, 1, { ask: () => answer })).verdict.status).toBe("consumed");
 });
 
 test("with no option that declines, declining cancels the turn", async () => {
@@ -65,7 +65,7 @@ test("with no option that declines, declining cancels the turn", async () => {
       .cancel()
       .expectReply({ outcome: { outcome: "cancelled" } })
       .endTurn("cancelled");
-  const { verdict, outcome } = await play(write);
+  const { verdict, outcome } = await playInProcess(write);
   expect([verdict.status, outcome.outcome]).toEqual(["consumed", "cancelled"]);
 });
 
@@ -78,7 +78,7 @@ test("a question that the agent withdraws is answered with -32800", async () => 
       .with({ match: "intent" })
       .say("Never mind")
       .endTurn();
-  expect((await play(write, 1, { ask: () => new Promise(() => {}) })).verdict.status).toBe("consumed");
+  expect((await playInProcess(write, 1, { ask: () => new Promise(() => {}) })).verdict.status).toBe("consumed");
 });
 
 test("typed text fills a form by each field's type, or not at all", () => {

@@ -3,7 +3,7 @@ import { globSync } from "tinyglobby";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { API_ERROR, prompted, replaced, toolRun } from "../../scripts-agents/parts.ts";
 import { cli, ownCommand, packagePath } from "../support/index.ts";
-import { PROMPT, play } from "./support/play.ts";
+import { PROMPT, play, playInProcess } from "./support/play.ts";
 import { playWrongly } from "./support/wrong-host.ts";
 
 const texts = (events) => events.map(({ text }) => text);
@@ -28,7 +28,7 @@ describe.each([1, 2])("self-heal on v%i", (protocol) => {
   });
 
   test("once a tool has run, the prompt to continue is sent in place of the task", async () => {
-    const { outcome, verdict, of } = await play("self-heal/after-tool", protocol, { continuePrompt: "Go on" });
+    const { outcome, verdict, of } = await playInProcess("self-heal/after-tool", protocol, { continuePrompt: "Go on" });
     expect([verdict.status, outcome.outcome]).toEqual(["consumed", "completed"]);
     expect(texts(of("prompt"))).toEqual([PROMPT, "Go on"]);
   });
@@ -41,32 +41,32 @@ describe.each([1, 2])("self-heal on v%i", (protocol) => {
 
   test("a turn that is cancelled for its silence is stalled, and five minutes are no stall", async () => {
     const onEvent = (event, { clock }) => event.text === "Start" && clock.advance(10 * MINUTE);
-    const { outcome, verdict, of } = await play("self-heal/stall", protocol, { onEvent });
+    const { outcome, verdict, of } = await playInProcess("self-heal/stall", protocol, { onEvent });
     expect([verdict.status, outcome.outcome]).toEqual(["consumed", "completed"]);
     expect(of("error")).toMatchObject([{ class: "stalled", message: "The agent said nothing within 600 s." }]);
 
-    const patient = await play("hello", protocol, {
+    const patient = await playInProcess("hello", protocol, {
       onEvent: (event, { clock }) => event.type === "text" && clock.advance(5.5 * MINUTE),
     });
     expect(patient.outcome).toMatchObject({ outcome: "completed", breaks: [] });
   });
 
   test("it gives up after three attempts, each after a longer wait", async () => {
-    const { outcome, verdict, of } = await play("self-heal/lasting", protocol);
+    const { outcome, verdict, of } = await playInProcess("self-heal/lasting", protocol);
     expect(verdict.status).toBe("consumed");
     expect(of("error").map(({ retryInMs }) => retryInMs)).toEqual([1000, 2000, 4000, undefined]);
     expect(outcome).toMatchObject({ outcome: "break", cause: "api", breaks: ["api", "api", "api", "api"] });
   });
 
   test("a lost session in which nothing was done is replaced by a new one", async () => {
-    const { outcome, verdict, of } = await play("self-heal/lost-session", protocol);
+    const { outcome, verdict, of } = await playInProcess("self-heal/lost-session", protocol);
     expect([verdict.status, outcome.outcome]).toEqual(["consumed", "completed"]);
     expect(outcome.nativeSessionId).toBe(of("session_start")[1].nativeSessionId);
     expect(texts(of("prompt"))).toEqual([PROMPT, PROMPT]);
   });
 
   test("a lost session in which tools ran stops the host, which says so", async () => {
-    const { outcome, verdict, of } = await play("self-heal/lost-work", protocol);
+    const { outcome, verdict, of } = await playInProcess("self-heal/lost-work", protocol);
     expect([verdict.status, outcome.outcome]).toEqual(["consumed", "break"]);
     expect(of("prompt")).toHaveLength(1);
     expect(outcome.message).toContain("Tools have run and the session cannot be resumed");
@@ -123,7 +123,7 @@ test.each([
       .prompt(second)
       .say("Done")
       .endTurn();
-  const { verdict } = await play(write, 1, { continuePrompt: "Go on", ask: () => answer });
+  const { verdict } = await playInProcess(write, 1, { continuePrompt: "Go on", ask: () => answer });
   expect(verdict.status).toBe("consumed");
 });
 
@@ -136,7 +136,7 @@ test("the outcome lists what was done, and not what was refused", async () => {
       .toolCall({ title: "Edit", kind: "edit", status: "in_progress", locations: [{ path: "{{cwd}}/a.txt" }] })
       .writeFile("{{cwd}}/a.txt", "A")
       .failTurn(API_ERROR);
-  const { outcome, cwd } = await play(write, 1, { heal: 0, files: "write" });
+  const { outcome, cwd } = await playInProcess(write, 1, { heal: 0, files: "write" });
   const paths = [`${cwd}/a.txt`];
   expect(outcome.done).toEqual([
     { title: "Edit", kind: "edit", status: "in_progress", paths },
@@ -146,7 +146,7 @@ test("the outcome lists what was done, and not what was refused", async () => {
 
 test("an agent that cannot resume is not even started again once tools have run", async () => {
   const write = (s) => toolRun(s.initialize({ capabilities: {} }).newSession().prompt()).failTurn(API_ERROR);
-  const { outcome, verdict, of } = await play(write);
+  const { outcome, verdict, of } = await playInProcess(write);
   expect([verdict.status, outcome.cause]).toEqual(["consumed", "api"]);
   expect(of("replacement")).toEqual([]);
   expect(outcome.message).toContain("work is never done twice");
@@ -155,20 +155,20 @@ test("an agent that cannot resume is not even started again once tools have run"
 test("a second prompt never goes to a new session that lacks the first", async () => {
   const write = (s) =>
     s.initialize({ capabilities: {} }).newSession().prompt().say("One").endTurn().prompt().failTurn(API_ERROR);
-  const { outcome, verdict } = await play(write, 1, { prompts: ["First", "Second"] });
+  const { outcome, verdict } = await playInProcess(write, 1, { prompts: ["First", "Second"] });
   expect(verdict.status).toBe("consumed");
   expect(outcome.message).toContain("a new one would lack the earlier turns");
 });
 
 test("a running tool is no stall", async () => {
   const onEvent = (event, { clock }) => event.status === "pending" && clock.advance(180 * MINUTE);
-  const { outcome } = await play((s) => toolRun(prompted(s)).endTurn(), 1, { onEvent });
+  const { outcome } = await playInProcess((s) => toolRun(prompted(s)).endTurn(), 1, { onEvent });
   expect(outcome).toMatchObject({ outcome: "completed", breaks: [] });
 });
 
 test("a cancel during the back-off starts no replacement", async () => {
   const onEvent = (event, { host }) => event.type === "error" && host.cancel();
-  const { outcome, of } = await play("self-heal/api-error", 1, { onEvent });
+  const { outcome, of } = await playInProcess("self-heal/api-error", 1, { onEvent });
   expect(outcome.outcome).toBe("cancelled");
   expect(of("replacement")).toEqual([]);
 });

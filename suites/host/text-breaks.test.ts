@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { play, RESET_AT } from "./support/play.ts";
+import { playInProcess, RESET_AT } from "./support/play.ts";
 import { playWrongly } from "./support/wrong-host.ts";
 
 describe.each([1, 2])("agent-text breaks on v%i", (protocol) => {
@@ -7,32 +7,32 @@ describe.each([1, 2])("agent-text breaks on v%i", (protocol) => {
     ["text-break/bad-key", "auth"],
     ["text-break/empty", "empty"],
   ])("%s is a break, although it ends with end_turn", async (name, cause) => {
-    const { outcome, verdict, of } = await play(name, protocol);
+    const { outcome, verdict, of } = await playInProcess(name, protocol);
     expect(verdict.status).toBe("consumed");
     expect(outcome).toMatchObject({ outcome: "break", cause, stopReason: "end_turn" });
     expect(of("error")).toMatchObject([{ class: cause }]);
   });
 
   test("a usage limit after real output keeps the output and the reset time", async () => {
-    const { outcome, verdict, text } = await play("text-break/after-output", protocol);
+    const { outcome, verdict, text } = await playInProcess("text-break/after-output", protocol);
     expect([verdict.status, outcome.cause]).toEqual(["consumed", "usage_limit"]);
     expect(Date.parse(outcome.resetAt)).toBe(Date.parse(RESET_AT));
     expect(text).toMatch(/^The first file is done\./);
   });
 
   test("an API error in words heals like any other", async () => {
-    const { outcome, verdict } = await play("text-break/api-error", protocol);
+    const { outcome, verdict } = await playInProcess("text-break/api-error", protocol);
     expect(verdict.status).toBe("consumed");
     expect(outcome).toMatchObject({ outcome: "completed", breaks: ["api"] });
   });
 
   test("an answer that quotes an error is no break", async () => {
-    const { outcome, verdict } = await play("text-break/quoted", protocol);
+    const { outcome, verdict } = await playInProcess("text-break/quoted", protocol);
     expect([verdict.status, outcome.outcome]).toEqual(["consumed", "completed"]);
   });
 
   test("the words come from the dialect: the empty one reads none", async () => {
-    const { outcome } = await play("text-break/bad-key", protocol, { dialect: {} });
+    const { outcome } = await playInProcess("text-break/bad-key", protocol, { dialect: {} });
     expect(outcome.outcome).toBe("completed");
   });
 

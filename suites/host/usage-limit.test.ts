@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { PROMPT, play, RESET_AT } from "./support/play.ts";
+import { PROMPT, playInProcess, RESET_AT } from "./support/play.ts";
 import { playWrongly } from "./support/wrong-host.ts";
 
 describe.each([1, 2])("a usage limit on v%i", (protocol) => {
   test.each(["usage-limit/structured", "usage-limit/in-words", "usage-limit/mid-turn"])(
     "%s ends the attempt with its reset time, and is not retried",
     async (name) => {
-      const { outcome, verdict, of } = await play(name, protocol);
+      const { outcome, verdict, of } = await playInProcess(name, protocol);
       expect(verdict.status).toBe("consumed");
       expect(outcome).toMatchObject({ outcome: "break", cause: "usage_limit", breaks: ["usage_limit"] });
       expect(Date.parse(outcome.resetAt)).toBe(Date.parse(RESET_AT));
@@ -16,7 +16,7 @@ describe.each([1, 2])("a usage limit on v%i", (protocol) => {
   );
 
   test("throttling is waited out for as long as the agent says, in the same process", async () => {
-    const { outcome, verdict, of, clock } = await play("usage-limit/throttled", protocol);
+    const { outcome, verdict, of, clock } = await playInProcess("usage-limit/throttled", protocol);
     expect(verdict.status).toBe("consumed");
     expect(of("error")).toMatchObject([{ class: "rate_limit", retryInMs: 20_000 }]);
     expect(new Date(clock.now()).toISOString()).toBe("2027-01-02T17:30:20.000Z");

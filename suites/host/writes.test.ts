@@ -2,7 +2,7 @@ import { existsSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { prompted } from "../../scripts-agents/parts.ts";
-import { play } from "./support/play.ts";
+import { playInProcess } from "./support/play.ts";
 
 const refused = (s, name) =>
   s
@@ -14,7 +14,7 @@ const A = { locations: [{ path: "{{cwd}}/a.txt" }] };
 const onlyTools = { ask: ({ toolCallId }) => (toolCallId ? "allow" : "deny") };
 
 test("a write is a question, and every refusal is an event", async () => {
-  const { of, cwd, verdict } = await play((s) => refused(refused(prompted(s), "a.txt"), "../b.txt").endTurn());
+  const { of, cwd, verdict } = await playInProcess((s) => refused(refused(prompted(s), "a.txt"), "../b.txt").endTurn());
   expect(verdict.status).toBe("consumed");
   expect(of("question")).toMatchObject([{ title: `Write ${cwd}/a.txt`, input: { content: "x" } }]);
   expect(of("write")).toMatchObject([
@@ -30,7 +30,7 @@ test.each([
   ["its input", { rawInput: { file_path: "a.txt" } }],
 ])("an allowed call writes the file in %s with no second question, and no other", async (_name, fields) => {
   const write = (s) => refused(edit(s, fields).permission("allow").writeFile("{{cwd}}/a.txt", "A"), "b.txt").endTurn();
-  const { of, cwd } = await play(write, 1, onlyTools);
+  const { of, cwd } = await playInProcess(write, 1, onlyTools);
   expect(of("question")).toMatchObject([
     { title: "Edit", paths: [expect.stringContaining("a.txt")] },
     { title: `Write ${cwd}/b.txt` },
@@ -45,7 +45,7 @@ test.each([
   ["only reads", (s) => edit(s, { ...A, kind: "read" }).permission("allow")],
   ["named the file only afterwards", (s) => edit(s).permission("allow").toolUpdate(A)],
 ])("an allowed call that %s opens no write", async (_name, act, prompts?) => {
-  const { of, verdict } = await play((s) => refused(act(s), "a.txt").endTurn(), 1, { ...onlyTools, prompts });
+  const { of, verdict } = await playInProcess((s) => refused(act(s), "a.txt").endTurn(), 1, { ...onlyTools, prompts });
   expect([verdict.status, of("write")[0].status]).toEqual(["consumed", "refused"]);
 });
 
@@ -57,6 +57,6 @@ test("a yes does not follow a link that was made while the question was open", a
       return "allow";
     },
   });
-  const { of } = await play((s) => refused(prompted(s), "a.txt").endTurn(), 1, { setUp });
+  const { of } = await playInProcess((s) => refused(prompted(s), "a.txt").endTurn(), 1, { setUp });
   expect(of("write")).toMatchObject([{ status: "refused", reason: expect.stringContaining("another file") }]);
 });

@@ -11,13 +11,18 @@ import { jobsFor } from "../../harness/vendor-run/survey.ts";
 import { ADAPTERS } from "../../harness/vendors/adapters.ts";
 import { dialectFor } from "../../harness/vendors/dialects.ts";
 import { checkGolden } from "../../harness/verify/golden.ts";
+import { stageInProcess } from "../support/in-process-agent.ts";
 import { packagePath } from "../support/index.ts";
 
 const FOLDER = packagePath("recordings");
 const dueOf = (row) => jobsFor(row, FOLDER, { all: true }).filter(({ skipped }) => !skipped);
 
 async function replay(row, name, file) {
-  const agent = stageAgent(fileSource(file), { match: "exact" });
+  // The built command plays two scenarios of each adapter. For the others, a process would show nothing more.
+  const source = fileSource(file);
+  const agent = ["text", "tool-denied"].includes(name)
+    ? stageAgent(source, { match: "exact" })
+    : stageInProcess(source);
   try {
     const outcome = await drive(row, SCENARIOS[name], {
       argv: agent.argv,

@@ -4,18 +4,19 @@ import { stageAgent } from "../../../harness/replay/run/staged-agent.ts";
 import { script } from "../../../harness/replay/script/builder.ts";
 import { dialectFor } from "../../../harness/vendors/dialects.ts";
 import { BUILT_INS } from "../../../scripts-agents/index.ts";
+import { stageInProcess } from "../../support/in-process-agent.ts";
 import { TestClock } from "./clock.ts";
 
 export const PROMPT = "Migrate the database";
 export const RESET_AT = "2099-01-06T05:00:00Z";
 
 /** Stages a built-in by its name, or the script that a function builds. */
-export function stage(source, protocol = 1) {
+export function stage(source, protocol = 1, stager = stageAgent) {
   const recording =
     typeof source === "string"
       ? BUILT_INS[protocol === 1 ? source : `${source}-v2`].script()
       : script(source, { protocol });
-  const staged = stageAgent(recording, { match: "exact", allowEffects: true });
+  const staged = stager(recording, { match: "exact", allowEffects: true });
   onTestFinished(() => staged.remove());
   return staged;
 }
@@ -37,12 +38,21 @@ export function listening(onEvent?) {
 }
 
 /** Runs the reference host against a scripted agent in another process. */
-export async function play(source, protocol = 1, { prompts = [PROMPT], keepGoing, onEvent, setUp, ...more } = {}) {
-  const { agent, cwd, verdict } = stage(source, protocol);
+export async function play(
+  source,
+  protocol = 1,
+  { prompts = [PROMPT], keepGoing, onEvent, setUp, stager, ...more } = {},
+) {
+  const { agent, cwd, verdict } = stage(source, protocol, stager);
   const { options, ...heard } = listening((event, clock) => onEvent?.(event, { clock, host }));
   const given = { argv: [agent], cwd, protocol, dialect: dialectFor("generic"), ...options, ...more };
   const host = new Host({ ...given, ...setUp?.(cwd, heard.clock) });
   const outcome = await host.run(prompts, { keepGoing });
   const text = heard.of("text").map((event) => event.text);
   return { ...heard, outcome, cwd, verdict: verdict(), text: text.join("") };
+}
+
+/** The same against an agent in this process, where its process is not the point. */
+export function playInProcess(source, protocol, options) {
+  return play(source, protocol, { ...options, stager: stageInProcess });
 }
