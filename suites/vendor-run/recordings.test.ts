@@ -10,7 +10,7 @@ import { SCENARIOS } from "../../harness/vendor-run/scenarios.ts";
 import { jobsFor } from "../../harness/vendor-run/survey.ts";
 import { ADAPTERS } from "../../harness/vendors/adapters.ts";
 import { dialectFor } from "../../harness/vendors/dialects.ts";
-import { checkGolden } from "../../harness/verify/golden.ts";
+import { goldenPathOf, goldenText } from "../../harness/verify/golden.ts";
 import { stageInProcess } from "../support/in-process-agent.ts";
 import { packagePath } from "../support/index.ts";
 
@@ -53,7 +53,7 @@ describe.each(ADAPTERS)("$name", (row) => {
       pin: pinName(row.pin),
       protocol: SCENARIOS[name].protocol ?? 1,
     });
-    expect(checkGolden(fileSource(file), { dialect }).check).toMatchObject({ status: "pass" });
+    expect(goldenText(fileSource(file), { dialect })).toBe(readText(goldenPathOf(file)));
 
     const { outcome, verdict } = await replay(row, name, file);
     expect(verdict.status, verdict.message).toBe("consumed");
