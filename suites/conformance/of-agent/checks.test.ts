@@ -1,35 +1,29 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, test } from "vitest";
 import { agentTarget } from "../../../harness/cli/support/check-agent.ts";
 import { Output } from "../../../harness/cli/support/output.ts";
 import { AGENT_CHECKS } from "../../../harness/conformance/of-agent/index.ts";
 import { Runner } from "../../../harness/conformance/runner.ts";
 import { RULES } from "../../../harness/protocol/rules/index.ts";
 import { bundled } from "../../support/bundled.ts";
-import { standIn } from "../../support/in-process-agent.ts";
 import { FAULTS } from "./faults.ts";
-import { inProcess } from "./in-process.ts";
+import { inProcess, needsProcess } from "./in-process.ts";
 
 const output = new Output([]);
 const PATIENT_MS = 100_000;
 const SHORT_MS = 1500;
 const AGENT = bundled("suites/conformance/of-agent/programs/agent.mjs");
 const program = (...switches) => [...AGENT, ...switches];
-const IN_PROCESS = "in-process-agent";
-beforeAll(() => standIn(IN_PROCESS, inProcess(AGENT[1])));
-/** These checks look at a process, its pipes, its log or its pace, and these faults end one. The rest need none. */
-const needsProcess = (id, switches) =>
-  /\/(transport|shutdown|mcp|api|cancel|concurrent)\/|mid-turn|cancel|withdraw/.test(id) ||
-  switches.some((name) => name.startsWith("dies-"));
+const IN_PROCESS = inProcess(AGENT);
 const saveTo = mkdtempSync(join(tmpdir(), "acp-replay-test-"));
 afterAll(() => rmSync(saveTo, { recursive: true, force: true }));
 const fullId = (id) => (id.startsWith("v2/") ? id : `v1/${id}`);
 
 /** Runs one check. A short deadline is for a hang that is certain, so a busy machine cannot change the status. */
 async function check(id, switches, { hangs = false } = {}) {
-  const argv = needsProcess(id, switches) ? program(...switches) : [IN_PROCESS, ...switches];
+  const argv = needsProcess(id, switches) ? program(...switches) : [...IN_PROCESS, ...switches];
   const target = await agentTarget({ protocol: id[1] }, argv, PATIENT_MS, output);
   const open = (chosen) => Object.assign(target.open(chosen), hangs && { timeoutMs: SHORT_MS });
   const runner = new Runner({ ...target, open }, { saveTo, redactor: output.redactor });
@@ -49,17 +43,6 @@ test("each kind of reported fault has a check that can fail", () => {
 test("checks name only rules that exist", () => {
   const rules = RULES.map(({ id }) => id);
   expect(AGENT_CHECKS.flatMap(({ waives }) => waives).filter((id) => !rules.includes(id))).toEqual([]);
-});
-
-test("the agent passes in this process each check that it is to fail there", async () => {
-  const ids = Object.keys(FAULTS)
-    .map(fullId)
-    .filter((id) => !needsProcess(id, []));
-  const target = await agentTarget({ "auth-method": "key" }, [IN_PROCESS, "needs-login"], PATIENT_MS, output);
-  const chosen = target.checks.filter(({ id }) => ids.includes(id));
-  const results = await new Runner(target, { saveTo, redactor: output.redactor }).runAll(chosen);
-  expect(results.filter(({ status }) => status !== "pass").map(({ id }) => id)).toEqual(["v1/rpc/unadvertised-method"]);
-  expect(results).toHaveLength(ids.length);
 });
 
 describe.concurrent("one flaw is one failure", () => {

@@ -4,21 +4,21 @@ import { Output } from "../../../harness/cli/support/output.ts";
 import { Runner } from "../../../harness/conformance/runner.ts";
 import { bundled } from "../../support/bundled.ts";
 import { scratch } from "../../support/index.ts";
+import { inProcess, needsProcess } from "./in-process.ts";
 
 const output = new Output([]);
 const PATIENT_MS = 100_000;
 const AGENT = bundled("suites/conformance/of-agent/programs/agent.mjs");
+const IN_PROCESS = inProcess(AGENT);
 const PLAIN_AGENT = bundled("suites/conformance/of-agent/programs/plain-agent.mjs");
 
 test.each(["1", "2"])(
   "the correct agent passes every check of v%s",
   async (protocol) => {
-    const target = await agentTarget(
-      { protocol, "auth-method": "key" },
-      [...AGENT, "calls-model", "needs-login"],
-      PATIENT_MS,
-      output,
-    );
+    const targetOf = (agent) =>
+      agentTarget({ protocol, "auth-method": "key" }, [...agent, "calls-model", "needs-login"], PATIENT_MS, output);
+    const [started, inside] = await Promise.all([AGENT, IN_PROCESS].map(targetOf));
+    const target = { ...started, open: (check) => (needsProcess(check.id) ? started : inside).open(check) };
     const results = await new Runner(target, { saveTo: scratch(), redactor: output.redactor }).runAll(target.checks);
     const others = results
       .filter(({ status }) => status !== "pass")
