@@ -1,5 +1,5 @@
 // How often redaction changes real source code, and how fast it reads ordinary and hostile text.
-// With `--show`, each change is printed. `--only` takes `changes` or `speed`, and `--of` the `redact.ts` of another version.
+// With `--show`, each change is printed. `--only` takes `changes` or `speed`, and `--of` the `redactor.ts` of another version.
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -10,7 +10,7 @@ import { textLines } from "./content.mjs";
 const { values } = parseArgs({
   options: { show: { type: "boolean" }, only: { type: "string" }, of: { type: "string" } },
 });
-const entry = fileURLToPath(new URL(values.of ?? "../harness/redact/conversation.ts", import.meta.url));
+const entry = fileURLToPath(new URL(values.of ?? "../harness/redact/redactor.ts", import.meta.url));
 const [bundle] = buildSync({
   entryPoints: [entry],
   bundle: true,
@@ -18,7 +18,8 @@ const [bundle] = buildSync({
   format: "esm",
   platform: "node",
 }).outputFiles;
-const { redactText } = await import(`data:text/javascript;base64,${Buffer.from(bundle.contents).toString("base64")}`);
+const { Redactor } = await import(`data:text/javascript;base64,${Buffer.from(bundle.contents).toString("base64")}`);
+const redactText = (text, secrets) => new Redactor(secrets).text(text);
 const MIB = 2 ** 20;
 
 function changes() {

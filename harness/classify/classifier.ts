@@ -66,7 +66,7 @@ export class Classifier {
     }
     if (frame.ends.length > 0) return this.#end(frame, at);
     if (kind !== "response" || message.error == null || !isSetUp(method)) return NONE;
-    return [judge(undefined, new TurnFacts(this.#dialect), this.#endingOf(frame, at), this.#dialect)];
+    return [judge(undefined, new TurnFacts(this.#dialect), this.#endingOf(frame, at))];
   }
 
   /**
@@ -75,7 +75,7 @@ export class Classifier {
    */
   interrupt(cause: "crash" | "stalled", message: string, line = 0, at?: string): TurnResult[] {
     const ending = { line, clock: this.#clock(at), report: {}, interruption: { cause, message } };
-    return this.#close((turn, facts) => judge(turn, facts, ending, this.#dialect));
+    return this.#close((turn, facts) => judge(turn, facts, ending));
   }
 
   /** The turns that are still open when the conversation ends, as `incomplete`. */
@@ -97,7 +97,7 @@ export class Classifier {
     const facts = frame.turn && this.#open.get(frame.turn);
     return frame.ends.flatMap((turn) => {
       if (!this.#open.delete(turn) || !facts) return [];
-      const result = judge(turn, facts, ending, this.#dialect);
+      const result = judge(turn, facts, ending);
       this.#ended.push({ turn, session: frame.session, facts, ending, result, isStale: false });
       return result;
     });
@@ -124,7 +124,7 @@ export class Classifier {
   #judgeAgain(ended: EndedTurn): void {
     const { turn, facts, ending, result } = ended;
     for (const key of Object.keys(result)) Reflect.deleteProperty(result, key);
-    Object.assign(result, judge(turn, facts, ending, this.#dialect));
+    Object.assign(result, judge(turn, facts, ending));
     ended.isStale = false;
   }
 }

@@ -42,7 +42,7 @@ const STOP_REASONS: ReadonlyMap<Json | undefined, Decision["conclusion"]> = new 
 ]);
 
 /** Weighs all that a turn showed: a cancel first, then a telling stop reason, then any sign of failure. */
-export function decide(turn: Turn | undefined, facts: TurnFacts, ending: TurnEnding, dialect: AcpDialect): Decision {
+export function decide(turn: Turn | undefined, facts: TurnFacts, ending: TurnEnding): Decision {
   const { line, error, interruption } = ending;
   if (turn?.cancelled && interruption?.cause !== "stalled") {
     return { conclusion: "cancelled", line, source: "cancel", rule: "the host cancelled" };
@@ -50,15 +50,15 @@ export function decide(turn: Turn | undefined, facts: TurnFacts, ending: TurnEnd
   if (asObject(error).code === CODES.cancelled) {
     return { conclusion: "cancelled", line, source: "error", rule: `code ${CODES.cancelled}` };
   }
-  const text = closingText(facts, dialect);
+  const text = closingText(facts);
   const decision =
-    byStopReason(ending, text, dialect) ??
-    byFailure(facts, ending, text, dialect) ??
+    byStopReason(ending, text, facts.dialect) ??
+    byFailure(facts, ending, text) ??
     withoutFailure(ending, text.saidAnything || facts.worked || isCommand(turn));
   return withQuota(decision, facts);
 }
 
-function closingText({ text, earlierText }: TurnFacts, dialect: AcpDialect): ClosingText {
+function closingText({ text, earlierText, dialect }: TurnFacts): ClosingText {
   const read = (tail: TextTail): ClosingText => {
     const { prose, isWhole } = tail.closingProse();
     const { answer, unanswered } = withoutStatus(prose, dialect);
@@ -79,9 +79,9 @@ function byStopReason({ line, report }: TurnEnding, text: ClosingText, dialect: 
   return conclusion && { conclusion, line, source: "stop_reason", rule: silent?.rule ?? (stopReason as string) };
 }
 
-function byFailure(facts: TurnFacts, ending: TurnEnding, text: ClosingText, dialect: AcpDialect): Decision | undefined {
+function byFailure(facts: TurnFacts, ending: TurnEnding, text: ClosingText): Decision | undefined {
   const { error, report } = ending;
-  const { marker } = facts;
+  const { marker, dialect } = facts;
   const { answer, notice } = text;
   const failure = error === undefined && report.stopReason !== "error" ? undefined : readError(error, dialect);
   const byError = failure && explained(failure, ending.line, "error", "no rule applies");

@@ -1,6 +1,7 @@
 import { CODES } from "../protocol/error-codes.ts";
+import { attempt } from "../wire/best-effort.ts";
 import { asObject, asString, isObject, type Json, type JsonObject } from "../wire/json.ts";
-import { type AcpDialect, type Conclusion, type FailureNotice, nameOf } from "./dialect.ts";
+import { type AcpDialect, type Conclusion, type FailureNotice, nameOf, type TextPattern } from "./dialect.ts";
 import { plain, search } from "./patterns.ts";
 import { TAIL_LENGTH } from "./text-tail.ts";
 
@@ -49,30 +50,24 @@ export function readError(error: Json | undefined, dialect: AcpDialect): ErrorRe
   unpack("message", unwrapped ?? message, parts);
   unpack("data", data, parts);
   const kind = kindOf(parts, dialect);
-  const worded = parts.texts.filter((text) => text !== kind || lookUp(dialect.errorKinds, kind) === undefined);
+  const worded = parts.texts.filter((text) => text !== kind || !byTag("kind", dialect.errorKinds, kind));
   if (typeof message === "string" && unwrapped !== message) worded.push(cut(message));
   const { errorTextPatterns: patterns = [], failureNotices = [] } = dialect;
+  const byWording = (rules: TextPattern[], where?: "atStart"): RuleMatch | undefined => {
+    const rule = rules.find(({ pattern }) => worded.some((text) => search(pattern, text, where)));
+    return rule && { conclusion: rule.cause, rule: nameOf(rule) };
+  };
   // A notice that only says that the API failed tells less than even a vague word inside it.
-  const byOpening = (isVague: boolean): RuleMatch | undefined =>
-    byWording(
-      worded,
-      failureNotices.filter(({ cause }) => (cause === "api" || cause === "unknown") === isVague),
-      "atStart",
-    );
+  const notices = (isVague: boolean): FailureNotice[] =>
+    failureNotices.filter(({ cause }) => (cause === "api" || cause === "unknown") === isVague);
   const finding =
-    byWording(
-      worded,
-      patterns.filter((rule) => !rule.lastResort),
-    ) ??
+    byWording(patterns.filter((rule) => !rule.lastResort)) ??
     byTag("kind", dialect.errorKinds, kind) ??
     byTag("code", { ...PROTOCOL_CODES, ...dialect.errorCodes }, code) ??
     statusesOf(parts).flatMap((status) => byTag("status", dialect.errorCodes, status) ?? [])[0] ??
-    byOpening(false) ??
-    byWording(
-      worded,
-      patterns.filter((rule) => rule.lastResort),
-    ) ??
-    byOpening(true);
+    byWording(notices(false), "atStart") ??
+    byWording(patterns.filter((rule) => rule.lastResort)) ??
+    byWording(notices(true), "atStart");
   const { details, message: inner } = asObject(data);
   const said = unwrapped || asString(details ?? inner ?? data) || asString(message);
   return { ...parts, finding, message: cut(said ?? "").trim() };
@@ -102,12 +97,7 @@ export function unpack(key: string, value: Json | undefined, parts: ErrorParts):
 
 function jsonInside(text: string, opening: string, closing: string): Json | undefined {
   const start = text.indexOf(opening);
-  if (start < 0) return undefined;
-  try {
-    return JSON.parse(text.slice(start, text.lastIndexOf(closing) + 1));
-  } catch {
-    return undefined;
-  }
+  return start < 0 ? undefined : attempt(() => JSON.parse(text.slice(start, text.lastIndexOf(closing) + 1)))?.value;
 }
 
 function cut(text: string): string {
@@ -121,18 +111,10 @@ function kindOf({ fields }: ErrorParts, { errorKindMeta }: AcpDialect): string |
   return typeof kind === "number" ? String(kind) : asString(kind);
 }
 
-function byWording(texts: string[], rules: FailureNotice[], where?: "atStart"): RuleMatch | undefined {
-  const rule = rules.find(({ pattern }) => texts.some((text) => search(pattern, text, where)));
-  return rule && { conclusion: rule.cause, rule: nameOf(rule) };
-}
-
 export function byTag(name: string, table: AcpDialect["errorKinds"], tag: Json | undefined): RuleMatch | undefined {
-  const conclusion = lookUp(table, tag);
+  const isListed = table && (typeof tag === "string" || typeof tag === "number") && Object.hasOwn(table, tag);
+  const conclusion = isListed ? table[tag] : undefined;
   return conclusion && { conclusion, rule: `${name} ${tag}`, isTag: true };
-}
-
-function lookUp(table: AcpDialect["errorKinds"] = {}, tag: Json | undefined): Conclusion | undefined {
-  return (typeof tag === "string" || typeof tag === "number") && Object.hasOwn(table, tag) ? table[tag] : undefined;
 }
 
 function statusesOf({ fields, texts }: ErrorParts): Json[] {

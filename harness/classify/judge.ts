@@ -1,21 +1,20 @@
 import type { Turn } from "../protocol/session.ts";
 import { asObject, type Json } from "../wire/json.ts";
 import { type Decision, decide, type TurnEnding } from "./decide.ts";
-import type { AcpDialect } from "./dialect.ts";
 import { resetOf } from "./reset.ts";
-import type { TurnResult } from "./result.ts";
+import { type Cause, OUTCOMES, type TurnResult } from "./result.ts";
 import { metaAt, type TurnFacts } from "./turn-facts.ts";
 import { usageIn } from "./usage.ts";
 
 /** The result of a turn, or of a failed request outside any turn. */
-export function judge(turn: Turn | undefined, facts: TurnFacts, ending: TurnEnding, dialect: AcpDialect): TurnResult {
-  const { conclusion, line, source, rule, reading } = decide(turn, facts, ending, dialect);
+export function judge(turn: Turn | undefined, facts: TurnFacts, ending: TurnEnding): TurnResult {
+  const { conclusion, line, source, rule, reading } = decide(turn, facts, ending);
   const { report, interruption, clock } = ending;
   const result = Object.assign(turn ? { turn: turn.index } : {}, outcomeOf(conclusion)) as TurnResult;
   const message = reading?.message ?? interruption?.message;
   if (message) result.message = message;
   if (result.cause) {
-    const reported = reportedResets(conclusion, facts, ending, dialect);
+    const reported = reportedResets(conclusion, facts, ending);
     Object.assign(result, resetOf(conclusion, reading ?? { texts: [], fields: [] }, reported, clock));
   }
   if (typeof report.stopReason === "string") result.stopReason = report.stopReason;
@@ -26,26 +25,14 @@ export function judge(turn: Turn | undefined, facts: TurnFacts, ending: TurnEndi
 }
 
 export function outcomeOf(conclusion: Decision["conclusion"]): Pick<TurnResult, "outcome" | "cause"> {
-  switch (conclusion) {
-    case "completed":
-    case "cancelled":
-    case "refused":
-    case "truncated":
-      return { outcome: conclusion };
-    default:
-      return { outcome: "break", cause: conclusion };
-  }
+  const outcome = OUTCOMES.find((known) => known === conclusion);
+  return outcome ? { outcome } : { outcome: "break", cause: conclusion as Cause };
 }
 
 /** The values outside the error that may hold a reset time. A plan's meter says nothing about short throttling. */
-function reportedResets(
-  conclusion: string,
-  facts: TurnFacts,
-  { error }: TurnEnding,
-  dialect: AcpDialect,
-): (Json | undefined)[] {
+function reportedResets(conclusion: string, facts: TurnFacts, { error }: TurnEnding): (Json | undefined)[] {
   const { data } = asObject(error);
   const meters = conclusion === "rate_limit" ? [] : [...facts.exceeded.values()];
-  const limit = metaAt(asObject(data)._meta ?? data, dialect.rateLimitMeta) ?? facts.limit;
+  const limit = metaAt(asObject(data)._meta ?? data, facts.dialect.rateLimitMeta) ?? facts.limit;
   return [...meters.map(({ resetsAt }) => resetsAt), limit];
 }

@@ -6,6 +6,7 @@ const LINE_HEAD_LENGTH = 80;
 
 /** The end of a message, in flat memory. Any chunking of the same text gives the same tail. */
 export class TextTail {
+  isBlank = true;
   #text = "";
   /** The start of the line that the dropped text ends in. */
   #lineHead = "";
@@ -14,6 +15,7 @@ export class TextTail {
   #dropped = false;
 
   append(text: string): void {
+    this.isBlank &&= text.trim() === "";
     this.#text += text;
     if (this.#text.length > 8 * TAIL_LENGTH) this.#drop();
   }

@@ -27,13 +27,12 @@ export class TurnFacts {
   /** The last value under the dialect's `rateLimitMeta`. */
   limit: Json | undefined;
   usage: ModelUsage[] = [];
-  readonly #dialect: AcpDialect;
+  readonly dialect: AcpDialect;
   readonly #toolCalls: Set<Json | undefined> = new Set();
   #messageId: string | undefined;
-  #hasText = false;
 
   constructor(dialect: AcpDialect) {
-    this.#dialect = dialect;
+    this.dialect = dialect;
   }
 
   /** Takes in a frame from the agent that falls in this turn. */
@@ -48,7 +47,7 @@ export class TurnFacts {
   #takeMeta({ update, updateKind, body, line, ends }: Frame): void {
     const meta = update?._meta ?? body._meta;
     if (!isObject(meta)) return;
-    const { failureMarkers = [], rateLimitMeta, usageMeta } = this.#dialect;
+    const { failureMarkers = [], rateLimitMeta, usageMeta } = this.dialect;
     for (const { meta: path, equals, messageMeta } of failureMarkers) {
       const value = metaAt(meta, path);
       const told = equals === undefined && ends.length > 0 ? asString(value) : undefined;
@@ -80,16 +79,12 @@ export class TurnFacts {
       if (appends || content === undefined || messageId !== this.#messageId) return;
     }
     const id = asString(messageId);
-    if (id !== this.#messageId && this.#hasText) {
+    if (id !== this.#messageId && !this.text.isBlank) {
       this.worked ||= this.earlierText !== undefined;
       this.earlierText = this.text;
     }
-    if (id !== this.#messageId || !appends) {
-      this.text = new TextTail();
-      this.#hasText = false;
-    }
+    if (id !== this.#messageId || !appends) this.text = new TextTail();
     this.#messageId = id;
-    this.#hasText ||= text.trim() !== "";
     this.text.append(text);
     this.textLine = line;
   }
@@ -100,7 +95,6 @@ export class TurnFacts {
     this.#toolCalls.add(toolCallId);
     this.text = new TextTail();
     this.earlierText = undefined;
-    this.#hasText = false;
   }
 }
 

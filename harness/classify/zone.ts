@@ -1,3 +1,5 @@
+import { attempt } from "../wire/best-effort.ts";
+
 /** A zone, as its offset from UTC in milliseconds at a given instant. */
 export type TimeZone = (instant: number) => number;
 
@@ -37,14 +39,10 @@ export function zoneNamed(name: string): TimeZone | undefined {
   if (offset !== undefined) return () => offset;
   // Intl would pick one meaning of an abbreviation.
   if (/^[a-z]{0,4}$/i.test(spelled)) return undefined;
-  try {
-    const key = spelled.toLowerCase();
-    const zone = zones.get(key) ?? intlZone(key);
-    zones.set(key, zone);
-    return zone;
-  } catch {
-    return undefined;
-  }
+  const key = spelled.toLowerCase();
+  const zone = zones.get(key) ?? attempt(() => intlZone(key))?.value;
+  if (zone) zones.set(key, zone);
+  return zone;
 }
 
 export const localZone: TimeZone = (instant) => -new Date(instant).getTimezoneOffset() * MINUTE;

@@ -96,8 +96,7 @@ export class Recorder {
   }
 
   #saveWithPreview(): void {
-    const writer = this.#writer;
-    const { kept, text } = writer instanceof Normaliser ? writer.previewChanges() : { kept: 0, text: writer.preview() };
+    const { kept, text } = this.#writer.preview();
     this.#update(text, kept);
   }
 

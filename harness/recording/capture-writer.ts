@@ -22,8 +22,8 @@ export class CaptureWriter {
     this.#conversation.push(entry);
   }
 
-  preview(): string {
-    return this.#conversation.preview().map(textOf).join("");
+  preview(): { kept: 0; text: string } {
+    return { kept: 0, text: this.#conversation.preview().map(textOf).join("") };
   }
 
   end(): void {

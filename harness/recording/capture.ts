@@ -1,3 +1,4 @@
+import { attempt } from "../wire/best-effort.ts";
 import { type Entry, entryOf } from "../wire/entry.ts";
 import { InputError, type Place } from "../wire/input-error.ts";
 import type { JsonObject } from "../wire/json.ts";
@@ -15,30 +16,24 @@ export function isCaptureLine(value: JsonObject): boolean {
   return typeof value.line === "string" && (value.from === "host" || value.from === "agent" || value.from === "stderr");
 }
 
-/** The entries for what crossed a wire. A second `initialize` means that the agent was started again. */
-export function* entriesOf(
-  lines: Iterable<Captured>,
-  parse?: (text: string) => unknown,
-  restarts = restartDetector(),
-): Generator<Entry> {
-  for (const { value, place } of lines) {
+/** Gives the entries for each line that crossed a wire. A second `initialize` means that the agent was started again. */
+export function captureReader(parse: (text: string) => unknown): (line: Captured) => Entry[] {
+  const restarts = restartDetector();
+  return ({ value, place }) => {
     const { line } = place;
     const at = typeof value.at === "string" ? value.at : undefined;
-    if (typeof value.exit === "number") yield { kind: "exit", code: value.exit, line, at };
-    else if (value.from === "stderr") yield { kind: "stderr", text: `${value.line}\n`, line, at };
-    else {
-      const content = typeof value.base64 === "string" ? Buffer.from(value.base64, "base64") : value.line;
-      const entry = entryOf(value.from, content, line, at, parse);
-      if (entry.kind === "noise") {
-        if (content === value.line && isJsonObject(content)) {
-          throw new InputError(`this message nests deeper than the limit of ${MAX_DEPTH} levels. Remove it.`, place);
-        }
-        entry.unterminated = value.unterminated === true;
+    if (typeof value.exit === "number") return [{ kind: "exit", code: value.exit, line, at }];
+    if (value.from === "stderr") return [{ kind: "stderr", text: `${value.line}\n`, line, at }];
+    const content = typeof value.base64 === "string" ? Buffer.from(value.base64, "base64") : value.line;
+    const entry = entryOf(value.from, content, line, at, parse);
+    if (entry.kind === "noise") {
+      if (content === value.line && content.trimStart().startsWith("{") && attempt(() => JSON.parse(content))) {
+        throw new InputError(`this message nests deeper than the limit of ${MAX_DEPTH} levels. Remove it.`, place);
       }
-      if (restarts(entry)) yield { kind: "restart", line, at };
-      yield entry;
+      entry.unterminated = value.unterminated === true;
     }
-  }
+    return restarts(entry) ? [{ kind: "restart", line, at }, entry] : [entry];
+  };
 }
 
 /** Tells, of each entry in turn, whether it is an `initialize` other than the first. */
@@ -52,12 +47,4 @@ export function capturedLine(place: SourceLine): Captured {
   const value = parseObject(place.text, place);
   if (isCaptureLine(value)) return { value: value as unknown as CaptureLine, place };
   throw new InputError('a line of a capture is {"from":"host"|"agent"|"stderr","line":"…"}. Mend this one.', place);
-}
-
-function isJsonObject(text: string): boolean {
-  try {
-    return text.trimStart().startsWith("{") && Boolean(JSON.parse(text));
-  } catch {
-    return false;
-  }
 }

@@ -2,8 +2,8 @@ import { type Entry, entryOf } from "../wire/entry.ts";
 import { parseExact } from "../wire/exact-json.ts";
 import { InputError } from "../wire/input-error.ts";
 import { LineSplitter } from "../wire/lines.ts";
-import { type Message, parseMessage, type Side } from "../wire/message.ts";
-import { capturedLine, entriesOf, isCaptureLine, restartDetector } from "./capture.ts";
+import { parseMessage } from "../wire/message.ts";
+import { capturedLine, captureReader, isCaptureLine } from "./capture.ts";
 import { foreignFormatOf } from "./foreign.ts";
 import type { Header } from "./format.ts";
 import { fillJson, type PlaceholderValues, sampleValue } from "./placeholders.ts";
@@ -52,8 +52,8 @@ export function readConversation(source: Source, options?: ReadOptions): Convers
 export function entryReader(header: Header | undefined, { exact = false }: ReadOptions = {}): EntryReader {
   const parse = exact ? parseExact : JSON.parse;
   if (header) return stepReader(exact, parse);
-  const restarts = restartDetector();
-  return { read: (place) => entriesOf([capturedLine(place)], parse, restarts), end: () => [] };
+  const read = captureReader(parse);
+  return { read: (place) => read(capturedLine(place)), end: () => [] };
 }
 
 export function* entriesIn(places: Iterable<SourceLine>, reader: EntryReader): Generator<Entry> {
@@ -99,20 +99,17 @@ function stepReader(exact: ReadOptions["exact"], parse: (text: string) => unknow
     if (exact === true) text = fillJson(text, sampleValue, place);
     else if (!exact && OTHER_THAN_ID.test(text)) text = fillJson(text, readableValue, place);
     const step = toStep(parseObject(text, place, parse), place);
-    if ("agent" in step) return [messageEntry("agent", step.agent, line)];
-    if ("host" in step) return [messageEntry("host", step.host, line)];
     if ("raw" in step) {
       const from = step.from ?? "agent";
       const complete = raw[from].push(Buffer.from(step.raw, "base64"));
       return complete.map((content) => entryOf(from, content, line, undefined, parse));
     }
-    return [...("exit" in step || "restart" in step ? unterminated() : []), entryOfStep(step, line)];
+    const entry = entryOfStep(step, line);
+    if (entry.kind === "message") {
+      if (entry.message.jsonrpc === undefined) entry.message.jsonrpc = "2.0";
+      else if (entry.message.jsonrpc === null) delete entry.message.jsonrpc;
+    }
+    return entry.kind === "exit" || entry.kind === "restart" ? [...unterminated(), entry] : [entry];
   };
   return { read, end: unterminated };
-}
-
-function messageEntry(from: Side, message: Message, line: number): Entry {
-  if (message.jsonrpc === undefined) message.jsonrpc = "2.0";
-  else if (message.jsonrpc === null) delete message.jsonrpc;
-  return { kind: "message", from, message, line, at: undefined };
 }

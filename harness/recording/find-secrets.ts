@@ -11,23 +11,23 @@ export interface SecretPlace {
   kind: string;
 }
 
-/** Takes a file's lines one by one, and then says what it made of them. */
-export interface LineJudge<Answer> {
+/** Takes a file's lines one by one, and then says where they hold secrets. */
+export interface SecretFinder {
   push(place: SourceLine): void;
-  end(): Answer;
+  end(): SecretPlace[];
 }
 
 /** The secrets of a file: in its conversation, its header or its notes. */
 export function secretsOfSource(source: Source, redactor: Redactor): SecretPlace[] {
-  return judgeLines(source, secretFinder(source, readHeader(source), redactor));
+  return searchAll(source, secretFinder(source, readHeader(source), redactor));
 }
 
 /** The same, for a caller that reads `source` anyway. It is read again only if a field gave a secret away. */
-export function secretFinder(source: Source, header: Header | undefined, given: Redactor): LineJudge<SecretPlace[]> {
+export function secretFinder(source: Source, header: Header | undefined, given: Redactor): SecretFinder {
   const kinds = new Map<number, string>();
   const own = given.branch();
   const redactor = own.branch((kind, line) => kinds.set(line, kinds.get(line) ?? kind));
-  const reading = (isLast: boolean): LineJudge<SecretPlace[]> => {
+  const reading = (isLast: boolean): SecretFinder => {
     const reader = entryReader(header, { exact: "spelt" });
     const conversation = new ConversationRedactor(redactor, () => {});
     const inWords: SecretPlace[] = [];
@@ -45,7 +45,7 @@ export function secretFinder(source: Source, header: Header | undefined, given: 
         for (const entry of reader.end()) conversation.push(entry);
         conversation.end();
         // A secret may be shown before the field that gives it away.
-        if (!isLast && redactor.learned > 0) return judgeLines(source, reading(true));
+        if (!isLast && redactor.learned > 0) return searchAll(source, reading(true));
         return [...Array.from(kinds, ([line, kind]) => ({ line, kind })), ...inWords].sort((a, b) => a.line - b.line);
       },
     };
@@ -53,7 +53,7 @@ export function secretFinder(source: Source, header: Header | undefined, given: 
   return reading(false);
 }
 
-function judgeLines<Answer>(source: Source, judge: LineJudge<Answer>): Answer {
-  for (const place of contentLines(source)) judge.push(place);
-  return judge.end();
+function searchAll(source: Source, finder: SecretFinder): SecretPlace[] {
+  for (const place of contentLines(source)) finder.push(place);
+  return finder.end();
 }

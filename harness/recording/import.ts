@@ -1,6 +1,6 @@
 import type { Entry } from "../wire/entry.ts";
 import { parseExact } from "../wire/exact-json.ts";
-import { entriesOf } from "./capture.ts";
+import { type Captured, captureReader } from "./capture.ts";
 import { readConversation } from "./conversation.ts";
 import type { ForeignFormat } from "./foreign.ts";
 import type { Header } from "./format.ts";
@@ -15,8 +15,12 @@ export type LogFormat = "capture" | ForeignFormat;
 
 /** What a log holds, ready to be normalised. */
 export function readLog(source: Source, format: LogFormat): { entries: Iterable<Entry>; header: Partial<Header> } {
-  if (format !== "capture")
-    return { entries: entriesOf(READERS[format](source), parseExact), header: { source: "imported" } };
+  if (format !== "capture") return { entries: entriesOf(READERS[format](source)), header: { source: "imported" } };
   const { entries, header = {} } = readConversation(source, { exact: true });
   return { entries, header };
+}
+
+function* entriesOf(lines: Iterable<Captured>): Generator<Entry> {
+  const read = captureReader(parseExact);
+  for (const line of lines) yield* read(line);
 }

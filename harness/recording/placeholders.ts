@@ -1,5 +1,6 @@
 import { ANY_VALUE } from "../protocol/any-value.ts";
 import { InputError, type Place } from "../wire/input-error.ts";
+import { endOfMatch } from "../wire/spans.ts";
 
 /** A parsed `{{name}}` or `{{name|form}}`, such as `{{session.1}}` or `{{cwd|url}}`. */
 export interface Placeholder {
@@ -113,9 +114,8 @@ export function fillJson(json: string, values: PlaceholderValues, place?: Place)
   let result = "";
   let copied = 0;
   for (let start = json.indexOf("{{"); start >= 0; start = json.indexOf("{{", Math.max(start + 1, copied))) {
-    HERE.lastIndex = start;
-    if (!HERE.test(json)) continue;
-    const end = HERE.lastIndex;
+    const end = endOfMatch(HERE, json, start);
+    if (end < 0) continue;
     const piece = readBody(json.slice(start + 2, end - 2), place);
     const value = typeof piece === "string" ? piece : spell(piece, values);
     const quote = typeof value === "number" && fillsValue(json, start, end) ? 1 : 0;

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import type { Span } from "../wire/spans.ts";
+import { endOfMatch, type Span } from "../wire/spans.ts";
 import { lowBytes } from "./low-bytes.ts";
 
 /** Less than this holds no name with its value, and no token. */
@@ -14,7 +14,7 @@ export function base64Texts(text: string): (Span & { text: string })[] {
   const found = [];
   const view = lowBytes(text);
   for (let start = nextRun(view, 0, text.length); start >= 0; ) {
-    let end = Math.max(start + 1, endOf(RUN, text, start));
+    let end = Math.max(start + 1, endOfMatch(RUN, text, start));
     if (end - start >= SHORTEST && startsAsText(text, start)) {
       for (let width = end - start; width >= 60 && width % 4 === 0; ) {
         NEXT_LINE.lastIndex = end;
@@ -22,7 +22,7 @@ export function base64Texts(text: string): (Span & { text: string })[] {
         if (width > 0) end = NEXT_LINE.lastIndex;
       }
       const bytes = Buffer.from(text.slice(start, end), "base64");
-      end = endOf(/={0,2}/y, text, end);
+      end = endOfMatch(/={0,2}/y, text, end);
       if (isUtf8(bytes)) found.push({ start, end, text: bytes.toString() });
     }
     start = nextRun(view, end, text.length);
@@ -39,11 +39,6 @@ function nextRun(bytes: DataView, from: number, length: number): number {
     start = at;
   }
   return -1;
-}
-
-function endOf(pattern: RegExp, text: string, at: number): number {
-  pattern.lastIndex = at;
-  return pattern.test(text) ? pattern.lastIndex : at;
 }
 
 /** Long names in code are such runs too. They hardly ever start with the digits of nine ASCII characters. */

@@ -62,12 +62,15 @@ export function readList(reader: Reader, name: Name, at: number): boolean {
   return true;
 }
 
+const SECRET_KIND = /(?<=\bkind"?: ?["']?)Secret\b/y;
 const DATA = /(?<![\w])(?:stringData|data)"?: ?(\{)?/g;
 const NEARBY = 16_384;
 
-/** Reads the data of a Kubernetes Secret whose `kind` ends at `at`. Every value there is one, whatever its name. */
-export function readSecretData(reader: Reader, at: number): void {
+/** Reads the data of a Kubernetes Secret whose `kind` is at `trigger`. Every value there is one, whatever its name. */
+export function readSecretData(reader: Reader, trigger: number): void {
   const { text } = reader;
+  const at = reader.skip(SECRET_KIND, trigger);
+  if (at < 0) return;
   const floor = Math.max(reader.reached.get(readSecretData) ?? 0, at - NEARBY);
   const earlier = text.slice(floor, at);
   const start = floor + Math.max(0, earlier.lastIndexOf("\n---"), earlier.lastIndexOf("apiVersion"));

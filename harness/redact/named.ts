@@ -2,7 +2,7 @@ import { readBlock, readList } from "./blocks.ts";
 import { REDACTED } from "./mark.ts";
 import { type Name, namingOf } from "./names.ts";
 import { placeOf } from "./place.ts";
-import type { Reader, Value } from "./reader.ts";
+import { type Reader, type Value, valueFrom } from "./reader.ts";
 import { FIRST_ON_LINE, type NameLink, SEPARATORS, sticky } from "./separators.ts";
 import { readColumn, readInsert } from "./tables.ts";
 import { isPlaceholder, isSecretValue, looksGenerated, type ValuePlace } from "./values.ts";
@@ -167,7 +167,7 @@ function literal(reader: Reader, name: Name, link: NameLink, at: number): Value 
   const quote = reader.text.charAt(at);
   const isOpen = /["'`]/.test(quote) && (name.before + reader.text.slice(name.start, at)).split(quote).length % 2 === 0;
   if (isOpen && /^.(?:[\s,;)\]}+.:]|$)/.test(reader.text.slice(at, at + 2)) && reader.plain.depth(at) === 0) {
-    return { start: at, end: at, after: at, text: "", isQuoted: true };
+    return valueFrom(at, "", true);
   }
   const direct = reader.quoted(at);
   // Between backticks, prose lists names.
@@ -180,7 +180,7 @@ function literal(reader: Reader, name: Name, link: NameLink, at: number): Value 
 function enclosed(reader: Reader, start: number): Value | undefined {
   const text = reader.match(/(?!<\w+>)[^\r\n]{1,4096}?(?=\]\]>|\s{0,80}<\/)|[^\s<]+$/y, start)?.[0];
   if (!text || (/^<\/|<\w+[ >].*|^\{.*\}$/.test(text) && hasCommonWord(text))) return undefined;
-  return { start, end: start + text.length, after: start + text.length, text, isQuoted: true };
+  return valueFrom(start, text, true);
 }
 
 /** A passphrase without quotes: the rest of the line, unless that explains the name. */
@@ -190,7 +190,7 @@ function phrase(reader: Reader, name: Name, { start }: Value): [Value, ValuePlac
   if (!text || isSentence(text) || (isWords(text) && (hasCommonWord(text) || text.split(" ").length < 3)))
     return undefined;
   if (isPlaceholder(text.slice(0, text.indexOf(" ")))) return undefined;
-  return [{ start, end: start + text.length, after: start + text.length, text, isQuoted: false }, "line"];
+  return [valueFrom(start, text, false), "line"];
 }
 
 /** `value` without the punctuation of the sentence or the statement around it. */

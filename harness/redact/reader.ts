@@ -1,4 +1,4 @@
-import type { Found, Span } from "../wire/spans.ts";
+import { endOfMatch, type Found, type Span } from "../wire/spans.ts";
 import type { Plain } from "./plain.ts";
 import { hasCommonWord } from "./words.ts";
 
@@ -13,6 +13,11 @@ export interface Value extends Span {
   isQuoted: boolean;
   /** Where it ends, with its closing quote. */
   after: number;
+}
+
+/** A value that has no closing quote to pass over. */
+export function valueFrom(start: number, text: string, isQuoted: boolean): Value {
+  return { start, end: start + text.length, after: start + text.length, text, isQuoted };
 }
 
 /** What a viewer, `grep` or a diff puts before a line. */
@@ -59,8 +64,7 @@ export class Reader {
 
   /** Where a sticky `pattern` ends if it matches at `at`, or -1. */
   skip(pattern: RegExp, at: number): number {
-    pattern.lastIndex = at;
-    return pattern.test(this.text) ? pattern.lastIndex : -1;
+    return endOfMatch(pattern, this.text, at);
   }
 
   /** The text before `at` on its line, or the last part of that. */
@@ -156,13 +160,7 @@ export class Reader {
     for (const next of word.matchAll(/[;&,]([A-Za-z][\w.]*)(?:=|$)/g)) {
       if (hasCommonWord(next[1] as string) || /^[Uu]id$/.test(next[1] as string)) cut(next.index);
     }
-    return {
-      start,
-      end: start + length,
-      after: start + length,
-      text: this.text.slice(start, start + length),
-      isQuoted: false,
-    };
+    return valueFrom(start, this.text.slice(start, start + length), false);
   }
 
   #startsSetting(at: number): boolean {

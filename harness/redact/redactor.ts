@@ -118,11 +118,10 @@ export class Redactor {
   /** `entry` without its secrets, or itself if it holds none. `method` is that of the request for a response. */
   entry(entry: Entry, method: string | undefined, unfinished = false): Entry {
     this.#line = entry.line;
-    const change = (text: string): string => this.text(text);
-    if (entry.kind === "stderr") return { ...entry, text: change(entry.text) };
+    if (entry.kind === "stderr") return { ...entry, text: this.text(entry.text) };
     if (entry.kind === "noise" && entry.content !== OVERSIZE) {
       const { content } = entry;
-      const lines = (text: string): string => this.#fields.unreadFrames(change(text));
+      const lines = (text: string): string => this.#fields.unreadFrames(this.text(text));
       return { ...entry, content: typeof content === "string" ? lines(content) : mapBytes(content, lines) };
     }
     if (entry.kind !== "message") return entry;

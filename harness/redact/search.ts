@@ -13,32 +13,22 @@ import { StringSet } from "./string-set.ts";
 /** How much is taken out. An agent's `answer` is the user's result, so only what is certain goes from it. */
 export type Scope = "all" | "answer";
 
-export interface Findings {
-  /** In order, and none overlaps another. */
-  secrets: Secret[];
-  /** Names with values that are no secrets, though a part of one might pass for a secret. */
-  harmless: Span[];
-}
+/** The secrets are in order, and none overlaps another. */
+type Findings = Pick<Reader, "secrets" | "harmless">;
 
 const CERTAIN_KINDS = new Set(["token", "private key"]);
 
 type Read = (reader: Reader, at: number) => void;
 
-const SECRET_KIND = /(?<=\bkind"?: ?["']?)Secret\b/y;
-
 /** Made on first use, because a replay that goes well has nothing to redact. */
 let triggers: StringSet<Read> | undefined;
 
 function everyTrigger(): [string, Read][] {
-  const readKind: Read = (reader, at) => {
-    const end = reader.skip(SECRET_KIND, at);
-    if (end >= 0) readSecretData(reader, end);
-  };
   const readers: [string[], Read][] = [
     ...shapes().map((shape): [string[], Read] => [shape.triggers, (reader, at) => readShape(reader, shape, at)]),
     ...positions().map((place): [string[], Read] => [place.triggers, (reader, at) => readPosition(reader, place, at)]),
     [NAME_TRIGGERS, readNamed],
-    [["Secret"], readKind],
+    [["Secret"], readSecretData],
   ];
   return readers.flatMap(([strings, read]) => strings.map((trigger): [string, Read] => [trigger, read]));
 }

@@ -51,6 +51,12 @@ export function replaceSpans<Value extends Span>(
   return result;
 }
 
+/** Where a sticky `pattern` ends if it matches at `at`, or -1. */
+export function endOfMatch(pattern: RegExp, text: string, at: number): number {
+  pattern.lastIndex = at;
+  return pattern.test(text) ? pattern.lastIndex : -1;
+}
+
 /** A regular expression's source that matches exactly `text`. */
 export function literally(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");

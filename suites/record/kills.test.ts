@@ -93,16 +93,19 @@ test("a file that is saved by its changes alone is the one that a whole preview 
   fc.assert(
     fc.property(pairs, (pair) => {
       const options = { agents: AGENTS };
-      let settled = "";
-      const whole = new Normaliser(options, (text) => (settled += text));
       const output = OutputFile.create(join(scratch(), "a.jsonl"));
       const stepwise = new Normaliser(options, (text) => output.add(text));
+      const seen = [];
       for (const entry of entriesOf(captureText(reactingRun(pair)))) {
-        whole.push(entry);
+        seen.push(entry);
         stepwise.push(entry);
-        const { kept, text } = stepwise.previewChanges();
+        const { kept, text } = stepwise.preview();
         output.save(text, kept);
-        const preview = whole.preview();
+        // A normaliser's first preview is whole.
+        let settled = "";
+        const whole = new Normaliser(options, (text) => (settled += text));
+        for (const each of seen) whole.push(each);
+        const preview = whole.preview().text;
         expect(readFileSync(output.path, "utf8")).toBe(settled + preview);
       }
     }),

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { CODES } from "../../protocol/error-codes.ts";
+import { attempt } from "../../wire/best-effort.ts";
 import { classify } from "../classify.ts";
 import { type AcpDialect, type Conclusion, nameOf, PATTERN_FIELDS, type PatternRule } from "../dialect.ts";
 import type { TurnResult } from "../result.ts";
@@ -56,10 +57,7 @@ function resultOf(turn: SampleTurn, dialect: AcpDialect): TurnResult {
 }
 
 function textsMatching(pattern: string, seed: number): string[] {
-  try {
-    return fc.sample(fc.stringMatching(new RegExp(`^(?:${pattern})$`)), { seed, numRuns: 30 });
-  } catch {
-    // fast-check does not know all of RE2's syntax.
-    return [];
-  }
+  const sample = (): string[] => fc.sample(fc.stringMatching(new RegExp(`^(?:${pattern})$`)), { seed, numRuns: 30 });
+  // fast-check does not know all of RE2's syntax.
+  return attempt(sample)?.value ?? [];
 }

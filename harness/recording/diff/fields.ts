@@ -33,9 +33,14 @@ export function fieldChanges(before: Json | undefined, after: Json | undefined, 
       for (const key of new Set([...Object.keys(old), ...Object.keys(now)])) {
         descend(`.${key}`, valueAt(old, [key]), valueAt(now, [key]));
       }
-    } else if (typeof old === "string" && typeof now === "string" ? !sameText(old, now) : !sameValue(old, now)) {
-      changes.push({ path: [...path], before: old, after: now });
-    }
+    } else if (!sameScalar(old, now)) changes.push({ path: [...path], before: old, after: now });
+  }
+
+  /** 1 and 1.0 are one number. */
+  function sameScalar(old: Json | undefined, now: Json | undefined): boolean {
+    return typeof old === "string" && typeof now === "string"
+      ? sameText(old, now)
+      : roundExact(old) === roundExact(now);
   }
 
   function compareLists(old: Json[], now: Json[]): void {
@@ -53,11 +58,6 @@ export function fieldChanges(before: Json | undefined, after: Json | undefined, 
 
   compare(before, after);
   return changes;
-}
-
-/** 1 and 1.0 are one number. */
-function sameValue(before: Json | undefined, after: Json | undefined): boolean {
-  return roundExact(before) === roundExact(after);
 }
 
 /** Whether `key` gives each entry a lasting name of its own. */

@@ -6,7 +6,6 @@ import { mapFields, mapItems, mapTerminalOutput, withValueAt } from "../../wire/
 import { replaceSpans } from "../../wire/spans.ts";
 import type { Spellings } from "../../wire/spellings.ts";
 import { escapeText, fillText, isFree, type PlaceholderKind, sampleOf, sampleValue } from "../placeholders.ts";
-import type { AgentFacts } from "../volatile.ts";
 import { type FieldOwner, holdsId, isContent, isGeneratedId, kindOfField, ownerOf, ownerOfMessage } from "./fields.ts";
 import { type Numbering, numberingKey } from "./numbering.ts";
 import type { RunValues } from "./run-values.ts";
@@ -14,13 +13,6 @@ import type { TextValue, TextValues } from "./text-values.ts";
 
 /** The name, in the numbering, of a value that is the user's own. */
 const OWN = "";
-const NUMBER_KINDS: ReadonlySet<PlaceholderKind | undefined> = new Set([
-  "pid",
-  "port",
-  "epoch",
-  "unixtime",
-  "duration",
-] as const);
 
 /** Puts placeholders where values change from run to run, and escapes a user's own braces. */
 export class Masker {
@@ -29,8 +21,6 @@ export class Masker {
   readonly #numbering: Numbering;
   #method: string | undefined;
   #spellings: Spellings | undefined;
-  /** Of the agent's catalogue row. */
-  fields: AgentFacts["volatileFields"];
 
   constructor(runValues: RunValues, values: TextValues, numbering: Numbering) {
     this.#runValues = runValues;
@@ -86,7 +76,7 @@ export class Masker {
   /** A number in a tool's data goes only if the agent's row declares it, or if it is a time within the run. */
   #kindInContent(value: Json, key: string, parentKey: string): PlaceholderKind | undefined {
     if (typeof value !== "number" && !isExactNumber(value)) return undefined;
-    const declared = this.fields?.[`${parentKey}.${key}`];
+    const declared = this.#runValues.row?.volatileFields?.[`${parentKey}.${key}`];
     if (declared) return declared;
     const kind = kindOfField(key, value);
     if (kind !== "epoch" && kind !== "unixtime") return undefined;
@@ -105,7 +95,7 @@ export class Masker {
   }
 
   #placeholder({ kind, name, form, rest = "", start, end }: TextValue, text: string): string {
-    const staysText = NUMBER_KINDS.has(kind) && end - start === text.length;
+    const staysText = end - start === text.length && typeof sampleOf(kind as PlaceholderKind) === "number";
     const spelled = staysText ? "text" : form;
     return `{{${name ?? this.#name(kind as PlaceholderKind, text.slice(start, end))}${spelled ? `|${spelled}` : ""}}}${escapeText(rest)}`;
   }

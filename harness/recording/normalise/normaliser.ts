@@ -6,7 +6,7 @@ import { reopensSession } from "../../protocol/versions.ts";
 import { Redactor } from "../../redact/redactor.ts";
 import type { Entry } from "../../wire/entry.ts";
 import type { Header } from "../format.ts";
-import { type RacingKind, racingKindOf } from "../racing.ts";
+import { racingKindOf } from "../racing.ts";
 import { type AgentFacts, type CompiledPattern, compilePattern } from "../volatile.ts";
 import { Folders } from "./folders.ts";
 import { HeadedOutput, headerLine } from "./header.ts";
@@ -61,7 +61,6 @@ export class Normaliser {
   readonly #redactor: Redactor;
   readonly #runValues: RunValues;
   readonly #textValues: TextValues;
-  readonly #masker: Masker;
   readonly #steps: StepWriter;
   readonly #joiner: Joiner<PendingStep>;
   readonly #window: Window;
@@ -80,8 +79,7 @@ export class Normaliser {
     this.#redactor = options.redactor?.branch() ?? new Redactor();
     this.#runValues = new RunValues(new Folders(options.home, options.realPath));
     this.#textValues = new TextValues(this.#runValues, options.masks ?? []);
-    this.#masker = new Masker(this.#runValues, this.#textValues, this.numbering);
-    this.#steps = new StepWriter(this.#redactor, this.#masker);
+    this.#steps = new StepWriter(this.#redactor, new Masker(this.#runValues, this.#textValues, this.numbering));
     this.#window = new Window(
       ({ entry }) => this.#steps.line(entry, undefined),
       (text) => this.#output.write(text),
@@ -128,14 +126,8 @@ export class Normaliser {
     this.#window.forgetPreview();
   }
 
-  /** The text that would follow what is settled if nothing more came, but with any start of a secret hidden. */
-  preview(): string {
-    this.#window.forgetPreview();
-    return this.previewChanges().text;
-  }
-
-  /** The same, without the start that it shares with the last preview. */
-  previewChanges(): Preview {
+  /** What would follow the settled text if nothing more came, but with any start of a secret hidden. */
+  preview(): Preview {
     let isProvisional = false;
     const lineOf = (racer: Racer): string => {
       if (racer.previewed) return racer.previewed;
@@ -186,17 +178,19 @@ export class Normaliser {
     const message = this.#requestIds.renumber(given.from, given.message);
     const numbered = message === given.message ? given : { ...given, message };
     const entry = chunk ? numbered : this.#redactor.entry(numbered, method);
+    const index = this.#index;
     const racing = racingKindOf(frame);
     if (racing) {
-      this.#takeRacer(racing, frame, entry as typeof given);
+      const racer = { kind: racing, topic: method ?? "", entry: entry as typeof given, index };
+      const slot = this.#placement.add(racer, frame);
+      if (slot?.isFull) this.#sendSlot(slot.placed ? undefined : slot);
       return;
     }
     const late = chunk ? undefined : this.#placement.slotOfLateUpdate(frame);
     if (late && !late.isFull) {
-      late.add({ kind: "tool", topic: "", entry: entry as typeof given, index: this.#index });
+      late.add({ kind: "tool", topic: "", entry: entry as typeof given, index });
       return;
     }
-    const index = this.#index;
     const item = { entry, method, chunk, index, anchors: this.#placement.anchorsOf(frame, index, busy) };
     if (!chunk && isSnapshot(frame)) {
       if (this.#snapshot && !supersedes(frame, this.#snapshot.frame)) this.#sendSnapshot();
@@ -206,11 +200,6 @@ export class Normaliser {
     this.#send(item);
     if (session && item.anchors?.before && given.from === "agent" && session.turns.length === 0)
       this.#joiner.close(session.id);
-  }
-
-  #takeRacer(kind: RacingKind, frame: Frame, entry: Racer["entry"]): void {
-    const slot = this.#placement.add({ kind, topic: frame.method ?? "", entry, index: this.#index }, frame);
-    if (slot?.isFull) this.#sendSlot(slot.placed ? undefined : slot);
   }
 
   /** Gives the gaps so far their place, and then the frames of `slot`. */
@@ -276,8 +265,7 @@ export class Normaliser {
     const row =
       agents.find((agent) => agent.agentNames.includes(name)) ?? agents.find((agent) => agent.name === header?.vendor);
     this.#placement.row = row;
-    this.#masker.fields = row?.volatileFields;
-    this.#textValues.titlesFromRoot = row?.titlesFromRoot === true;
+    this.#runValues.row = row;
     this.#textValues.patterns = row?.volatile.map(compilePattern) ?? [];
     this.#output.writeHeader();
   }

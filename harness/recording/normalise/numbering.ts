@@ -1,4 +1,5 @@
 import { type PlaceholderKind, sampleNamed, splitText } from "../placeholders.ts";
+import type { SourceLine } from "../source.ts";
 import { isDistinctive } from "./run-values.ts";
 
 /** What an earlier run left, for a recording that is being continued. */
@@ -82,9 +83,7 @@ export function numberingKey(kind: PlaceholderKind, value: string): string {
 }
 
 /** The highest number of each kind in the lines of a recording. */
-export function countPlaceholders(
-  lines: Iterable<{ text: string; file: string; line: number }>,
-): Map<PlaceholderKind, number> {
+export function countPlaceholders(lines: Iterable<SourceLine>): Map<PlaceholderKind, number> {
   const counts = new Map<PlaceholderKind, number>();
   for (const place of lines) {
     for (const piece of splitText(place.text, place)) {

@@ -2,6 +2,7 @@ import type { Frame } from "../../protocol/connection.ts";
 import { asArray, type Json } from "../../wire/json.ts";
 import { literally } from "../../wire/spans.ts";
 import { type PlaceholderKind, sampleOf } from "../placeholders.ts";
+import type { AgentFacts } from "../volatile.ts";
 import { type FieldOwner, holdsId, isContent, kindOfField, ownerOf, ownerOfMessage, UUID } from "./fields.ts";
 import type { Folders } from "./folders.ts";
 
@@ -17,6 +18,8 @@ const WHOLE_UUID = new RegExp(`^${UUID}$`);
 /** What the frames so far have told about the values that change from run to run. */
 export class RunValues {
   readonly folders: Folders;
+  /** The catalogue row of the agent, once it has named itself. */
+  row: AgentFacts | undefined;
   /** The ids that fields have named, with the kind of the first such field. */
   readonly ids: Map<string, PlaceholderKind> = new Map();
   /** The UUIDs in the protocol's other id fields. */

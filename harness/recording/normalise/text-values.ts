@@ -34,7 +34,6 @@ export class TextValues {
   readonly #masks: CompiledPattern[];
   /** The patterns of the agent's catalogue row. */
   patterns: CompiledPattern[] = [];
-  titlesFromRoot = false;
 
   constructor(runValues: RunValues, masks: CompiledPattern[]) {
     this.#masks = masks;
@@ -103,7 +102,7 @@ export class TextValues {
 
   #mayStandIn(key: string, start: number, { form, isShort }: FolderSpelling): boolean {
     // Without its slash a folder reads like any relative path.
-    if (form === "bare") return this.titlesFromRoot && key === "title" && start === 0;
+    if (form === "bare") return this.#runValues.row?.titlesFromRoot === true && key === "title" && start === 0;
     return !isShort || holdsPath(key);
   }
 

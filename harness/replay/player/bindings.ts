@@ -1,5 +1,6 @@
 import { FORMS, type Form, isFree, type Placeholder, sampleValue, splitText } from "../../recording/placeholders.ts";
 import { REDACTED } from "../../redact/mark.ts";
+import { attempt } from "../../wire/best-effort.ts";
 import type { Json } from "../../wire/json.ts";
 
 export type Bound = Record<string, string | number>;
@@ -129,12 +130,9 @@ export class Bindings {
     if (isFree(placeholder.kind) || !unspell) return true;
     if (typeof sampleValue(placeholder) === "number")
       return /^\d+$/.test(text) && this.#take(placeholder, Number(text));
-    try {
-      return this.#take(placeholder, unspell(text));
-    } catch {
-      // A stray percent sign: this is no URL.
-      return false;
-    }
+    // With a stray percent sign this is no URL.
+    const unspelt = attempt(() => unspell(text));
+    return unspelt !== undefined && this.#take(placeholder, unspelt.value);
   }
 
   #take({ name, kind }: Placeholder, value: string | number): boolean {

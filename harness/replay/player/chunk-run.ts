@@ -1,4 +1,5 @@
 import { fillJson, type PlaceholderValues } from "../../recording/placeholders.ts";
+import { endOfMatch } from "../../wire/spans.ts";
 
 const TEXT_KEY = '"text":"';
 // The inside of a JSON string. The repetition is over escapes, not characters, and the line's length is limited.
@@ -28,7 +29,7 @@ export class ChunkRun {
     this.#first = step;
     this.#opening = hasVersion ? "{" : '{"jsonrpc":"2.0",';
     this.#before = key < 0 ? "" : step.slice(0, key + TEXT_KEY.length);
-    this.#after = key < 0 ? "" : step.slice(endOfText(step, this.#before.length));
+    this.#after = key < 0 ? "" : step.slice(endOfMatch(STRING_BODY, step, this.#before.length));
   }
 
   /** Takes the next line of the file, if it belongs to the run. The first that does not closes the run. */
@@ -59,7 +60,11 @@ export class ChunkRun {
     const start = this.#before.length;
     const end = step.length - this.#after.length;
     if (start === 0 || this.size + step.length > MAX_CHARACTERS) return undefined;
-    if (step.slice(0, start) !== this.#before || endOfText(step, start) !== end || !step.endsWith(this.#after))
+    if (
+      step.slice(0, start) !== this.#before ||
+      endOfMatch(STRING_BODY, step, start) !== end ||
+      !step.endsWith(this.#after)
+    )
       return undefined;
     const text = step.slice(start, end);
     return text.includes("{{") ? undefined : text;
@@ -69,10 +74,4 @@ export class ChunkRun {
 /** Text as a string of its UTF-8 bytes. Such strings are joined and written by plain copying. */
 function asBytes(text: string): string {
   return Buffer.from(text).toString("latin1");
-}
-
-function endOfText(step: string, start: number): number {
-  STRING_BODY.lastIndex = start;
-  STRING_BODY.test(step);
-  return STRING_BODY.lastIndex;
 }

@@ -1,6 +1,7 @@
 import { lstatSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { CODES } from "../../protocol/error-codes.ts";
+import { attempt } from "../../wire/best-effort.ts";
 import { InputError, type Place } from "../../wire/input-error.ts";
 import { asArray, asObject, isObject, type Json } from "../../wire/json.ts";
 import type { Message } from "../../wire/message.ts";
@@ -41,7 +42,7 @@ export function isSettingsFile(path: string, folder: string): boolean {
     .some((name) => name.startsWith(".") && !PLAIN_HIDDEN.test(name));
 }
 
-/** Holds one player to its policy. Each method throws a `EffectRefusal`. */
+/** Holds one player to its policy. Each method throws an `EffectRefusal`. */
 export class EffectGuard {
   readonly #policy: EffectPolicy;
   #runsLogins = false;
@@ -109,12 +110,10 @@ function staysInside(path: string, folder: string): boolean {
   let reached = folder;
   for (const name of relative(folder, path).split(sep)) {
     reached = join(reached, name);
-    try {
-      if (lstatSync(reached).isSymbolicLink()) return false;
-    } catch {
-      // Nothing is there, so no link lies below it either.
-      return true;
-    }
+    const stats = attempt(() => lstatSync(reached))?.value;
+    // Nothing is there, so no link lies below it either.
+    if (!stats) return true;
+    if (stats.isSymbolicLink()) return false;
   }
   return true;
 }

@@ -47,24 +47,19 @@ export function differences(
   if (isAcceptedAnswer(step, live, answers)) expected.result = live.result;
   const found: FieldMismatch[] = [];
 
-  function compare(
-    want: Json | undefined,
-    got: Json | undefined,
-    path: FieldMismatch["path"],
-    into: FieldMismatch[],
-  ): void {
+  function compare(want: Json | undefined, got: Json | undefined, path: FieldMismatch["path"]): void {
     if (Array.isArray(want) && Array.isArray(got)) {
       const length = Math.max(want.length, got.length);
-      for (let index = 0; index < length; index++) compare(want[index], got[index], [...path, index], into);
+      for (let index = 0; index < length; index++) compare(want[index], got[index], [...path, index]);
     } else if (isObject(want) && isObject(got)) {
       const named = namedAsLive(want, bindings);
       for (const key of new Set([...Object.keys(named), ...Object.keys(got)])) {
         const [one, other] = [valueAt(named, [key]), valueAt(got, [key])];
         const decides = key !== "_meta" && key !== "annotations" && (one ?? other ?? null) !== null;
-        if (level === "exact" || decides) compare(one, other, [...path, key], into);
+        if (level === "exact" || decides) compare(one, other, [...path, key]);
       }
-    } else if (!sameScalar(want, got, bindings) && into.length < MAX_DIFFERENCES) {
-      into.push({ path, expected: want, received: got });
+    } else if (!sameScalar(want, got, bindings) && found.length < MAX_DIFFERENCES) {
+      found.push({ path, expected: want, received: got });
     }
   }
 
@@ -78,7 +73,7 @@ export function differences(
       if (want == null) continue;
       const path = [part, ...keys];
       const anyPrompt = path[1] === "prompt" && textOf(want) === "{{any}}";
-      if (!anyPrompt) compare(want, valueAt(live, path), path, found);
+      if (!anyPrompt) compare(want, valueAt(live, path), path);
     }
     // A host may offer a newer version than the recorded one, but it cannot follow a script in a newer one.
     const [want, got] = [expected, live].map((message) => roundExact(valueAt(message, [part, "protocolVersion"])));
@@ -88,8 +83,9 @@ export function differences(
   }
   // Below `exact` this only binds.
   if (level !== "exact" && !step.text.includes("{{")) return found;
-  compare({ ...expected, id: null }, { ...live, id: null }, [], level === "exact" ? found : []);
-  return found;
+  const counted = level === "exact" ? MAX_DIFFERENCES : found.length;
+  compare({ ...expected, id: null }, { ...live, id: null }, []);
+  return found.slice(0, counted);
 }
 
 /** Whether `live` answers a permission request in a way that the rule takes for the recorded answer. */

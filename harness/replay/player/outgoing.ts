@@ -2,18 +2,8 @@ import type { Modifiers } from "../../recording/format.ts";
 import { stringifyExact } from "../../wire/exact-json.ts";
 import type { Message } from "../../wire/message.ts";
 import type { Spellings } from "../../wire/spellings.ts";
-import type { PlannedStep } from "./planned-step.ts";
-import type { PlayState } from "./play-state.ts";
 
 const MAX_CUT_CHARACTERS = 4;
-
-/** A step's message as this run sends it, or nothing if it answers a request that this process never got. */
-export function messageToSend(step: PlannedStep, filled: Message, state: PlayState): Message | undefined {
-  const message = state.wireForm(step, filled);
-  if (step.kind !== "response" || !step.call) return message;
-  const id = state.liveIdOf(step.call);
-  return id === undefined ? undefined : { ...message, id };
-}
 
 /** A message's line, whole or cut as `split` says. */
 export function lineOf(message: Message, split?: Modifiers["split"], spellings?: Spellings): Buffer | Buffer[] {

@@ -50,17 +50,13 @@ export function sessionOf(step: PlannedStep): string | undefined {
   return step.call?.session ?? step.session;
 }
 
-export function isRestart({ written }: PlannedStep): boolean {
-  return written !== undefined && "restart" in written;
-}
-
-export function isExit({ written }: PlannedStep): boolean {
-  return written !== undefined && "exit" in written;
+export function isOfKind({ written }: PlannedStep, kind: "restart" | "exit"): boolean {
+  return written !== undefined && kind in written;
 }
 
 /** Whether the steps after this one belong to another agent process. */
 export function endsProcess(step: PlannedStep): boolean {
-  return isRestart(step) || isExit(step);
+  return isOfKind(step, "restart") || isOfKind(step, "exit");
 }
 
 /** Whether the script lets the peer leave the step out. */

@@ -15,8 +15,8 @@ import { Bindings, type Bound } from "./bindings.ts";
 import { EffectGuard, type EffectPolicy } from "./effects.ts";
 import { Expectations } from "./expectations.ts";
 import type { AnswerRule, FieldMismatch } from "./match.ts";
-import { lineOf, messageToSend } from "./outgoing.ts";
-import { isExit, isRestart, type PlannedStep, sessionOf } from "./planned-step.ts";
+import { lineOf } from "./outgoing.ts";
+import { isOfKind, type PlannedStep, sessionOf } from "./planned-step.ts";
 import { PlayState } from "./play-state.ts";
 import { stepsOwed } from "./reordering.ts";
 import { StepPlanner } from "./step-planner.ts";
@@ -172,7 +172,7 @@ export class Player {
     this.#expectations.clear();
     if (this.side === "host" || this.verdict.status === "consumed") this.#live.take({ kind: "restart", line: 0 });
     if (this.side === "host" && !due?.awaited) return;
-    if (this.side === "host" && due && isExit(due)) {
+    if (this.side === "host" && due && isOfKind(due, "exit")) {
       this.#state.take([due]);
       this.#verdict = undefined;
     } else this.giveUp(`the ${this.#subject.peer} closed the connection`);
@@ -190,7 +190,7 @@ export class Player {
   #holds(step: PlannedStep | undefined): boolean {
     const { soft } = this.#expectations;
     if (soft.length === 0) return false;
-    if (step?.method !== "session/cancel") return !step || isRestart(step);
+    if (step?.method !== "session/cancel") return !step || isOfKind(step, "restart");
     const isWork = ({ updateKind }: PlannedStep): boolean =>
       speakerOf(updateKind) === "agent" || updateKind === "tool_call";
     return this.#live.openTurns().length > 0 && soft.some(isWork);
@@ -219,7 +219,7 @@ export class Player {
   /** A second `initialize` on this process stands for a restart. What a new process does unasked then follows it. */
   #passRestart(): void {
     const due = this.#state.due;
-    if (!due || !isRestart(due)) return;
+    if (!due || !isOfKind(due, "restart")) return;
     this.#state.take([due]);
     this.#forget();
     this.#state.scan((step) => {
@@ -247,8 +247,12 @@ export class Player {
     if ("raw" in written) return [Buffer.from(written.raw, "base64")];
     const spellings = spellingsFor(text);
     const filled = asObject(parseExact(fillJson(text, values), spellings));
-    const message = messageToSend(step, asObject(filled[this.side]), this.#state);
-    if (!message) return undefined;
+    const message = this.#state.wireForm(step, asObject(filled[this.side]));
+    if (step.kind === "response" && step.call) {
+      message.id = this.#state.liveIdOf(step.call);
+      // It answers a request that this process never got.
+      if (message.id === undefined) return undefined;
+    }
     this.#state.noteCrossed(step, message);
     if (step.method === "session/prompt") this.#expectations.soft = [];
     this.#send(message, step);

@@ -27,7 +27,7 @@ export class StepPlanner {
   readonly #calls = { host: new Map<Json, ScriptedCall>(), agent: new Map<Json, ScriptedCall>() };
   readonly #raw = new LineSplitter();
   #ahead: SourceLine | undefined;
-  /** Of the step that is being step. */
+  /** Of the step that is being planned. */
   #index = -1;
   #round = 0;
 

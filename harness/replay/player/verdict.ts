@@ -44,9 +44,7 @@ export function unplayable(message: string): Verdict {
 /** `why` says what ended the wait, if it has ended. */
 export function pending(subject: VerdictSubject, step: PlannedStep, why = "the script is not finished"): Verdict {
   const { peer, file } = subject;
-  const left = step.awaited
-    ? `The ${peer} has yet to send ${nameOf(step)}.`
-    : `The ${peer} has yet to get ${nameOf(step)}.`;
+  const left = `The ${peer} has yet to ${step.awaited ? "send" : "get"} ${nameOf(step)}.`;
   const expected = expectedOf(subject, step);
   const lines = [
     `${printable(file)}:${step.line}: ${why}. ${left}`,
