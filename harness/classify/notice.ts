@@ -1,6 +1,6 @@
 import type { Span } from "../wire/spans.ts";
-import { type AcpDialect, type Conclusion, type FailureNotice, nameOf, type PatternRule } from "./dialect.ts";
-import { readError } from "./error.ts";
+import { type AcpDialect, type FailureNotice, nameOf, type PatternRule } from "./dialect.ts";
+import { type RuleMatch, readError } from "./error.ts";
 import { plain, search } from "./patterns.ts";
 import { endsClause, followsReport, isAllAdvice, isQuoted, narrates, soundsLikeService } from "./quotation.ts";
 
@@ -26,9 +26,7 @@ import { endsClause, followsReport, isAllAdvice, isQuoted, narrates, soundsLikeS
 // The signs of quoting and of a model's voice are in quotation.ts.
 
 /** A failure that the agent's text ends in. */
-export interface Notice {
-  conclusion: Conclusion;
-  rule: string;
+export interface Notice extends RuleMatch {
   text: string;
 }
 

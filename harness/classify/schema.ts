@@ -12,6 +12,7 @@ const rule = {
   name: key.optional().describe("What the evidence calls this rule."),
   examples: z.array(z.string()).optional().describe("Texts that this rule is there for."),
 };
+const flag = (about: string): z.ZodOptional<z.ZodBoolean> => z.boolean().optional().describe(about);
 
 /** The source of `schemas/dialect.schema.json`. */
 export const dialectSchema: z.ZodType<AcpDialect> = z
@@ -31,8 +32,8 @@ export const dialectSchema: z.ZodType<AcpDialect> = z
         z.strictObject({
           ...rule,
           cause,
-          errorsOnly: z.boolean().optional().describe("Never tried on agent text."),
-          lastResort: z.boolean().optional().describe("Tried after the kind and the code."),
+          errorsOnly: flag("Never tried on agent text."),
+          lastResort: flag("Tried after the kind and the code."),
         }),
       )
       .describe("Tried in order on an error's message and data, and on the end of the agent's text."),
@@ -41,10 +42,7 @@ export const dialectSchema: z.ZodType<AcpDialect> = z
         z.strictObject({
           ...rule,
           cause,
-          quotable: z
-            .boolean()
-            .optional()
-            .describe("Answers quote these words, so the text around them is weighed more strictly."),
+          quotable: flag("Answers quote these words, so the text around them is weighed more strictly."),
         }),
       )
       .describe("Openings of failures that arrive as agent text. The whole notice is then read as an error."),

@@ -4,6 +4,7 @@ import type { Entry } from "../wire/entry.ts";
 import { stringifyExact } from "../wire/exact-json.ts";
 import { OVERSIZE, OVERSIZE_NOTE } from "../wire/lines.ts";
 import type { CaptureLine } from "./format.ts";
+import type { Preview } from "./normalise/window.ts";
 
 /** The line that a message stood on. It holds only while the entry's message is still the same object. */
 type Spelled = Entry & { spelled?: { message: unknown; text: string } };
@@ -22,7 +23,7 @@ export class CaptureWriter {
     this.#conversation.push(entry);
   }
 
-  preview(): { kept: 0; text: string } {
+  preview(): Preview {
     return { kept: 0, text: this.#conversation.preview().map(textOf).join("") };
   }
 
