@@ -181,6 +181,11 @@ export class Connection {
   }
 }
 
+/** The stop reason of the frame that ends a turn. */
+export function stopReasonOf({ update, body }: Frame): Json | undefined {
+  return (update ?? body).stopReason;
+}
+
 /** A request id as a map key. The number 1 and the string "1" are different ids. */
 export function keyOf(id: Json | undefined): Json {
   return typeof id === "object" && id !== null ? `\u0000${JSON.stringify(id)}` : (id ?? null);

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
+import { asObject, asObjects, asString, type Json, type JsonObject } from "../wire/json.ts";
 import type { Connection, Frame } from "./connection.ts";
 import type { Session } from "./session.ts";
 import {
@@ -136,7 +136,7 @@ export class EventReader {
       case "plan":
       case "plan_update": {
         const plan = updateKind === "plan" ? update : asObject(update.plan);
-        const entries = objectsOf(plan.entries).map((entry) => ({
+        const entries = asObjects(plan.entries).map((entry) => ({
           content: wordsOf(entry.content),
           status: wordsOf(entry.status),
         }));
@@ -182,7 +182,7 @@ export function questionOf(method: string, params: JsonObject, session: Session 
   const call = toolCallOf(params);
   const toolCallId = asString(call.toolCallId);
   const title = wordsOf(params.title ?? call.title ?? session?.toolCalls.get(toolCallId ?? "")?.title);
-  const options = objectsOf(params.options).flatMap(({ optionId, name, kind }) =>
+  const options = asObjects(params.options).flatMap(({ optionId, name, kind }) =>
     typeof optionId === "string" ? { id: optionId, name: wordsOf(name), kind: wordsOf(kind) } : [],
   );
   const input = call.rawInput ?? asObject(params.subject).command;
@@ -196,11 +196,7 @@ function answerOf({ title }: Question, result: JsonObject): SessionEvent {
 }
 
 function commandsOf({ availableCommands }: JsonObject): SessionEvent {
-  return { type: "commands", names: objectsOf(availableCommands).map(({ name }) => wordsOf(name)) };
-}
-
-function objectsOf(list: Json | undefined): JsonObject[] {
-  return asArray(list).map(asObject);
+  return { type: "commands", names: asObjects(availableCommands).map(({ name }) => wordsOf(name)) };
 }
 
 function wordsOf(value: Json | undefined): string {

@@ -1,6 +1,6 @@
 import type { Entry } from "../wire/entry.ts";
 import { shorten, spell } from "../wire/excerpt.ts";
-import type { Json } from "../wire/json.ts";
+import { asArray, asObject, type Json } from "../wire/json.ts";
 import type { Side } from "../wire/message.ts";
 import type { Connection, Frame } from "./connection.ts";
 import type { Level } from "./finding.ts";
@@ -54,6 +54,8 @@ export interface Hooks {
   noise(judge: (noise: Noise) => RuleComplaint): void;
   /** The agent's process or the file has ended. `died` is true if the agent crashed or was replaced. */
   end(act: (died: boolean) => void): void;
+  /** At that end, hands over whatever the rule still holds against a side, and forgets it. */
+  leftIn<Item>(held: Set<Item> | Map<unknown, Item>, act: (item: Item, died: boolean) => void): void;
 }
 
 export interface RuleContext {
@@ -73,6 +75,11 @@ const QUOTE_LENGTH = 60;
 /** A peer's value as it appears in a message: on one line, and short. */
 export function quote(value: Json | undefined): string {
   return shorten(spell(value), QUOTE_LENGTH);
+}
+
+/** One field of each item in a list. */
+export function fieldOf(items: Json | undefined, key: string): (Json | undefined)[] {
+  return asArray(items).map((item) => asObject(item)[key]);
 }
 
 /** Whether an update is part of the conversation itself, and not one of the session's settings or notices. */

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
+import { asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
 import type { Side } from "../wire/message.ts";
 import { configIdOf, toolCallOf } from "./versions.ts";
 
@@ -87,7 +87,7 @@ export class Session {
       this.currentModeId = asString(modes.currentModeId);
     }
     if (Array.isArray(body.configOptions)) {
-      this.configOptions = asArray(body.configOptions).map(asObject);
+      this.configOptions = body.configOptions.map(asObject);
       this.currentModeId = asString(this.modeOption?.currentValue) ?? this.currentModeId;
     }
   }

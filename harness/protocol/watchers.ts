@@ -36,6 +36,13 @@ export class Watchers {
       turnEnd: (act) => this.turnEnd.push({ rule, act }),
       noise: (act) => this.noise.push({ rule, act }),
       end: (act) => this.end.push({ rule, act }),
+      leftIn: (held, judge) => {
+        const act = (died: boolean): void => {
+          for (const item of held.values()) judge(item, died);
+          held.clear();
+        };
+        this.end.push({ rule, act });
+      },
     };
   }
 }

@@ -22,6 +22,11 @@ export function asArray(value: unknown): Json[] {
   return Array.isArray(value) ? value : [];
 }
 
+/** The items of a list, each as an object. */
+export function asObjects(value: unknown): JsonObject[] {
+  return asArray(value).map(asObject);
+}
+
 export function asString(value: unknown): string | undefined {
   return typeof value === "string" ? value : undefined;
 }

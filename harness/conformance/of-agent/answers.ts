@@ -1,6 +1,6 @@
 import type { Frame } from "../../protocol/connection.ts";
 import { speakerOf } from "../../protocol/versions.ts";
-import { asObject, type Json, type JsonObject } from "../../wire/json.ts";
+import { asObject, type JsonObject } from "../../wire/json.ts";
 import { fail, type warn } from "../check.ts";
 import { quote } from "../quote.ts";
 
@@ -8,11 +8,6 @@ import { quote } from "../quote.ts";
 export function errorOf({ message, update }: Frame): JsonObject | undefined {
   if (update?.stopReason === "error") return asObject(update.error);
   return message.error === undefined ? undefined : asObject(message.error);
-}
-
-/** The stop reason of the frame that ends a turn. */
-export function stopReasonOf({ update, body }: Frame): Json | undefined {
-  return (update ?? body).stopReason;
 }
 
 /** Whether the agent says or does something in this frame. */

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { Frame } from "../../protocol/connection.ts";
+import { type Frame, stopReasonOf } from "../../protocol/connection.ts";
 import { CODES } from "../../protocol/error-codes.ts";
 import { fail, skip } from "../check.ts";
 import { quote } from "../quote.ts";
-import { accepted, errorOf, isOutput, stopReasonOf } from "./answers.ts";
+import { accepted, errorOf, isOutput } from "./answers.ts";
 import type { FakeHost } from "./fake-host.ts";
 import type { PromptName } from "./prompts.ts";
 import type { LiveTurn } from "./turn.ts";

@@ -1,9 +1,9 @@
-import type { Frame } from "../../protocol/connection.ts";
+import { type Frame, stopReasonOf } from "../../protocol/connection.ts";
 import { speakerOf, textOf } from "../../protocol/versions.ts";
 import { fail, skip } from "../check.ts";
 import type { Peer } from "../peer.ts";
 import { quote } from "../quote.ts";
-import { errorOf, isOutput, stopReasonOf } from "./answers.ts";
+import { errorOf, isOutput } from "./answers.ts";
 import type { KnownAgent } from "./known-agent.ts";
 import type { Services } from "./services.ts";
 

@@ -1,5 +1,5 @@
-import { asObject, type Json } from "../../wire/json.ts";
-import type { Connection, Frame } from "../connection.ts";
+import { asObject } from "../../wire/json.ts";
+import { type Connection, type Frame, stopReasonOf } from "../connection.ts";
 import { CODES } from "../error-codes.ts";
 import { type Hooks, isContent, quote, type Rule, type RuleComplaint } from "../rule.ts";
 import type { Request, Session, Turn } from "../session.ts";
@@ -75,9 +75,10 @@ export const CANCEL_RULES: Rule[] = [
       "A permission request that waits when the host cancels is answered `cancelled`. In v2 the agent may withdraw it first.",
     watch(on, { connection, report }) {
       // A request that comes after the cancel may have crossed it, so only those that wait already are held to this.
-      const waiting = new Map<Request, { turn: Turn; line: number }>();
+      const waiting = new Map<Request, { request: Request; turn: Turn; line: number }>();
       on.call(["session/cancel"], ({ session, turn, line }) => {
-        if (turn) for (const request of openPermissions(connection, session)) waiting.set(request, { turn, line });
+        if (turn)
+          for (const request of openPermissions(connection, session)) waiting.set(request, { request, turn, line });
       });
       const judge = ({ request, body, message }: Frame): RuleComplaint => {
         const cancel = request && waiting.get(request);
@@ -89,12 +90,9 @@ export const CANCEL_RULES: Rule[] = [
       };
       on.result(["session/request_permission"], judge);
       on.error(["session/request_permission"], judge);
-      on.end((died) => {
-        for (const [{ line, params }, { turn }] of waiting) {
-          const isOver = !connection.sessions.get(params.sessionId as string)?.turns.includes(turn);
-          if (isOver && !died) report("host", line, "the host cancels the turn, and never answers this request");
-        }
-        waiting.clear();
+      on.leftIn(waiting, ({ request: { line, params }, turn }, died) => {
+        const isOver = !connection.sessions.get(params.sessionId as string)?.turns.includes(turn);
+        if (isOver && !died) report("host", line, "the host cancels the turn, and never answers this request");
       });
     },
   },
@@ -114,10 +112,8 @@ export const CANCEL_RULES: Rule[] = [
       on.message(({ kind, request }) => {
         if (kind === "response" && request) left.delete(request);
       });
-      on.end(() => {
-        for (const { line, withdrawn } of left)
-          if (!withdrawn) report("agent", line, "its turn is cancelled, and this request is never withdrawn");
-        left.clear();
+      on.leftIn(left, ({ line, withdrawn }) => {
+        if (!withdrawn) report("agent", line, "its turn is cancelled, and this request is never withdrawn");
       });
     },
   },
@@ -152,10 +148,6 @@ function watchEndings(on: Hooks, judge: (ending: string, proved: boolean) => Rul
     const isWithdrawal = code === CODES.cancelled && (version === 2 || turn.request.withdrawn);
     return !isWithdrawal && !REFUSALS.includes(code) && judge("an error", true);
   });
-}
-
-function stopReasonOf({ update, body }: Frame): Json | undefined {
-  return (update ?? body).stopReason;
 }
 
 function openPermissions(connection: Connection, session: Session | undefined): Request[] {

@@ -1,5 +1,5 @@
 import { roundExact } from "../../wire/exact-json.ts";
-import { asArray, asObject, type JsonObject } from "../../wire/json.ts";
+import { asObjects, type JsonObject } from "../../wire/json.ts";
 import { type Hooks, isContent, quote, type Rule, type RuleComplaint } from "../rule.ts";
 
 export const HANDSHAKE_RULES: Rule[] = [
@@ -89,7 +89,7 @@ export const HANDSHAKE_RULES: Rule[] = [
     watch(on, { connection }) {
       let methods: JsonObject[] = [];
       on.result(["initialize"], ({ body }) => {
-        methods = asArray(body.authMethods).map(asObject);
+        methods = asObjects(body.authMethods);
       });
       on.call(["authenticate", "auth/login"], ({ body: { methodId } }) => {
         const method = methods.find((offered) => (offered.methodId ?? offered.id) === methodId);

@@ -64,11 +64,7 @@ export const HISTORY_RULES: Rule[] = [
         if (session && request && asksForHistory(request) && withTurns.has(session.id) && !replayed.has(request))
           owed.set(session.id, line);
       });
-      on.end(() => {
-        for (const line of owed.values())
-          report("agent", line, "the session has completed a turn, and none of it is replayed");
-        owed.clear();
-      });
+      on.leftIn(owed, (line) => report("agent", line, "the session has completed a turn, and none of it is replayed"));
     },
   },
   {

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type JsonObject } from "../../wire/json.ts";
+import { asObject, asObjects, asString, type JsonObject } from "../../wire/json.ts";
 import type { Frame } from "../connection.ts";
 import { memory, quote, type Rule } from "../rule.ts";
 import { toolCallOf } from "../versions.ts";
@@ -38,11 +38,9 @@ export const PERMISSION_RULES: Rule[] = [
       on.call(["session/cancel", "session/close"], ({ session }) => {
         if (session) unexplained.delete(session);
       });
-      on.end(() => {
-        for (const line of unexplained.values())
-          report("host", line, "the answer is cancelled, and the host did not cancel the turn");
-        unexplained.clear();
-      });
+      on.leftIn(unexplained, (line) =>
+        report("host", line, "the answer is cancelled, and the host did not cancel the turn"),
+      );
     },
   },
   {
@@ -101,7 +99,7 @@ export function outcomeOf(permissionResult: JsonObject): JsonObject {
 }
 
 function optionsOf({ request }: Frame): JsonObject[] {
-  return asArray(request?.params.options).map(asObject);
+  return asObjects(request?.params.options);
 }
 
 function chosenOption(frame: Frame): JsonObject | undefined {

@@ -1,6 +1,6 @@
-import { asArray, asObject } from "../../wire/json.ts";
+import { asObject, asObjects } from "../../wire/json.ts";
 import type { Connection, Frame } from "../connection.ts";
-import { type Hooks, isContent, quote, type Rule, type RuleComplaint, type RuleContext } from "../rule.ts";
+import { fieldOf, type Hooks, isContent, quote, type Rule, type RuleComplaint, type RuleContext } from "../rule.ts";
 import type { Session } from "../session.ts";
 import { createsSession } from "../versions.ts";
 
@@ -87,7 +87,7 @@ export const SESSION_RULES: Rule[] = [
     watch: (on) =>
       on.call(["session/new", "session/load", "session/resume", "session/fork"], ({ body: { systemPrompt } }) => {
         if (systemPrompt == null) return;
-        const types = asArray(asObject(systemPrompt).content).map((block) => asObject(block).type);
+        const types = fieldOf(asObject(systemPrompt).content, "type");
         const other = types.find((type) => type !== "text");
         if (other) return `the system prompt holds a block of type ${quote(other)}`;
         return types.length === 0 && "the system prompt is empty";
@@ -162,7 +162,7 @@ export const SESSION_RULES: Rule[] = [
       });
       on.result(["session/list"], ({ body, request }) => {
         const filter = request?.params.cwd;
-        for (const { sessionId, cwd } of asArray(body.sessions).map(asObject)) {
+        for (const { sessionId, cwd } of asObjects(body.sessions)) {
           const session = connection.sessions.get(sessionId as string);
           if (session?.parent) return `the list holds the child session ${quote(sessionId)}`;
           if (session && (deletedAt.get(session) ?? Infinity) < (request?.line ?? 0))

@@ -1,10 +1,12 @@
-import { asArray, asObject, type Json, type JsonObject } from "../../wire/json.ts";
+import { asObject, asObjects, type Json } from "../../wire/json.ts";
 import type { Frame } from "../connection.ts";
-import { memory, quote, type Rule, type RuleComplaint } from "../rule.ts";
+import { fieldOf, memory, quote, type Rule, type RuleComplaint } from "../rule.ts";
 import type { Session } from "../session.ts";
 import { configIdOf, configValuesOf } from "../versions.ts";
 
 const LISTS_SETTINGS = ["session/new", "session/load", "session/resume", "session/fork", "session/set_config_option"];
+
+type PickedValue = { session: Session; configId: string; value: Json; line: number };
 
 export const SETTING_RULES: Rule[] = [
   {
@@ -38,13 +40,7 @@ export const SETTING_RULES: Rule[] = [
         ids && !ids.includes(id) && `the current mode ${quote(id)} is not among the available modes`;
       on.result(LISTS_SETTINGS, ({ body }) => {
         const { currentModeId, availableModes } = asObject(body.modes);
-        return (
-          availableModes !== undefined &&
-          judge(
-            currentModeId,
-            asArray(availableModes).map((mode) => asObject(mode).id),
-          )
-        );
+        return availableModes !== undefined && judge(currentModeId, fieldOf(availableModes, "id"));
       });
       on.update(["current_mode_update"], ({ session, update }) => judge(update?.currentModeId, session?.modeIds));
     },
@@ -58,18 +54,18 @@ export const SETTING_RULES: Rule[] = [
     watch(on, { report }) {
       // Lists race with requests, so whatever the session offers at any time counts.
       const offersOf = memory(() => new Map<unknown, Set<unknown> | "any">());
-      const picks: { session: Session; configId: Json | undefined; value: Json | undefined; line: number }[] = [];
+      const picks = new Set<PickedValue>();
       const note = ({ session, update, body }: Frame): void => {
         if (!session) return;
         const offers = offersOf(session);
-        for (const option of optionsIn(update ?? body)) {
+        for (const option of asObjects((update ?? body).configOptions)) {
           const known = offers.get(configIdOf(option)) ?? new Set();
           if (known !== "any")
             for (const value of option.type === "boolean" ? [true, false] : configValuesOf(option)) known.add(value);
           offers.set(configIdOf(option), option.type === "select" || option.type === "boolean" ? known : "any");
         }
       };
-      const faultOf = ({ session, configId, value }: (typeof picks)[number]): RuleComplaint => {
+      const faultOf = ({ session, configId, value }: PickedValue): RuleComplaint => {
         const offers = offersOf(session);
         const values = offers.get(configId);
         if (!values) return (offers.size > 0 || !session.reopened) && `the session has no option ${quote(configId)}`;
@@ -81,13 +77,11 @@ export const SETTING_RULES: Rule[] = [
         const pick = session?.established &&
           typeof configId === "string" &&
           value != null && { session, configId, value, line };
-        if (pick && faultOf(pick)) picks.push(pick);
+        if (pick && faultOf(pick)) picks.add(pick);
       });
-      on.end(() => {
-        for (const pick of picks.splice(0)) {
-          const fault = faultOf(pick);
-          if (fault) report("host", pick.line, fault);
-        }
+      on.leftIn(picks, (pick) => {
+        const fault = faultOf(pick);
+        if (fault) report("host", pick.line, fault);
       });
     },
   },
@@ -99,7 +93,7 @@ export const SETTING_RULES: Rule[] = [
     requires: "A select option's current value is one of its values.",
     watch(on) {
       const judge = ({ update, body }: Frame): RuleComplaint => {
-        const odd = optionsIn(update ?? body).find(
+        const odd = asObjects((update ?? body).configOptions).find(
           (option) => option.type === "select" && !configValuesOf(option).includes(option.currentValue as string),
         );
         return (
@@ -119,12 +113,9 @@ export const SETTING_RULES: Rule[] = [
     watch: (on) =>
       on.result(["session/set_config_option"], ({ session, request, body }) => {
         const id = request?.params.configId;
-        if (!session?.configOption(id) || optionsIn(body).some((option) => configIdOf(option) === id)) return;
+        if (!session?.configOption(id) || asObjects(body.configOptions).some((option) => configIdOf(option) === id))
+          return;
         return `the result does not list the option ${quote(id)}`;
       }),
   },
 ];
-
-function optionsIn({ configOptions }: JsonObject): JsonObject[] {
-  return asArray(configOptions).map(asObject);
-}

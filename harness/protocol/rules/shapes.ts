@@ -1,7 +1,7 @@
 import { roundExact } from "../../wire/exact-json.ts";
-import { asArray, asObject, isObject, type Json, type JsonObject } from "../../wire/json.ts";
+import { asObject, asObjects, isObject, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Frame } from "../connection.ts";
-import { quote, type Rule, type RuleComplaint } from "../rule.ts";
+import { fieldOf, type Hooks, quote, type Rule, type RuleComplaint } from "../rule.ts";
 import type { Problem } from "../schema.ts";
 import { configIdOf, configValuesOf } from "../versions.ts";
 
@@ -32,13 +32,7 @@ export const SHAPE_RULES: Rule[] = [
     blames: "either",
     spec: "overview#argument-requirements",
     requires: "Every file path is absolute.",
-    watch: (on) =>
-      on.problems("relative-path", (all) =>
-        list(
-          all.filter(({ path }) => !MCP_COMMAND.test(path)),
-          isRelative,
-        ),
-      ),
+    watch: (on) => watchRelativePaths(on, (path) => !MCP_COMMAND.test(path)),
   },
   {
     id: "path.mcp-command",
@@ -46,13 +40,7 @@ export const SHAPE_RULES: Rule[] = [
     blames: "host",
     spec: "session-setup#stdio-transport",
     requires: "An MCP server's command is an absolute path. Disputed: users configure names such as `npx`.",
-    watch: (on) =>
-      on.problems("relative-path", (all) =>
-        list(
-          all.filter(({ path }) => MCP_COMMAND.test(path)),
-          isRelative,
-        ),
-      ),
+    watch: (on) => watchRelativePaths(on, (path) => MCP_COMMAND.test(path)),
   },
   {
     id: "extension.custom-field",
@@ -171,8 +159,11 @@ function traceFaultIn(meta: Json | undefined): string | undefined {
   return key && `_meta.${key} is not W3C trace context: ${quote(meta[key])}`;
 }
 
-function isRelative({ path, value }: Problem): string {
-  return `${path} is not an absolute path: ${quote(value)}`;
+function watchRelativePaths(on: Hooks, counts: (path: string) => boolean): void {
+  on.problems("relative-path", (all) => {
+    const problems = all.filter(({ path }) => counts(path));
+    return list(problems, ({ path, value }) => `${path} is not an absolute path: ${quote(value)}`);
+  });
 }
 
 function list(problems: Problem[], describe: (problem: Problem) => string): string {
@@ -182,17 +173,13 @@ function list(problems: Problem[], describe: (problem: Problem) => string): stri
 
 function repeatIn({ authMethods, modes, configOptions }: JsonObject): string | undefined {
   if (authMethods === undefined && modes === undefined && configOptions === undefined) return undefined;
-  const options = asArray(configOptions).map(asObject);
+  const options = asObjects(configOptions);
   return (
     repeated("auth method", [...fieldOf(authMethods, "id"), ...fieldOf(authMethods, "methodId")]) ??
     repeated("mode", fieldOf(asObject(modes).availableModes, "id")) ??
     repeated("config option", options.map(configIdOf)) ??
     options.map((option) => repeated("value", configValuesOf(option))).find(Boolean)
   );
-}
-
-function fieldOf(items: Json | undefined, key: string): (Json | undefined)[] {
-  return asArray(items).map((item) => asObject(item)[key]);
 }
 
 function repeated(what: string, values: (Json | undefined)[]): string | undefined {

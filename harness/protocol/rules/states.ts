@@ -1,4 +1,4 @@
-import { asArray, asObject, type Json } from "../../wire/json.ts";
+import { asObjects, type Json, type JsonObject } from "../../wire/json.ts";
 import { memory, quote, type Rule } from "../rule.ts";
 import type { Session } from "../session.ts";
 import { isFinished } from "./tools.ts";
@@ -96,18 +96,13 @@ export const STATE_RULES: Rule[] = [
         if (!session || !update) return;
         if (update.background == null) return session.background && "this state omits the background list";
         /** Whether an item has finished, or nothing if it was never announced. */
-        const hasFinished = ({
-          type,
-          toolCallId,
-          terminalId,
-          sessionId,
-        }: Record<string, unknown>): boolean | undefined => {
-          if (type === "terminal") return exitedIn(session).get(terminalId as string);
+        const hasFinished = ({ type, toolCallId, terminalId, sessionId }: JsonObject): boolean | undefined => {
+          if (type === "terminal") return exitedIn(session).get(terminalId);
           if (type === "subagent") return connection.sessions.get(sessionId as string)?.parent && true;
           const call = session.toolCalls.get(toolCallId as string);
           return type !== "tool_call" || (call && isFinished(call.status));
         };
-        const items = asArray(update.background).map(asObject);
+        const items = asObjects(update.background);
         const unknown = items.find((item) => hasFinished(item) === undefined);
         if (unknown) return `the background item ${quote(unknown)} was never announced`;
         const kept = new Set(items.map(({ toolCallId, terminalId }) => toolCallId ?? terminalId));

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type Json } from "../../wire/json.ts";
+import { asObject, asObjects, asString, type Json } from "../../wire/json.ts";
 import { memory, quote, type Rule } from "../rule.ts";
 import type { Session } from "../session.ts";
 
@@ -54,7 +54,7 @@ export const TERMINAL_RULES: Rule[] = [
       // Agents also embed terminals that they run themselves, through an extension, so only a released one is wrong.
       on.update(["tool_call", "tool_call_update"], ({ update }) => {
         if (isLive.size === 0) return;
-        for (const { terminalId } of asArray(update?.content).map(asObject)) {
+        for (const { terminalId } of asObjects(update?.content)) {
           if (isLive.get(terminalId) === false && !shown.has(terminalId))
             return `the terminal ${quote(terminalId)} is embedded after its release`;
           shown.add(terminalId);
@@ -71,18 +71,15 @@ export const TERMINAL_RULES: Rule[] = [
     spec: "terminals#executing-commands",
     requires: "The agent releases each terminal. It only warns, since a terminal may outlive its turn.",
     watch(on, { report }) {
-      const held = new Map<Json | undefined, { session: Session | undefined; line: number }>();
-      on.result(["terminal/create"], ({ body, session, request }) => {
-        if (request && body.terminalId !== undefined) held.set(body.terminalId, { session, line: request.line });
+      const held = new Map<Json | undefined, { id: Json; session: Session | undefined; line: number }>();
+      on.result(["terminal/create"], ({ body: { terminalId: id }, session, request }) => {
+        if (request && id !== undefined) held.set(id, { id, session, line: request.line });
       });
       on.call(["terminal/release"], ({ body }) => {
         held.delete(body.terminalId);
       });
-      on.end(() => {
-        for (const [id, { session, line }] of held) {
-          if (!session?.turns[0]) report("agent", line, `the terminal ${quote(id)} is never released`);
-        }
-        held.clear();
+      on.leftIn(held, ({ id, session, line }) => {
+        if (!session?.turns[0]) report("agent", line, `the terminal ${quote(id)} is never released`);
       });
     },
   },

@@ -1,6 +1,6 @@
-import { asArray, asObject, asString, type Json, type JsonObject } from "../../wire/json.ts";
+import { asObject, asString, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Frame } from "../connection.ts";
-import { memory, quote, type Rule } from "../rule.ts";
+import { fieldOf, memory, quote, type Rule } from "../rule.ts";
 import { isAbsolute } from "../schema.ts";
 import type { ToolCall } from "../session.ts";
 
@@ -66,7 +66,7 @@ export const TOOL_RULES: Rule[] = [
       });
       on.turnEnd(({ session, turn, update, body }) => {
         if (!session || !turn || turn.cancelled || (update ?? body).stopReason !== "end_turn") return;
-        const background = new Set(asArray(update?.background).map((item) => asObject(item).toolCallId));
+        const background = new Set(fieldOf(update?.background, "toolCallId"));
         const open = [...startedIn(turn)].filter(
           (id) => !isFinished(session.toolCalls.get(id)?.status) && !background.has(id),
         );
@@ -121,7 +121,7 @@ function patchFault({ patch, changes }: JsonObject): string | undefined {
   const { format, text } = asObject(patch);
   if (format !== "git_patch" || typeof text !== "string") return undefined;
   if (!text.startsWith("diff --git ")) return "the patch does not start with diff --git";
-  const paths = new Set(asArray(changes).map((change) => asObject(change).path));
+  const paths = new Set(fieldOf(changes, "path"));
   for (const [, header = ""] of text.matchAll(/^diff --git (.*)/gm)) {
     if (!isAbsolute(header.replace(/^"/, ""))) return `the patch's paths are not absolute: ${quote(header)}`;
     // A path may hold spaces, so try each as the start of the second one. Git quotes and escapes unusual paths.

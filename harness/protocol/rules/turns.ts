@@ -47,21 +47,19 @@ export const TURN_RULES: Rule[] = [
     requires: "An accepted prompt is reported as a user message, under the `messageId` of its receipt.",
     watch(on, { report }) {
       const echoedIn = memory(() => new Set<Json | undefined>());
-      const receipts: { session: Session; turn: Turn | undefined; id: Json; line: number }[] = [];
+      const receipts = new Set<{ session: Session; turn: Turn | undefined; id: Json; line: number }>();
       on.update(USER_MESSAGES, ({ session, update }) => {
         if (session) echoedIn(session).add(update?.messageId);
       });
       on.result(["session/prompt"], ({ session, turn, body: { messageId }, line }) => {
         if (!session || typeof messageId !== "string" || echoedIn(session).has(messageId)) return;
-        receipts.push({ session, turn, id: messageId, line });
+        receipts.add({ session, turn, id: messageId, line });
       });
-      on.end(() => {
-        for (const { session, turn, id, line } of receipts.splice(0)) {
-          // An echo with no id has a finding of its own.
-          const isEchoed = echoedIn(session).has(id) || echoedIn(session).has(undefined);
-          if (isEchoed || (turn && session.turns.includes(turn))) continue;
-          report("agent", line, `the turn has ended, and no user message has the id ${quote(id)}`);
-        }
+      on.leftIn(receipts, ({ session, turn, id, line }) => {
+        // An echo with no id has a finding of its own.
+        const isEchoed = echoedIn(session).has(id) || echoedIn(session).has(undefined);
+        if (isEchoed || (turn && session.turns.includes(turn))) return;
+        report("agent", line, `the turn has ended, and no user message has the id ${quote(id)}`);
       });
     },
   },

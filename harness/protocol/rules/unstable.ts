@@ -1,6 +1,6 @@
-import { asArray, asObject, type Json, type JsonObject } from "../../wire/json.ts";
+import { asObject, asObjects, type Json, type JsonObject } from "../../wire/json.ts";
 import { FOR_BLOCK, inBoth, lacks } from "../capabilities.ts";
-import { memory, quote, type Rule } from "../rule.ts";
+import { fieldOf, memory, quote, type Rule } from "../rule.ts";
 import { textOf } from "../versions.ts";
 
 /** Rules of unstable features. They concern only an agent that sends these updates. */
@@ -13,8 +13,8 @@ export const UNSTABLE_RULES: Rule[] = [
     requires: "A suggested prompt is not blank, and has only blocks that both sides advertised.",
     watch: (on, { connection }) =>
       on.update(["prompt_suggestions_update"], ({ update, version }) => {
-        for (const { prompt } of asArray(update?.suggestions).map(asObject)) {
-          const types = asArray(prompt).map((block) => asObject(block).type);
+        for (const { prompt } of asObjects(update?.suggestions)) {
+          const types = fieldOf(prompt, "type");
           if (types.every((type) => type === "text") && textOf(prompt).trim() === "") return "a suggestion is blank";
           for (const type of types) {
             const ofAgent = FOR_BLOCK.get(type);

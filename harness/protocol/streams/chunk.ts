@@ -16,20 +16,15 @@ export interface Chunk {
   isOutput: boolean;
   /** Where the text stands in a message. */
   path: readonly string[];
-  inBase64: boolean;
 }
 
-const CONTENT = ["params", "update", "content", "text"];
-const TOOL_CONTENT = ["params", "update", "content", "content", "text"];
-const TERMINAL_DATA = ["params", "update", "data"];
+const UPDATE = ["params", "update"];
+const CONTENT = [...UPDATE, "content", "text"];
+const TOOL_CONTENT = [...UPDATE, "content", "content", "text"];
+/** The only text that travels in base64. */
+const TERMINAL_DATA = [...UPDATE, "data"];
 /** v1 has no field for a command's output, and editors and agents have settled on these. */
-const OUTPUT_PATHS = ["terminal_output", "terminal_output_delta"].map((key) => [
-  "params",
-  "update",
-  "_meta",
-  key,
-  "data",
-]);
+const OUTPUT_PATHS = ["terminal_output", "terminal_output_delta"].map((key) => [...UPDATE, "_meta", key, "data"]);
 
 export function chunkOf(entry: Entry, frame: Frame | undefined): Chunk | undefined {
   if (entry.kind === "stderr") return logChunk("stderr", entry.text);
@@ -49,13 +44,12 @@ export function chunkOf(entry: Entry, frame: Frame | undefined): Chunk | undefin
     const isPlain = content.type === "text" && frame.message.jsonrpc === "2.0" && fields === (messageId ? 10 : 9);
     const run = isPlain ? (messageId ?? "") : undefined;
     const stream = `${session} ${updateKind}`;
-    return { stream, session, text: content.text, run, isOutput: false, path: CONTENT, inBase64: false };
+    return { stream, session, text: content.text, run, isOutput: false, path: CONTENT };
   }
   const path = outputPath(updateKind, update);
   const text = path && asString(valueAt(frame.message, path));
   if (!path || text === undefined) return undefined;
-  const inBase64 = path === TERMINAL_DATA;
-  const bytes = inBase64 ? Buffer.from(text, "base64") : undefined;
+  const bytes = path === TERMINAL_DATA ? Buffer.from(text, "base64") : undefined;
   if (bytes && bytes.toString("base64") !== text) return undefined;
   const id = asString(update.toolCallId ?? update.terminalId);
   return {
@@ -65,16 +59,15 @@ export function chunkOf(entry: Entry, frame: Frame | undefined): Chunk | undefin
     run: JSON.stringify(withValueAt(frame.message, path, "")),
     isOutput: path !== TOOL_CONTENT || frame.session?.toolCalls.get(id ?? "")?.kind === "execute",
     path,
-    inBase64,
   };
 }
 
 /** The entry that `chunk` came from, with other text. */
-export function withChunkText(entry: Entry, { path, inBase64 }: Chunk, text: string): Entry {
+export function withChunkText(entry: Entry, { path }: Chunk, text: string): Entry {
   if (entry.kind === "stderr") return { ...entry, text };
   if (entry.kind === "noise") return { ...entry, content: text.replace(/\n$/, "") };
   if (entry.kind !== "message") return entry;
-  const value = inBase64 ? Buffer.from(text, "latin1").toString("base64") : text;
+  const value = path === TERMINAL_DATA ? Buffer.from(text, "latin1").toString("base64") : text;
   return { ...entry, message: withValueAt(entry.message, path, value) };
 }
 
@@ -82,11 +75,11 @@ function outputPath(updateKind: string, update: JsonObject): readonly string[] |
   if (updateKind === "terminal_output_chunk") return TERMINAL_DATA;
   if (updateKind === "tool_call_content_chunk") return TOOL_CONTENT;
   if (updateKind !== "tool_call_update") return undefined;
-  return OUTPUT_PATHS.find((path) => valueAt(update, path.slice(2)) !== undefined);
+  return OUTPUT_PATHS.find((path) => valueAt(update, path.slice(UPDATE.length)) !== undefined);
 }
 
 function logChunk(stream: string, text: string): Chunk {
-  return { stream, session: undefined, text, run: "", isOutput: false, path: [], inBase64: false };
+  return { stream, session: undefined, text, run: "", isOutput: false, path: [] };
 }
 
 function countKeys(object: object): number {

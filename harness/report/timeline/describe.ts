@@ -1,4 +1,4 @@
-import type { Frame } from "../../protocol/connection.ts";
+import { type Frame, stopReasonOf } from "../../protocol/connection.ts";
 import type { SessionEvent } from "../../protocol/events.ts";
 import { peerOf, speakerOf, textOf } from "../../protocol/versions.ts";
 import { roundExact, stringifyExact } from "../../wire/exact-json.ts";
@@ -43,8 +43,7 @@ export function describe(frame: Frame, event: SessionEvent | undefined): Descrip
     case "mode":
       return { kind: "call", label, summary: `mode: ${event.mode}` };
   }
-  if (frame.ends.length > 0)
-    return { kind: "call", label, summary: fields({ stopReason: (update ?? body).stopReason }) };
+  if (frame.ends.length > 0) return { kind: "call", label, summary: fields({ stopReason: stopReasonOf(frame) }) };
   if (label === "initialize") {
     const summary = [nameOf(peerOf(body)), `protocol ${brief(body.protocolVersion)}`].filter(Boolean).join(", ");
     return { kind: "call", label, summary };

@@ -1,6 +1,7 @@
+import { stopReasonOf } from "../../../protocol/connection.ts";
 import { fail, skip, warn } from "../../check.ts";
 import { quote } from "../../quote.ts";
-import { errorOf, stopReasonOf } from "../answers.ts";
+import { errorOf } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import type { ApiFailure } from "../launcher.ts";
 

@@ -1,4 +1,4 @@
-import type { Frame } from "../../../protocol/connection.ts";
+import { type Frame, stopReasonOf } from "../../../protocol/connection.ts";
 import { CODES } from "../../../protocol/error-codes.ts";
 import { FROM_START } from "../../../protocol/host-messages.ts";
 import { configValuesOf, speakerOf } from "../../../protocol/versions.ts";
@@ -6,7 +6,7 @@ import { asArray, asObject, type JsonObject } from "../../../wire/json.ts";
 import { fail, skip } from "../../check.ts";
 import { quote } from "../../quote.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
-import { errorOf, isOutput, refusedWith, stopReasonOf } from "../answers.ts";
+import { errorOf, isOutput, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import type { FakeHost } from "../fake-host.ts";
 import type { LiveTurn } from "../turn.ts";
