@@ -12,6 +12,14 @@ import { project, SECRET, scripted } from "../verify/support.ts";
 const edit = { type: "diff", path: "{{cwd}}/a.txt", oldText: "one\ntwo\n", newText: "one\n2\n" };
 const usage = { sessionUpdate: "usage_update", used: 1, size: 2 };
 
+test("still names both sides when a line crosses the agent's exit", () => {
+  const text = formatRecording(
+    script((s) => s.initialize({ name: "mine" }).newSession().prompt("Hi").exit(1).cancel()),
+  );
+  const { timeline } = arrange(textSource(text), {}, new Redactor());
+  expect(timeline).toMatchObject({ host: "{{any}}", agent: "mine 1.0.0" });
+});
+
 test("prints a conversation with joined chunks, one row for a tool call, and its outcome", async () => {
   const text = scripted((s) =>
     s

@@ -13,7 +13,7 @@ type Speech = Extract<SessionEvent, { type: "text" | "thought" | "history" }>;
 /** Gathers entries into rows: chunks are joined, a tool call keeps one row, and requests meet their responses. */
 export class RowBuilder {
   readonly rows: Row[] = [];
-  /** Who spoke last. The connection forgets that when the process ends. */
+  /** Who spoke last. The connection forgets that at an exit, and a line may still cross one. */
   peers: Pick<Connection, "host" | "agent" | "version"> = { host: undefined, agent: undefined, version: 1 };
   readonly #connection = new Connection();
   readonly #events = new EventReader(this.#connection);
@@ -32,7 +32,7 @@ export class RowBuilder {
   #message(entry: Entry & { kind: "message" }): Row {
     const frame = this.#connection.take(entry);
     const { host, agent, version } = this.#connection;
-    this.peers = { host, agent, version };
+    if (host || agent) this.peers = { host, agent, version };
     const [event] = this.#events.read(frame);
     const turn = frame.turn && frame.turn.index + 1;
     if (event?.type === "text" || event?.type === "thought" || event?.type === "history") {
@@ -92,6 +92,7 @@ export class RowBuilder {
       case "wait":
         return this.#add({ ...row, kind: "status", summary: `${entry.ms} ms` });
       case "restart":
+        this.peers = { ...this.peers, host: undefined, agent: undefined };
         return this.#add(row);
     }
   }
