@@ -6,7 +6,7 @@ import { ANSWER_RULES } from "../replay/player/match.ts";
 import { Player } from "../replay/player/player.ts";
 import { unplayable, type Verdict } from "../replay/player/verdict.ts";
 import { play } from "../replay/run/play.ts";
-import { effectsIn, joinRun, standings } from "../replay/run/run-folder.ts";
+import { effectsIn, joinRun, processStatuses } from "../replay/run/run-folder.ts";
 import { statusFile } from "../replay/run/status-file.ts";
 import { printable } from "../report/printable.ts";
 import { InputError } from "../wire/input-error.ts";
@@ -52,7 +52,7 @@ export default command({
     const writeVerdict = options.verdict === undefined ? undefined : statusFile(options.verdict);
     try {
       const script = await namedSource(name);
-      const from = run ? standings(run).at(-1)?.position : undefined;
+      const from = run ? processStatuses(run).at(-1)?.position : undefined;
       const player = new Player(script, {
         side: "agent",
         folder: process.cwd(),

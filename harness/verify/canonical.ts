@@ -9,14 +9,14 @@ import { linesDiffText } from "../report/diff.ts";
 import type { Entry } from "../wire/entry.ts";
 import { parseExact, stringifyExact } from "../wire/exact-json.ts";
 import { asObject } from "../wire/json.ts";
-import type { Mendable } from "./result.ts";
+import type { MendableCheck } from "./result.ts";
 
 interface Comparer {
   push(text: string | undefined, entries: readonly Entry[]): void;
   isSame(): boolean;
 }
 
-const skip = (message: string): Mendable => ({ id: "canonical", status: "skip", message });
+const skip = (message: string): MendableCheck => ({ id: "canonical", status: "skip", message });
 
 /** Tells whether a file's steps are what the normaliser makes of them. Both are hashed as they go by, so none is kept. */
 export function canonicalComparison(header: Header | undefined, agents: readonly AgentFacts[]): Comparer | undefined {
@@ -40,7 +40,7 @@ export function checkCanonical(
   { source, header, isCanonical }: { source: Source; header: Header | undefined; isCanonical: boolean },
   agents: readonly AgentFacts[],
   update: boolean,
-): Mendable {
+): MendableCheck {
   if (header?.normaliser === undefined || header.source === "script") return skip("no normaliser wrote it.");
   const normalised = (): string[] => {
     const texts: string[] = [];
@@ -73,7 +73,7 @@ export function checkCanonical(
  * Puts an older file's steps, each as it is written, in this revision's order. What the older revision moved or replaced
  * cannot be had back, so the header goes on naming it. A file of which a step would change or go is left as it is.
  */
-function migration(source: Source, header: Header, normalised: string[]): Mendable {
+function migration(source: Source, header: Header, normalised: string[]): MendableCheck {
   const [first = "", ...stored] = Array.from(contentLines(source), ({ text }) => text);
   const waiting = new Map<string, string[]>();
   for (const step of stored.toReversed()) {

@@ -12,7 +12,7 @@ import { checkGolden } from "./golden.ts";
 import { digestOf } from "./golden-lines.ts";
 import type { LiveOptions } from "./live.ts";
 import { type PassOptions, passOver } from "./pass.ts";
-import type { FileCheck, FileResult, Mendable } from "./result.ts";
+import type { FileCheck, FileResult, MendableCheck } from "./result.ts";
 import { checkSecrets, REVOKE } from "./secrets.ts";
 import { checkPaired, checkPin } from "./stored.ts";
 
@@ -27,7 +27,7 @@ export interface VerifyOptions extends LiveOptions, PassOptions {
 }
 
 interface Gathered extends Pick<FileResult, "sizes" | "golden"> {
-  checks: Mendable[];
+  checks: MendableCheck[];
 }
 
 /** Asks everything of one recording. A built-in script is no file, so it has no golden. */
@@ -73,7 +73,7 @@ async function gather(stored: Source, isBuiltIn: boolean, options: VerifyOptions
   const rewrites = options.update && !isBuiltIn && !isInside(resolve(stored.file), packagePath("recordings"));
   const found: Gathered = { checks: [{ id: "parses", status: "pass" }], sizes: {} };
   /** Later checks judge the file as it will be written. */
-  const take = (check: Mendable): void => {
+  const take = (check: MendableCheck): void => {
     const mend = rewrites ? check.mend : undefined;
     found.checks.push({ ...check, mend });
     if (mend) pass = passOver(textSource(mend().text, stored.file), options);

@@ -9,7 +9,7 @@ import { linesDiffText } from "../report/diff.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { JsonObject } from "../wire/json.ts";
 import { type Golden, goldenOf, type Reading } from "./golden-lines.ts";
-import type { Mendable } from "./result.ts";
+import type { MendableCheck } from "./result.ts";
 import { REVOKE } from "./secrets.ts";
 
 const GOLDEN_FORMAT = 1;
@@ -25,12 +25,12 @@ export function goldenText(source: Source, reading: Reading): string {
 }
 
 /** Compares the golden of the recording at `path` with what it should be. */
-export function checkGolden(path: string, golden: Golden, redactor: Redactor): Mendable {
+export function checkGolden(path: string, golden: Golden, redactor: Redactor): MendableCheck {
   const file = goldenPathOf(path);
   return { id: "golden", mend: () => ({ file, text: textOf(golden) }), ...compare(file, golden, redactor) };
 }
 
-function compare(file: string, { lines, sealOf }: Golden, redactor: Redactor): Omit<Mendable, "id"> {
+function compare(file: string, { lines, sealOf }: Golden, redactor: Redactor): Omit<MendableCheck, "id"> {
   if (!existsSync(file)) return { status: "skip", message: "it has no golden yet. --update writes one." };
   let header: JsonObject | undefined;
   let stored: string[];

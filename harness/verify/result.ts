@@ -7,7 +7,7 @@ export interface FileCheck extends Result {
 }
 
 /** A check with the write that would bring its file up to date. Only `--update` carries that out. */
-export interface Mendable extends FileCheck {
+export interface MendableCheck extends FileCheck {
   mend?: (() => { file: string; text: string }) | undefined;
   /** What the check says once that is done. By default it passes. */
   mended?: Pick<FileCheck, "status" | "message"> | undefined;

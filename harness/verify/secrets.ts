@@ -4,7 +4,7 @@ import type { Source } from "../recording/source.ts";
 import { REDACTED } from "../redact/mark.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { InputError } from "../wire/input-error.ts";
-import type { Mendable } from "./result.ts";
+import type { MendableCheck } from "./result.ts";
 
 const MOST_SECRETS = 10;
 
@@ -12,7 +12,7 @@ const MOST_SECRETS = 10;
 export const REVOKE = "a secret was redacted. Revoke it: earlier commits and copies of the file still hold it.";
 
 /** Names the lines that hold secrets, and never their values. With `update`, it works out the file without them. */
-export function checkSecrets(source: Source, found: SecretPlace[], redactor: Redactor, update: boolean): Mendable {
+export function checkSecrets(source: Source, found: SecretPlace[], redactor: Redactor, update: boolean): MendableCheck {
   if (found.length === 0) return { id: "secrets", status: "pass" };
   const places = found.slice(0, MOST_SECRETS).map(({ line, kind }) => `line ${line}: ${kind}`);
   if (found.length > MOST_SECRETS) places.push(`and ${found.length - MOST_SECRETS} more lines`);

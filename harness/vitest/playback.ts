@@ -3,7 +3,7 @@ import { Transcript } from "../live/transcript.ts";
 import { EffectRefusal } from "../replay/player/effects.ts";
 import type { Verdict } from "../replay/player/verdict.ts";
 import { type AgentStreams, type InProcessAgent, replayStreams } from "../replay/run/in-process.ts";
-import { type StagedAgent, stageAgent, unstarted } from "../replay/run/staged-agent.ts";
+import { type StagedAgent, stageAgent, unstartedVerdict } from "../replay/run/staged-agent.ts";
 import type { Script } from "../replay/script/script.ts";
 import type { Entry } from "../wire/entry.ts";
 import type { Replay, ReplayOptions } from "./test-agent.ts";
@@ -73,7 +73,7 @@ export class Playback implements Replay {
   async #spawnedVerdict(): Promise<Verdict> {
     const staged = this.#staged;
     if (staged) await holdsWithin(CATCH_UP_MS, () => (staged.verdict()?.status ?? "pending") !== "pending", 20);
-    return staged?.verdict() ?? unstarted(this.#script);
+    return staged?.verdict() ?? unstartedVerdict(this.#script);
   }
 
   #stage(): StagedAgent {

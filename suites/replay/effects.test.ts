@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { replay } from "../../harness/entries/index.ts";
 import { refuseAsCode } from "../../harness/replay/run/host-command.ts";
-import { furnish } from "../../harness/replay/run/prepare-workspace.ts";
+import { prepareWorkspace } from "../../harness/replay/run/prepare-workspace.ts";
 import { effectsIn } from "../../harness/replay/run/run-folder.ts";
 import { script } from "../../harness/replay/script/builder.ts";
 import { BUILT_INS } from "../../scripts-agents/index.ts";
@@ -89,15 +89,17 @@ test("a user's own folder named workspace is no scratch workspace", () => {
 test("a settings file is put in the workspace only if that is allowed", () => {
   const cwd = scratch();
   const reads = script((s) => start(s).prompt().readFile("{{cwd}}/.git/config", "[core]").endTurn());
-  expect(() => furnish(cwd, reads, "agent")).toThrow(/^script:8: this step puts a hidden file.*--allow-effects/);
+  expect(() => prepareWorkspace(cwd, reads, "agent")).toThrow(
+    /^script:8: this step puts a hidden file.*--allow-effects/,
+  );
   expect(existsSync(join(cwd, ".git"))).toBe(false);
-  furnish(cwd, reads, "agent", true);
+  prepareWorkspace(cwd, reads, "agent", true);
   expect(existsSync(join(cwd, ".git/config"))).toBe(true);
 });
 
 test("no built-in needs the permission", () => {
   for (const [name, builtIn] of Object.entries(BUILT_INS))
-    expect(() => furnish(scratch(), builtIn.script(), "agent"), name).not.toThrow();
+    expect(() => prepareWorkspace(scratch(), builtIn.script(), "agent"), name).not.toThrow();
 });
 
 test("a live agent is not handed a recorded MCP server", async () => {

@@ -5,7 +5,7 @@ import * as channels from "../../harness/live/open-channel.ts";
 import { ScratchFolder } from "../../harness/live/scratch-folder.ts";
 import { Player } from "../../harness/replay/player/player.ts";
 import { play } from "../../harness/replay/run/play.ts";
-import { furnish } from "../../harness/replay/run/prepare-workspace.ts";
+import { prepareWorkspace } from "../../harness/replay/run/prepare-workspace.ts";
 
 const { openChannel } = channels;
 const openers = new Map();
@@ -29,7 +29,7 @@ export function standIn(name, open) {
 export function stageInProcess(script, { allowEffects = false } = {}) {
   const scratch = new ScratchFolder();
   const cwd = scratch.add("workspace");
-  furnish(cwd, script, "agent", allowEffects);
+  prepareWorkspace(cwd, script, "agent", allowEffects);
   const effects = allowEffects ? "allow" : { inside: () => cwd };
   const players = [];
   const withdraw = standIn(scratch.path, () => {

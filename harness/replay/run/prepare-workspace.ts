@@ -10,7 +10,7 @@ import { factsOf, type ScriptFacts } from "./script-facts.ts";
  * Readies the scratch workspace `cwd` for playing `side` of a script: it gets the files that the script reads, except
  * those that lie outside it. A step that is not allowed is refused here, before any program starts.
  */
-export function furnish(cwd: string, script: Script, side: Side, allowEffects = false): ScriptFacts {
+export function prepareWorkspace(cwd: string, script: Script, side: Side, allowEffects = false): ScriptFacts {
   // A player judges its steps as it reads them.
   if (!allowEffects) new Player(script, { side, folder: cwd, effects: { inside: () => cwd } });
   const facts = factsOf(script, cwd);

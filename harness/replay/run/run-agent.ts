@@ -9,7 +9,7 @@ import type { Verdict } from "../player/verdict.ts";
 import type { Script } from "../script/script.ts";
 import { DEFAULT_TIMEOUT_MS, type LiveRun, type LiveRunOptions } from "./live-run.ts";
 import { type ProcessEndStep, play } from "./play.ts";
-import { furnish } from "./prepare-workspace.ts";
+import { prepareWorkspace } from "./prepare-workspace.ts";
 
 /** How long an agent gets to exit once its input is closed. */
 const EXIT_MS = 2000;
@@ -64,7 +64,7 @@ export async function runAgent(
   }
 
   try {
-    furnish(cwd, script, "host", allowEffects);
+    prepareWorkspace(cwd, script, "host", allowEffects);
     const effects = allowEffects ? "allow" : "refuse";
     const player = new Player(script, {
       side: "host",

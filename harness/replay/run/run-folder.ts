@@ -15,7 +15,7 @@ import { statusFile } from "./status-file.ts";
 // blocked in `spawnSync`. Each process has its own two, so one that lingers cannot undo its successor's progress.
 
 /** How one agent process stands. */
-export interface Standing {
+export interface ProcessStatus {
   verdict: Verdict;
   position: Position;
   /** The line of the cancel that it waits for. */
@@ -60,26 +60,26 @@ export function effectsIn(folder: string | undefined): EffectPolicy {
 }
 
 /** How each process of the run stands, oldest first. */
-export function standings(folder: string): Standing[] {
+export function processStatuses(folder: string): ProcessStatus[] {
   const read = (number: number): unknown => parseExact(readFileSync(statusPath(folder, number), "utf8"));
   // A process may not have written yet, or be writing now.
-  return numbers(folder).flatMap((number) => attempt(() => read(number) as Standing)?.value ?? []);
+  return numbers(folder).flatMap((number) => attempt(() => read(number) as ProcessStatus)?.value ?? []);
 }
 
 /** This process's part in a run. */
-export interface Member {
+export interface RunMember {
   /** Logs the conversation, if anyone will read it. */
   watch: LineWatcher | undefined;
   save(player: Player, ending?: { exit?: number; refusal?: string }): void;
 }
 
-export function joinRun(folder: string): Member {
+export function joinRun(folder: string): RunMember {
   mkdirSync(folder, { recursive: true });
   const number = numbers(folder).length + 1;
   const log = openSync(logPath(folder, number), "a");
   const write = statusFile(statusPath(folder, number));
   const unsaved: Buffer[] = [];
-  let saved: Partial<Standing> = {};
+  let saved: Partial<ProcessStatus> = {};
   // In a folder of the user's, nothing reads the conversation.
   const append = existsSync(markPath(folder)) ? logWriter(log, readFileSync(markPath(folder))) : undefined;
   const keep: LineWatcher = (from, line) => {

@@ -5,9 +5,9 @@ import type { Script } from "../script/script.ts";
 import { checkTemplate, commandAdvice, hostArgv, placeholdersOf, refuseAsCode } from "./host-command.ts";
 import { anchorTemplate, type HostProcess, startHost } from "./host-process.ts";
 import { DEFAULT_TIMEOUT_MS, type LiveRun, type LiveRunOptions } from "./live-run.ts";
-import { standings } from "./run-folder.ts";
+import { processStatuses } from "./run-folder.ts";
 import type { ScriptFacts } from "./script-facts.ts";
-import { type StagedAgent, stageAgent, unstarted } from "./staged-agent.ts";
+import { type StagedAgent, stageAgent, unstartedVerdict } from "./staged-agent.ts";
 
 /** What a host did with a script. */
 export interface HostRun extends LiveRun {
@@ -43,7 +43,7 @@ export async function runHost(
     const anchored = anchorTemplate(template);
     const host = await startHost(hostArgv(anchored, values), cwd);
     const timedOut = await watch(host, staged, timeoutMs + facts.waitMs).finally(() => host.end());
-    const verdict = staged.verdict() ?? unstarted(script, commandAdvice(anchored, values, redactor));
+    const verdict = staged.verdict() ?? unstartedVerdict(script, commandAdvice(anchored, values, redactor));
     const { code: exitCode } = await host.tree.exited;
     return { verdict, exitCode, timedOut, stdout: host.stdout(), stderr: host.stderr(), entries: staged.entries() };
   } finally {
@@ -57,7 +57,7 @@ async function watch({ tree }: HostProcess, { folder }: StagedAgent, timeoutMs: 
   let furthest = -1;
   let deadline = performance.now() + timeoutMs;
   while (performance.now() < deadline) {
-    const { cancelDue, position, verdict } = standings(folder).at(-1) ?? {};
+    const { cancelDue, position, verdict } = processStatuses(folder).at(-1) ?? {};
     if (position && position.next > furthest) {
       furthest = position.next;
       deadline = performance.now() + timeoutMs;

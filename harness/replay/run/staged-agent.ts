@@ -12,8 +12,8 @@ import { Player } from "../player/player.ts";
 import type { Verdict } from "../player/verdict.ts";
 import { nameOf, type Script } from "../script/script.ts";
 import type { LiveRunOptions } from "./live-run.ts";
-import { furnish } from "./prepare-workspace.ts";
-import { standings } from "./run-folder.ts";
+import { prepareWorkspace } from "./prepare-workspace.ts";
+import { processStatuses } from "./run-folder.ts";
 import type { ScriptFacts } from "./script-facts.ts";
 import { makeWorkspace, type Workspace } from "./workspace.ts";
 
@@ -34,22 +34,23 @@ export function stageAgent(script: Script, options: StageOptions = {}): StagedAg
   const { match = "intent", allowEffects, answers } = options;
   let prepared!: Pick<StagedAgent, "argv" | "facts">;
   const workspace = makeWorkspace(({ folder, cwd }) => {
-    const facts = furnish(cwd, script, "agent", allowEffects);
+    const facts = prepareWorkspace(cwd, script, "agent", allowEffects);
     const flags = [`--match=${match}`, `--answers=${answers?.(facts) ?? "recorded"}`, `--run=${folder}`];
     const file = fileOf(script, folder);
     prepared = { facts, argv: ownCommand("agent", file, ...flags, ...(allowEffects ? ["--allow-effects"] : [])) };
     return prepared.argv;
   });
   const verdict = (): Verdict | undefined => {
-    const all = standings(workspace.folder);
-    const refusal = all.find((standing) => standing.refusal)?.refusal;
+    const all = processStatuses(workspace.folder);
+    const refusal = all.find((one) => one.refusal)?.refusal;
     // Messages name the script as the caller does, not by the path that the agent was given.
     const renamed = (text: string): string => text.replace(prepared.argv[3] as string, () => nameOf(script));
     if (refusal) throw new EffectRefusal(renamed(refusal));
-    const found = (all.find((standing) => standing.verdict.status === "mismatch") ?? all.at(-1))?.verdict;
+    const found = (all.find((one) => one.verdict.status === "mismatch") ?? all.at(-1))?.verdict;
     if (!found) return undefined;
     const named = { ...found, message: renamed(found.message) };
-    return found.status === "mismatch" ? withoutKnown(named, options.redactor ?? redactorFor(process.env)) : named;
+    if (found.status !== "mismatch") return named;
+    return withoutKnownSecrets(named, options.redactor ?? redactorFor(process.env));
   };
   return { ...workspace, ...prepared, verdict };
 }
@@ -58,7 +59,7 @@ export function stageAgent(script: Script, options: StageOptions = {}): StagedAg
  * A host may start its agent without the environment, and then the agent's message can show part of a secret that only
  * we know. So that message is made again from the whole frame.
  */
-function withoutKnown(verdict: Verdict, redactor: Redactor): Verdict {
+function withoutKnownSecrets(verdict: Verdict, redactor: Redactor): Verdict {
   const received = redactor.json(verdict.received);
   if (stringifyExact(received) === stringifyExact(verdict.received)) return verdict;
   const expected = redactor.json(verdict.expected);
@@ -69,7 +70,10 @@ function withoutKnown(verdict: Verdict, redactor: Redactor): Verdict {
 }
 
 /** The verdict for a script whose agent was never started. That is no fault of the script, so the advice is the caller's. */
-export function unstarted(script: Script, advice = "Give the host this agent's command, or its streams."): Verdict {
+export function unstartedVerdict(
+  script: Script,
+  advice = "Give the host this agent's command, or its streams.",
+): Verdict {
   const player = new Player(script, { side: "agent", folder: "", effects: "allow" });
   player.giveUp("the host never started the agent");
   const { verdict } = player;
