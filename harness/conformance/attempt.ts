@@ -2,7 +2,8 @@ import type { Finding } from "../protocol/finding.ts";
 import { lint } from "../protocol/lint.ts";
 import type { Entry } from "../wire/entry.ts";
 import type { Side } from "../wire/message.ts";
-import { type Check, CheckStop, type CheckSubject, type Target } from "./check.ts";
+import type { Check, CheckSubject, Target } from "./check.ts";
+import { CheckStop } from "./verdict.ts";
 
 /** What one run of a check showed. */
 export interface CheckAttempt {

@@ -1,5 +1,4 @@
 import type { Level } from "../protocol/finding.ts";
-import type { Status } from "../report/result.ts";
 import type { Entry } from "../wire/entry.ts";
 import type { Side } from "../wire/message.ts";
 
@@ -58,32 +57,4 @@ export interface Target<S extends CheckSubject = CheckSubject> {
   /** How long a run of the program takes, where no gate shows it. */
   usualMs?: number;
   open(check: Check<S>): S | Promise<S>;
-}
-
-/** Ends a check with something other than a pass. Any other error is a fault of ours, and is never a verdict. */
-export class CheckStop extends Error {
-  readonly status: Exclude<Status, "pass">;
-  /** The entry that shows it. */
-  readonly line: number | undefined;
-
-  constructor(status: Exclude<Status, "pass">, message: string, line?: number) {
-    super(message);
-    this.status = status;
-    this.line = line;
-  }
-}
-
-/** The program broke the requirement. In a SHOULD check this becomes a warning. */
-export function fail(message: string, at?: { line: number }): never {
-  throw new CheckStop("fail", message, at?.line);
-}
-
-/** The program did something doubtful, whatever the check's level. */
-export function warn(message: string, at?: { line: number }): never {
-  throw new CheckStop("warn", message, at?.line);
-}
-
-/** The check cannot judge this program. */
-export function skip(reason: string): never {
-  throw new CheckStop("skip", reason);
 }

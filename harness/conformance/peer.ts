@@ -5,7 +5,7 @@ import { CODES } from "../protocol/error-codes.ts";
 import type { Entry } from "../wire/entry.ts";
 import type { Json, JsonObject } from "../wire/json.ts";
 import type { Side } from "../wire/message.ts";
-import { fail } from "./check.ts";
+import { fail } from "./verdict.ts";
 
 /** A check's endpoint. It remembers what came, and a wait that comes to nothing fails the check. */
 export class Peer extends Endpoint {

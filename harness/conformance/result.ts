@@ -8,7 +8,7 @@ import type { Result, Status } from "../report/result.ts";
 import type { Entry } from "../wire/entry.ts";
 import { type CheckAttempt, lintLive } from "./attempt.ts";
 import type { CheckInfo } from "./check.ts";
-import { worded } from "./quote.ts";
+import { worded } from "./verdict.ts";
 
 /** How one check of a live program ended. */
 export interface CheckResult extends Result, Pick<CheckInfo, "level" | "requires" | "spec"> {

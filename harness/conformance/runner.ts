@@ -12,9 +12,9 @@ import type { Redactor } from "../redact/redactor.ts";
 import type { Entry } from "../wire/entry.ts";
 import { InputError } from "../wire/input-error.ts";
 import { attempt, type CheckAttempt, findingsOf, isSame } from "./attempt.ts";
-import { type Check, CheckStop, type CheckSubject, type Target } from "./check.ts";
-import { worded } from "./quote.ts";
+import type { Check, CheckSubject, Target } from "./check.ts";
 import { type CheckResult, type Judging, resultOf } from "./result.ts";
+import { CheckStop, worded } from "./verdict.ts";
 
 export interface RunOptions extends Judging, Pick<NormaliseOptions, "agents" | "home"> {
   /** The most checks at once. By default, two for each core are at work, and more may wait. */

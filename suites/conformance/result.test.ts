@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { isSame } from "../../harness/conformance/attempt.ts";
-import { CheckStop } from "../../harness/conformance/check.ts";
 import { resultOf } from "../../harness/conformance/result.ts";
+import { CheckStop } from "../../harness/conformance/verdict.ts";
 import { Redactor } from "../../harness/redact/redactor.ts";
 
 const finding = (level, message = "it is wrong") => ({ id: "a.rule", level, message, line: 1 });

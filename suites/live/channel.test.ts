@@ -63,8 +63,8 @@ describe("over a channel with no process", () => {
   test("a check talks to the agent and notices its end, and one that needs a process is skipped", async () => {
     const stage = async () => ({ open: opener(hangsUp), workspace: scratch(), close() {} });
     const agent = new AgentUnderTest({ launcher: { stage }, timeoutMs: PATIENT_MS }, { version: 1 });
-    const { link, id } = await agent.session();
-    await expect(link.prompt(id).ended()).rejects.toThrow("the agent closed the connection");
+    const { host, id } = await agent.session();
+    await expect(host.prompt(id).ended()).rejects.toThrow("the agent closed the connection");
     expect(() => agent.tree).toThrow("needs an agent that is started from a command");
     await agent.close();
   });

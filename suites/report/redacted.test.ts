@@ -1,7 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { CheckStop } from "../../harness/conformance/check.ts";
-import { quote } from "../../harness/conformance/quote.ts";
 import { resultOf } from "../../harness/conformance/result.ts";
+import { CheckStop, quote } from "../../harness/conformance/verdict.ts";
 import { lint } from "../../harness/entries/index.ts";
 import { redactedArgs, redactorFor } from "../../harness/redact/conversation.ts";
 import { Redactor } from "../../harness/redact/redactor.ts";

@@ -12,8 +12,9 @@ import { type ProtocolVersion, peerOf } from "../../protocol/versions.ts";
 import type { Entry } from "../../wire/entry.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import { MAX_WIRE_LINE_BYTES } from "../../wire/limits.ts";
-import { type CheckSubject, skip } from "../check.ts";
+import type { CheckSubject } from "../check.ts";
 import { Peer } from "../peer.ts";
+import { skip } from "../verdict.ts";
 import { FakeHost } from "./fake-host.ts";
 import type { AgentSettings, KnownAgent } from "./known-agent.ts";
 import type { Launcher, Stage, StageNeeds } from "./launcher.ts";
@@ -97,16 +98,16 @@ export class AgentUnderTest implements CheckSubject, KnownAgent {
 
   /** Starts a process and shakes hands. */
   async connect(capabilities?: JsonObject, needs?: StageNeeds): Promise<FakeHost> {
-    const link = await this.start(needs);
-    await link.initialize(capabilities);
-    await link.login();
-    return link;
+    const host = await this.start(needs);
+    await host.initialize(capabilities);
+    await host.login();
+    return host;
   }
 
   /** Starts a process and creates a session in it. */
-  async session(capabilities?: JsonObject, needs?: StageNeeds): Promise<{ link: FakeHost; id: string }> {
-    const link = await this.connect(capabilities, needs);
-    return { link, id: await link.newSession() };
+  async session(capabilities?: JsonObject, needs?: StageNeeds): Promise<{ host: FakeHost; id: string }> {
+    const host = await this.connect(capabilities, needs);
+    return { host, id: await host.newSession() };
   }
 
   /** Whether the program exits in time. Its last output has been read by then. */

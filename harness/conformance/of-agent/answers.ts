@@ -1,8 +1,7 @@
 import type { Frame } from "../../protocol/connection.ts";
 import { speakerOf } from "../../protocol/versions.ts";
 import { asObject, type JsonObject } from "../../wire/json.ts";
-import { fail, type warn } from "../check.ts";
-import { quote } from "../quote.ts";
+import { fail, quote, type warn } from "../verdict.ts";
 
 /** The error of a response, or of a v2 idle state that reports a failure. */
 export function errorOf({ message, update }: Frame): JsonObject | undefined {

@@ -1,6 +1,6 @@
 import { holdsWithin } from "../../live/deadline.ts";
 import type { Frame } from "../../protocol/connection.ts";
-import { skip } from "../check.ts";
+import { skip } from "../verdict.ts";
 import { isOutput } from "./answers.ts";
 import type { CancelPoint } from "./interrupt.ts";
 import { ENDLESS_PROGRAM } from "./prompts.ts";
@@ -12,14 +12,14 @@ export function isPermissionRequest({ kind, method }: Frame): boolean {
 }
 
 /** The agent has read the prompt. */
-export const promptRead: CancelPoint = (turn, link) => {
-  const { request } = link.probe();
-  return turn.reaches((frame) => frame.request === request || isOutput(frame) || !link.agent.survey.answersProbes);
+export const promptRead: CancelPoint = (turn, host) => {
+  const { request } = host.probe();
+  return turn.reaches((frame) => frame.request === request || isOutput(frame) || !host.agent.survey.answersProbes);
 };
 
 /** The agent waits for a permission. */
-export const permissionAsked: CancelPoint = async (turn, link) => {
-  link.services.hold.add("session/request_permission");
+export const permissionAsked: CancelPoint = async (turn, host) => {
+  host.services.hold.add("session/request_permission");
   return (await turn.reaches(isPermissionRequest)) ?? skip("The agent asked for no permission.");
 };
 

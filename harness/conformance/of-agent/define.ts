@@ -1,7 +1,8 @@
 import { specUrl } from "../../protocol/finding.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import { lintLive } from "../attempt.ts";
-import { type Check, type CheckInfo, fail } from "../check.ts";
+import type { Check, CheckInfo } from "../check.ts";
+import { fail } from "../verdict.ts";
 import type { AgentUnderTest } from "./agent-under-test.ts";
 import { stepOf } from "./steps.ts";
 

@@ -13,9 +13,8 @@ import {
 import { configIdOf } from "../../protocol/versions.ts";
 import { asString, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Message } from "../../wire/message.ts";
-import { CheckStop, fail } from "../check.ts";
 import type { Peer } from "../peer.ts";
-import { quote } from "../quote.ts";
+import { CheckStop, fail, quote } from "../verdict.ts";
 import { accepted } from "./answers.ts";
 import type { KnownAgent } from "./known-agent.ts";
 import { PROMPTS, type PromptName } from "./prompts.ts";

@@ -1,15 +1,14 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Frame, stopReasonOf } from "../../protocol/connection.ts";
 import { CODES } from "../../protocol/error-codes.ts";
-import { fail, skip } from "../check.ts";
-import { quote } from "../quote.ts";
+import { fail, quote, skip } from "../verdict.ts";
 import { accepted, errorOf, isOutput } from "./answers.ts";
 import type { FakeHost } from "./fake-host.ts";
 import type { PromptName } from "./prompts.ts";
 import type { LiveTurn } from "./turn.ts";
 
 /** Waits for the point at which to interrupt a turn. Gives nothing if the turn ends first. */
-export type CancelPoint = (turn: LiveTurn, link: FakeHost) => Promise<unknown>;
+export type CancelPoint = (turn: LiveTurn, host: FakeHost) => Promise<unknown>;
 
 // A turn may rightly finish just as a cancel arrives. So a probe follows the cancel, and its answer tells when the
 // agent had read both. Going on for long after that is a fault; going on briefly is one only if it keeps happening.
@@ -21,34 +20,34 @@ const PLAINLY_AFTER_READING_MS = 2000;
 const AFTER_READING_MS = 10;
 /** For an agent that reads nothing during a turn. */
 const AFTER_SENDING_MS = 200;
-/** A turn that lasts this long after the moment was not about to end. */
+/** A turn that lasts this long after the cancel point was not about to end. */
 const NOT_ENDING_MS = 50;
 
 /** Starts a turn in a new session, interrupts it with `method` and expects it to end as cancelled. Gives the session. */
 export async function interrupt(
-  link: FakeHost,
+  host: FakeHost,
   promptName: PromptName,
   point: CancelPoint,
   method = "session/cancel",
 ): Promise<string> {
-  const { agent, peer } = link;
+  const { agent, peer } = host;
   const timeOf = ({ line }: Frame): number => Date.parse(agent.entries[line - 1]?.at ?? "");
   let [misses, strikes] = [0, 0];
   const miss = (reason: string): void => void (++misses === MISSES && skip(reason));
   for (;;) {
-    const sessionId = await link.toolSession();
-    const turn = link.begin(sessionId, promptName);
-    if (!(await point(turn, link)) || turn.end) {
+    const sessionId = await host.toolSession();
+    const turn = host.begin(sessionId, promptName);
+    if (!(await point(turn, host)) || turn.end) {
       miss("The turn ended before the point at which to interrupt it.");
       continue;
     }
     // It cannot finish while it waits for us, or for a model that never will.
     const blocked = agent.launcher.scripted || peer.connection.open.agent.size > 0;
-    const closing = method === "session/cancel" ? undefined : link.call(method, { sessionId });
+    const closing = method === "session/cancel" ? undefined : host.call(method, { sessionId });
     closing?.catch(() => {});
-    if (closing) link.services.release();
-    else link.cancel(sessionId);
-    const probe = link.probe();
+    if (closing) host.services.release();
+    else host.cancel(sessionId);
+    const probe = host.probe();
     const end = await turn.ended();
     if (closing) accepted(await closing);
     const error = errorOf(end);
@@ -57,7 +56,7 @@ export async function interrupt(
     const read = peer.received.find(({ request }) => request === probe.request);
     const afterReading = read ? timeOf(end) - timeOf(read) : 0;
     const late = afterReading >= AFTER_READING_MS || timeOf(end) - timeOf(probe) >= AFTER_SENDING_MS;
-    if (!blocked && !late && !error && !(await wouldGoOn(link, promptName, point, turn))) {
+    if (!blocked && !late && !error && !(await wouldGoOn(host, promptName, point, turn))) {
       miss(`The turn ended as ${method} arrived, which is a fair race.`);
     } else if (blocked || afterReading >= PLAINLY_AFTER_READING_MS || ++strikes === STRIKES) {
       const ending = error ? `the error ${quote(error)}` : quote(stopReasonOf(end));
@@ -68,19 +67,19 @@ export async function interrupt(
 
 /** Whether the same turn, left alone, says more than the `interrupted` one did or takes a while longer. */
 async function wouldGoOn(
-  link: FakeHost,
+  host: FakeHost,
   promptName: PromptName,
   point: CancelPoint,
   interrupted: LiveTurn,
 ): Promise<boolean> {
-  const sessionId = await link.toolSession();
-  const turn = link.begin(sessionId, promptName);
-  if (!(await point(turn, link))) return false;
+  const sessionId = await host.toolSession();
+  const turn = host.begin(sessionId, promptName);
+  if (!(await point(turn, host))) return false;
   await delay(NOT_ENDING_MS);
-  await link.caughtUp();
+  await host.caughtUp();
   const outputs = ({ frames }: LiveTurn): number => frames.filter(isOutput).length;
   if (turn.end) return outputs(turn) > outputs(interrupted);
-  link.cancel(sessionId);
+  host.cancel(sessionId);
   await turn.ended();
   return true;
 }

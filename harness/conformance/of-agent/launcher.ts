@@ -25,7 +25,7 @@ export interface Stage {
 
 /** How to start the agent under test. */
 export interface Launcher {
-  /** Its model answers each cue as we scripted, so a held answer cannot finish before a cancel. */
+  /** Its model answers each prompt as we scripted, so a held answer cannot finish before a cancel. */
   scripted: boolean;
   /** A mode in which it asks before it runs a tool. */
   askingMode?: string | undefined;

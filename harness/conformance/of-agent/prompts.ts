@@ -1,6 +1,6 @@
 export const NOTES_FILE = "notes.txt";
 export const NOTES = "Heron, first of the notes.\n";
-/** The file that the `write` cue asks for. It does not exist beforehand. */
+/** The file that the `write` prompt asks for. It does not exist beforehand. */
 export const OUTPUT_FILE = "out.txt";
 /** A program that runs until it is stopped. */
 export const ENDLESS_PROGRAM = "tail";

@@ -12,8 +12,8 @@ export const FAILURES: Record<ApiFailure, ModelStep> = {
   "long-wait": { fault: "rate_limit", retryAfter: 7200 },
 };
 
-/** The scripted model's answer to each cue. */
-export function cueScenario({ tools }: AdapterRow, workspace: string): ModelStep[] {
+/** The scripted model's answer to each prompt. */
+export function promptScenario({ tools }: AdapterRow, workspace: string): ModelStep[] {
   const using = (tool: ToolUse, command: string): ModelStep[] => [
     { tool: tools.some(({ does }) => does in tool) ? tool : { run: command } },
     { text: "Done." },

@@ -6,7 +6,7 @@ import type { RunningModel } from "../../model-api/serve.ts";
 import type { Progress } from "../../vendor-run/install.ts";
 import type { AdapterRow } from "../../vendor-run/row.ts";
 import type { ApiFailure, Launcher } from "./launcher.ts";
-import { cueScenario, FAILURES } from "./scenario.ts";
+import { FAILURES, promptScenario } from "./scenario.ts";
 
 /** The model APIs that we can play, and the variables that point their official SDKs at an address. */
 export interface KnownApis {
@@ -49,7 +49,7 @@ export function rowStages(row: AdapterRow, progress?: Progress): Launcher["stage
     const scenario: ModelStep[] = [];
     const { argv, cwd, model, close } = await sealAdapter(row, scenario, { progress });
     // Tools take absolute paths, and the workspace exists only now.
-    scenario.push(...(failure ? [FAILURES[failure]] : cueScenario(row, cwd)));
+    scenario.push(...(failure ? [FAILURES[failure]] : promptScenario(row, cwd)));
     // A program that is already on the machine may be named by a relative path.
     const folder = row.pin ? cwd : undefined;
     return {

@@ -1,7 +1,7 @@
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import type { Entry } from "../../wire/entry.ts";
 import type { JsonObject } from "../../wire/json.ts";
-import type { CheckStop } from "../check.ts";
+import type { CheckStop } from "../verdict.ts";
 
 /** The steps of a plain conversation, in order. */
 export const STEPS = ["handshake", "session", "turn"] as const;

@@ -2,8 +2,7 @@ import { CODES } from "../../protocol/error-codes.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import { asString } from "../../wire/json.ts";
 import { findingsOf } from "../attempt.ts";
-import { CheckStop, fail, warn } from "../check.ts";
-import { quote } from "../quote.ts";
+import { CheckStop, fail, quote, warn } from "../verdict.ts";
 import { AgentUnderTest } from "./agent-under-test.ts";
 import { accepted, errorOf, isOutput } from "./answers.ts";
 import { type FakeHost, PROBE } from "./fake-host.ts";
@@ -36,11 +35,11 @@ export async function surveyAgent(settings: AgentSettings, version: ProtocolVers
     return !survey.stuck;
   };
   try {
-    const link = await agent.start();
-    if (await passes("handshake", () => shakeHands(link))) {
-      if (await passes("session", () => createSession(link))) await passes("turn", () => takeTurn(link));
-      await link.caughtUp().catch(() => {});
-      survey.answersProbes = link.peer.received.some(({ method }) => method === PROBE);
+    const host = await agent.start();
+    if (await passes("handshake", () => shakeHands(host))) {
+      if (await passes("session", () => createSession(host))) await passes("turn", () => takeTurn(host));
+      await host.caughtUp().catch(() => {});
+      survey.answersProbes = host.peer.received.some(({ method }) => method === PROBE);
     }
   } finally {
     await agent.close();
@@ -52,20 +51,20 @@ export async function surveyAgent(settings: AgentSettings, version: ProtocolVers
   return { ...survey, flaws, entries: agent.entries, stderr: agent.output() };
 }
 
-async function shakeHands(link: FakeHost): Promise<void> {
-  const { survey, version } = link.agent;
+async function shakeHands(host: FakeHost): Promise<void> {
+  const { survey, version } = host.agent;
   const started = performance.now();
-  survey.hello = await link.initialize();
+  survey.hello = await host.initialize();
   survey.startMs = performance.now() - started;
   const answered = survey.hello.protocolVersion;
   if (answered !== version) fail(`Asked for version ${version}, the agent answered ${quote(answered)}.`);
-  await link.login();
+  await host.login();
 }
 
-async function createSession(link: FakeHost): Promise<void> {
-  const { agent } = link;
+async function createSession(host: FakeHost): Promise<void> {
+  const { agent } = host;
   agent.offers("sessions");
-  const response = await link.open("session/new");
+  const response = await host.open("session/new");
   if (errorOf(response)?.code === CODES.login && agent.authMethod === undefined) {
     warn("The agent wants a login, so no session was checked. Log it in first, or pass --auth-method.", response);
   }
@@ -73,9 +72,9 @@ async function createSession(link: FakeHost): Promise<void> {
   if (!asString(agent.survey.created.sessionId)) fail("The new session has no id.", response);
 }
 
-async function takeTurn(link: FakeHost): Promise<void> {
-  const { agent } = link;
-  const turn = link.begin(agent.survey.created.sessionId as string);
+async function takeTurn(host: FakeHost): Promise<void> {
+  const { agent } = host;
+  const turn = host.begin(agent.survey.created.sessionId as string);
   const end = await turn.ended();
   if (errorOf(end) && agent.providerFailed()) {
     warn(`The agent's provider failed, so no other turn was checked: ${quote(errorOf(end))}.`, end);

@@ -1,8 +1,7 @@
 import { type Frame, stopReasonOf } from "../../protocol/connection.ts";
 import { speakerOf, textOf } from "../../protocol/versions.ts";
-import { fail, skip } from "../check.ts";
 import type { Peer } from "../peer.ts";
-import { quote } from "../quote.ts";
+import { fail, quote, skip } from "../verdict.ts";
 import { errorOf, isOutput } from "./answers.ts";
 import type { KnownAgent } from "./known-agent.ts";
 import type { Services } from "./services.ts";
@@ -19,24 +18,24 @@ interface Prompter {
 /** A prompt that we sent, and what comes of it. */
 export class LiveTurn {
   readonly prompt: Frame;
-  readonly #link: Prompter;
+  readonly #host: Prompter;
   readonly #since: number;
 
-  constructor(link: Prompter, prompt: Frame) {
+  constructor(host: Prompter, prompt: Frame) {
     this.prompt = prompt;
-    this.#link = link;
-    this.#since = link.peer.received.length;
+    this.#host = host;
+    this.#since = host.peer.received.length;
   }
 
   /** The frame that ended it, if that has come. */
   get end(): Frame | undefined {
-    return this.#link.peer.received.slice(this.#since).find((frame) => this.#ends(frame));
+    return this.#host.peer.received.slice(this.#since).find((frame) => this.#ends(frame));
   }
 
   /** What the agent has sent for its session, up to its end. */
   get frames(): Frame[] {
     const last = this.end?.line ?? Number.POSITIVE_INFINITY;
-    const since = this.#link.peer.received.slice(this.#since);
+    const since = this.#host.peer.received.slice(this.#since);
     return since.filter(({ line, session }) => line <= last && session === this.prompt.session);
   }
 
@@ -48,26 +47,26 @@ export class LiveTurn {
 
   /** Waits for a frame that passes `test`. Gives nothing if the turn ends first. */
   async reaches(test: (frame: Frame) => boolean): Promise<Frame | undefined> {
-    const frame = await this.#link.waitFor("end of the turn", (next) => test(next) || this.#ends(next), this.#since);
+    const frame = await this.#host.waitFor("end of the turn", (next) => test(next) || this.#ends(next), this.#since);
     return this.#ends(frame) ? undefined : frame;
   }
 
   /** The prompt's response: the end of the turn in v1, and a receipt in v2. */
   response(): Promise<Frame> {
-    return this.#link.responseTo(this.prompt, this.#since);
+    return this.#host.responseTo(this.prompt, this.#since);
   }
 
   /** Waits until the turn has ended, in whatever way, and its prompt is answered. */
   async ended(): Promise<Frame> {
     await this.response();
-    return this.#link.waitFor("idle state to end the turn", (frame) => this.#ends(frame), this.#since);
+    return this.#host.waitFor("idle state to end the turn", (frame) => this.#ends(frame), this.#since);
   }
 
   /** Waits for an ordinary end. `what` names the prompt. */
   async completed(what = "the prompt"): Promise<Frame> {
     const end = await this.ended();
     const error = errorOf(end);
-    const { agent, services } = this.#link;
+    const { agent, services } = this.#host;
     if (services.dismissed && (error || stopReasonOf(end) === "cancelled" || !this.frames.some(isOutput))) {
       skip("The agent asked for a permission, and offered no way to grant it just once.");
     }

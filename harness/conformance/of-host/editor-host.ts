@@ -3,13 +3,13 @@ import type { ProcessInfo } from "../../live/process-table.ts";
 import { ScratchFolder } from "../../live/scratch-folder.ts";
 import { CODES } from "../../protocol/error-codes.ts";
 import type { Entry } from "../../wire/entry.ts";
-import { skip } from "../check.ts";
+import { skip } from "../verdict.ts";
 import { FakeAgent, type Setup } from "./fake-agent.ts";
 import type { CheckedHost } from "./host.ts";
 import type { FakeAgentProcess, FakeTurn } from "./turn.ts";
 
 /** A person may have to type or click. */
-const PATIENCE_MS = 15 * 60_000;
+const USER_TIMEOUT_MS = 15 * 60_000;
 
 /** The host that started this process. Only the wire is judged; the rest is for its user to see. */
 export class EditorHost implements CheckedHost {
@@ -32,7 +32,7 @@ export class EditorHost implements CheckedHost {
     if (this.#agent) skip("The rest of this check needs a second run of the host.");
     if (setup.wrapper || setup.restarts) skip("This check needs a host that is started from a command.");
     for (const step of stepsFor(setup)) this.#tell(step);
-    const agent = new FakeAgent(setup, this.entries, () => PATIENCE_MS);
+    const agent = new FakeAgent(setup, this.entries, () => USER_TIMEOUT_MS);
     this.#agent = agent;
     const thisProcess: FakeAgentProcess = {
       pid: process.pid,

@@ -1,8 +1,7 @@
 import type { Frame } from "../../protocol/connection.ts";
 import { describeExit } from "../../wire/entry.ts";
 import type { JsonObject } from "../../wire/json.ts";
-import { fail } from "../check.ts";
-import { quote } from "../quote.ts";
+import { fail, quote } from "../verdict.ts";
 import type { CheckedHost, HostOutput } from "./host.ts";
 import { ANSWER } from "./turn.ts";
 

@@ -5,8 +5,8 @@ import { within } from "../../live/deadline.ts";
 import { addEntry } from "../../live/transcript.ts";
 import type { Frame } from "../../protocol/connection.ts";
 import type { Entry } from "../../wire/entry.ts";
-import { fail, skip } from "../check.ts";
 import { Peer } from "../peer.ts";
+import { fail, skip } from "../verdict.ts";
 import { answerPlainly, type Offer } from "./handshake.ts";
 import { type FakeAgentProcess, FakeTurn } from "./turn.ts";
 

@@ -2,9 +2,9 @@ import type { Redactor } from "../../redact/redactor.ts";
 import { statusFile } from "../../replay/run/status-file.ts";
 import { InputError } from "../../wire/input-error.ts";
 import { attempt } from "../attempt.ts";
-import { CheckStop } from "../check.ts";
 import { failureText } from "../report.ts";
 import { resultOf } from "../result.ts";
+import { CheckStop } from "../verdict.ts";
 import { EditorHost } from "./editor-host.ts";
 import { HOST_CHECKS } from "./index.ts";
 

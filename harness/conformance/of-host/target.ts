@@ -1,7 +1,8 @@
 import { checkTemplate, placeholdersOf } from "../../replay/run/host-command.ts";
 import { anchorTemplate } from "../../replay/run/host-process.ts";
 import { InputError } from "../../wire/input-error.ts";
-import { skip, type Target } from "../check.ts";
+import type { Target } from "../check.ts";
+import { skip } from "../verdict.ts";
 import { PLAIN_TURN } from "./checks/handshake.ts";
 import { type HostCommand, HostUnderTest } from "./command-host.ts";
 import type { CheckedHost, HostCheck } from "./host.ts";

@@ -14,8 +14,8 @@ import type { Frame } from "../../protocol/connection.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import { asObject, asString, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Message } from "../../wire/message.ts";
-import { fail } from "../check.ts";
 import type { Peer } from "../peer.ts";
+import { fail } from "../verdict.ts";
 
 /** The agent's usual answer: one word, which survives a host's wrapping, quoting and colouring. */
 export const ANSWER = "Kumquat4417";

@@ -1,6 +1,5 @@
 import { stopReasonOf } from "../../../protocol/connection.ts";
-import { fail, skip, warn } from "../../check.ts";
-import { quote } from "../../quote.ts";
+import { fail, quote, skip, warn } from "../../verdict.ts";
 import { errorOf } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import type { ApiFailure } from "../launcher.ts";
@@ -25,12 +24,12 @@ function reports(failure: ApiFailure, status: string, causes: readonly string[])
       agent.needs("session");
       // An agent whose own provider is down can still be pointed at ours.
       if (agent.survey.stuck?.verdict.status === "fail") agent.needs("turn");
-      const link = await agent.connect({}, { failure });
-      const created = await link.open("session/new");
-      const turn = errorOf(created) ? undefined : link.prompt(created.body.sessionId as string);
+      const host = await agent.connect({}, { failure });
+      const created = await host.open("session/new");
+      const turn = errorOf(created) ? undefined : host.prompt(created.body.sessionId as string);
       const end = await (turn?.ended().catch((error) => {
         // Retries are an agent's right, and stock settings keep them up for minutes.
-        if (failure === "long-wait" || link.peer.ended) throw error;
+        if (failure === "long-wait" || host.peer.ended) throw error;
         return skip("The agent was still retrying at the timeout. Raise --timeout to see how it ends.");
       }) ?? created);
       if (!agent.stage.calledModel()) skip("The agent did not call the scripted model. Give it a row with --vendor.");

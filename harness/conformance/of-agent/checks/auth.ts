@@ -1,8 +1,7 @@
 import { CODES } from "../../../protocol/error-codes.ts";
 import { loginCall } from "../../../protocol/host-messages.ts";
 import { asArray, asString } from "../../../wire/json.ts";
-import { skip, warn } from "../../check.ts";
-import { quote } from "../../quote.ts";
+import { quote, skip, warn } from "../../verdict.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
 import { accepted, errorOf, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
@@ -26,9 +25,9 @@ export const AUTH: readonly AgentCheck[] = [
     tck: "AUTH-007 AUTH-008",
     async run(agent) {
       agent.offers("authStatus");
-      const link = await agent.start();
-      await link.initialize();
-      const response = await link.call("auth/status", {});
+      const host = await agent.start();
+      await host.initialize();
+      const response = await host.call("auth/status", {});
       const { state } = accepted(response);
       if (!/^(_|(authenticated|unauthenticated|unknown)$)/.test(asString(state) ?? "")) {
         warn(`The state ${quote(state)} is not known, and does not start with an underscore.`, response);
@@ -42,12 +41,12 @@ export const AUTH: readonly AgentCheck[] = [
     spec: "authentication",
     tck: "AUTH-003 AUTH-005",
     async run(agent) {
-      const link = await agent.connect();
+      const host = await agent.connect();
       if (agent.authMethod !== undefined)
-        return void accepted(await link.open("session/new"), "a session after a login");
+        return void accepted(await host.open("session/new"), "a session after a login");
       if (offersLogin(agent)) skip("It needs --auth-method.");
       agent.offers("sessions");
-      const response = await link.open("session/new");
+      const response = await host.open("session/new");
       if (errorOf(response)?.code === CODES.login) warn("The agent asks for a login, and offers none.", response);
     },
   },
@@ -74,10 +73,10 @@ export const AUTH: readonly AgentCheck[] = [
     async run(agent) {
       agent.offers("logout");
       if (agent.version === 2 && !offersLogin(agent)) skip("The agent offers no login.");
-      const link = await agent.connect();
+      const host = await agent.connect();
       const method = agent.version === 1 ? "logout" : "auth/logout";
-      accepted(await link.call(method, {}));
-      const again = await link.call(method, {});
+      accepted(await host.call(method, {}));
+      const again = await host.call(method, {});
       if (errorOf(again)) warn(`The agent refused a second logout: ${quote(errorOf(again))}.`, again);
     },
   },

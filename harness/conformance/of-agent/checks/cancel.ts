@@ -23,12 +23,12 @@ export const CANCEL: readonly AgentCheck[] = [
     optIn: "An agent that waits for the answer is silent for the whole timeout.",
     enforces: ["cancel.permission-withdrawn"],
     async run(agent) {
-      const link = await agent.connect();
+      const host = await agent.connect();
       for (const method of ["session/cancel", "session/close"]) {
-        const sessionId = await link.toolSession();
-        const turn = link.begin(sessionId, "write");
-        await permissionAsked(turn, link);
-        stop(link, method, sessionId);
+        const sessionId = await host.toolSession();
+        const turn = host.begin(sessionId, "write");
+        await permissionAsked(turn, host);
+        stop(host, method, sessionId);
         await turn.ended();
       }
     },
@@ -41,13 +41,13 @@ export const CANCEL: readonly AgentCheck[] = [
     tck: "CANCEL-214 CLOSE-204",
     waives: ["cancel.crossed", "cancel.stop-reason"],
     async run(agent) {
-      const link = await agent.connect();
+      const host = await agent.connect();
       for (const method of ["session/cancel", "session/close"]) {
-        const sessionId = await link.newSession();
-        await link.begin(sessionId, "held").reaches(isOutput);
-        const waiting = link.begin(sessionId, "other");
-        await link.caughtUp();
-        stop(link, method, sessionId);
+        const sessionId = await host.newSession();
+        await host.begin(sessionId, "held").reaches(isOutput);
+        const waiting = host.begin(sessionId, "other");
+        await host.caughtUp();
+        stop(host, method, sessionId);
         const response = await waiting.response();
         if (errorOf(response)) refusedWith(CODES.cancelled, response, `a prompt that waited until ${method}`);
       }
@@ -61,11 +61,11 @@ export const CANCEL: readonly AgentCheck[] = [
     faults: ["wrong-cancellation"],
     tck: "INFO-CANCEL-201",
     async run(agent) {
-      const { link, id } = await agent.session();
-      link.cancel(id);
-      link.cancel("acp-replay-no-such-session");
-      await link.caughtUp();
-      await link.begin(id).completed("a prompt that came after a cancel");
+      const { host, id } = await agent.session();
+      host.cancel(id);
+      host.cancel("acp-replay-no-such-session");
+      await host.caughtUp();
+      await host.begin(id).completed("a prompt that came after a cancel");
     },
   },
 ];
@@ -87,14 +87,14 @@ function cancelAt(
     tck: `CANCEL-001 CANCEL-002 CANCEL-203 CANCEL-207 ${tck}`,
     waives: ["cancel.crossed", "cancel.stop-reason"],
     async run(agent) {
-      const link = await agent.connect(agent.version === 1 ? offered : {});
-      const sessionId = await interrupt(link, promptName, point);
-      await link.listen();
-      await link.begin(sessionId).completed("the prompt after a cancelled one");
+      const host = await agent.connect(agent.version === 1 ? offered : {});
+      const sessionId = await interrupt(host, promptName, point);
+      await host.listen();
+      await host.begin(sessionId).completed("the prompt after a cancelled one");
     },
   };
 }
 
-function stop(link: FakeHost, method: string, sessionId: string): void {
-  link.peer.send({ id: method === "session/close" ? link.nextId() : undefined, method, params: { sessionId } });
+function stop(host: FakeHost, method: string, sessionId: string): void {
+  host.peer.send({ id: method === "session/close" ? host.nextId() : undefined, method, params: { sessionId } });
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { JsonObject } from "../../../wire/json.ts";
-import { fail, skip, warn } from "../../check.ts";
+import { fail, skip, warn } from "../../verdict.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
 import type { AgentCheck } from "../define.ts";
 import type { FakeHost } from "../fake-host.ts";
@@ -48,9 +48,9 @@ export const CAPABILITIES: readonly AgentCheck[] = [
     tck: "v1:PLAN-002 PLAN-003 v1:PLAN-004 SUGGEST-001 SUGGEST-002 CURSOR-001 CURSOR-002 PATCH-205",
     async run(agent) {
       const offered = agent.version === 1 ? { ...EVERY_UPDATE, plan: {}, subagents: {} } : EVERY_UPDATE;
-      const link = await useTools(agent, offered, ["plain", "write"]);
-      await link.listen();
-      const plan = link.peer.received.find(({ updateKind }) => updateKind === "plan");
+      const host = await useTools(agent, offered, ["plain", "write"]);
+      await host.listen();
+      const plan = host.peer.received.find(({ updateKind }) => updateKind === "plan");
       if (plan) warn("The host takes `plan_update`, and the agent sent the older `plan`.", plan);
     },
   },
@@ -62,9 +62,9 @@ export const CAPABILITIES: readonly AgentCheck[] = [
     faults: ["wrong-shape"],
     tck: "PROMPT-004",
     async run(agent) {
-      const link = await useTools(agent, FILES, ["read", "write"]);
-      if (!called(link, "fs/")) skip("The agent made no `fs/*` request.");
-      const made = link.services.written.has(OUTPUT_FILE) || existsSync(join(agent.workspace, OUTPUT_FILE));
+      const host = await useTools(agent, FILES, ["read", "write"]);
+      if (!called(host, "fs/")) skip("The agent made no `fs/*` request.");
+      const made = host.services.written.has(OUTPUT_FILE) || existsSync(join(agent.workspace, OUTPUT_FILE));
       if (agent.launcher.scripted && !made)
         warn(`With \`fs/*\` on offer, the model's tool call did not create ${OUTPUT_FILE}.`);
     },
@@ -76,11 +76,11 @@ export const CAPABILITIES: readonly AgentCheck[] = [
     spec: "file-system#reading-files",
     faults: ["unanswered-prompt", "broken-tool-lifecycle"],
     async run(agent) {
-      const link = await agent.connect(FILES);
-      link.services.leaveNext("fs/read_text_file");
-      const turn = link.begin(await link.toolSession(), "read");
+      const host = await agent.connect(FILES);
+      host.services.leaveNext("fs/read_text_file");
+      const turn = host.begin(await host.toolSession(), "read");
       const read = await turn.reaches(({ method }) => method === "fs/read_text_file");
-      link.peer.refuse(read ?? skip("The agent read no file through the host."), NOT_FOUND);
+      host.peer.refuse(read ?? skip("The agent read no file through the host."), NOT_FOUND);
       await turn.ended();
     },
   },
@@ -92,21 +92,21 @@ export const CAPABILITIES: readonly AgentCheck[] = [
     spec: "terminals",
     faults: ["wrong-shape"],
     async run(agent) {
-      const link = await useTools(agent, { terminal: true }, ["shell"]);
-      if (!called(link, "terminal/")) skip("The agent made no `terminal/*` request.");
-      await link.listen();
-      const count = (name: string): number => link.peer.received.filter(({ method }) => method === name).length;
+      const host = await useTools(agent, { terminal: true }, ["shell"]);
+      if (!called(host, "terminal/")) skip("The agent made no `terminal/*` request.");
+      await host.listen();
+      const count = (name: string): number => host.peer.received.filter(({ method }) => method === name).length;
       if (count("terminal/release") < count("terminal/create"))
         fail("The agent did not release a terminal that it created.");
     },
   },
 ];
 
-async function useTools(agent: AgentUnderTest, offered: JsonObject, cues: PromptName[]): Promise<FakeHost> {
-  const link = await agent.connect(offered);
-  const id = await link.toolSession();
-  for (const promptName of cues) await link.begin(id, promptName).ended();
-  return link;
+async function useTools(agent: AgentUnderTest, offered: JsonObject, promptNames: PromptName[]): Promise<FakeHost> {
+  const host = await agent.connect(offered);
+  const id = await host.toolSession();
+  for (const promptName of promptNames) await host.begin(id, promptName).ended();
+  return host;
 }
 
 function called({ peer }: FakeHost, prefix: string): boolean {

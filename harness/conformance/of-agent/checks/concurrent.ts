@@ -1,5 +1,4 @@
-import { fail, warn } from "../../check.ts";
-import { quote } from "../../quote.ts";
+import { fail, quote, warn } from "../../verdict.ts";
 import { errorOf, isOutput } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import type { FakeHost } from "../fake-host.ts";
@@ -16,16 +15,16 @@ export const CONCURRENT: readonly AgentCheck[] = [
     faults: ["session-interference"],
     tck: "PROMPT-002",
     async run(agent) {
-      const { link, id } = await agent.session();
-      await link.listen();
-      const greeting = link.peer.received.filter(isOutput).length;
-      const turn = await underWay(link, id);
-      const second = await link.newSession({}, "a session during another's turn");
+      const { host, id } = await agent.session();
+      await host.listen();
+      const greeting = host.peer.received.filter(isOutput).length;
+      const turn = await underWay(host, id);
+      const second = await host.newSession({}, "a session during another's turn");
       agent.stage.release();
       await turn.completed("the first session's prompt");
-      await link.begin(id).completed("a prompt for the older of two sessions");
+      await host.begin(id).completed("a prompt for the older of two sessions");
       // Some agents greet each new session, so the first one sets the measure.
-      const stray = link.peer.received.filter((frame) => frame.session?.id === second && isOutput(frame))[greeting];
+      const stray = host.peer.received.filter((frame) => frame.session?.id === second && isOutput(frame))[greeting];
       if (stray) fail("Output came for a session that had no prompt.", stray);
     },
   },
@@ -37,8 +36,8 @@ export const CONCURRENT: readonly AgentCheck[] = [
     faults: ["session-interference", "unanswered-prompt"],
     tck: "PROMPT-002",
     async run(agent) {
-      const { link, id } = await agent.session();
-      const turns = [id, await link.newSession()].map((session) => link.begin(session, "slow"));
+      const { host, id } = await agent.session();
+      const turns = [id, await host.newSession()].map((session) => host.begin(session, "slow"));
       for (const turn of turns) await turn.completed("one of two prompts in two sessions");
     },
   },
@@ -50,12 +49,12 @@ export const CONCURRENT: readonly AgentCheck[] = [
     faults: ["session-interference", "wrong-cancellation"],
     waives: ["cancel.crossed", "cancel.stop-reason"],
     async run(agent) {
-      const { link, id } = await agent.session();
-      const other = await link.newSession();
-      const kept = await underWay(link, id);
-      link.begin(other, "slow");
-      link.cancel(other);
-      await link.caughtUp();
+      const { host, id } = await agent.session();
+      const other = await host.newSession();
+      const kept = await underWay(host, id);
+      host.begin(other, "slow");
+      host.cancel(other);
+      await host.caughtUp();
       agent.stage.release();
       await kept.completed("the prompt of the session that was not cancelled");
     },
@@ -68,9 +67,9 @@ export const CONCURRENT: readonly AgentCheck[] = [
     faults: ["session-interference", "unanswered-prompt"],
     tck: "PROMPT-209 INFO-CONCURRENT-201",
     async run(agent) {
-      const { link, id } = await agent.session();
-      const first = link.begin(id, "slow");
-      const second = link.begin(id, "other");
+      const { host, id } = await agent.session();
+      const first = host.begin(id, "slow");
+      const second = host.begin(id, "other");
       await first.ended();
       await second.ended();
       const response = await second.response();
@@ -82,9 +81,9 @@ export const CONCURRENT: readonly AgentCheck[] = [
 ];
 
 /** Starts a turn that takes a while. With the scripted model it lasts until the stage releases it. */
-async function underWay(link: FakeHost, sessionId: string): Promise<LiveTurn> {
-  if (!link.agent.launcher.scripted) return link.begin(sessionId, "slow");
-  const turn = link.begin(sessionId, "held");
+async function underWay(host: FakeHost, sessionId: string): Promise<LiveTurn> {
+  if (!host.agent.launcher.scripted) return host.begin(sessionId, "slow");
+  const turn = host.begin(sessionId, "held");
   await turn.reaches(isOutput);
   return turn;
 }

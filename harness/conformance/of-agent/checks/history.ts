@@ -5,8 +5,7 @@ import { CODES } from "../../../protocol/error-codes.ts";
 import { FROM_START, replayCall, textBlock } from "../../../protocol/host-messages.ts";
 import { speakerOf, textOf } from "../../../protocol/versions.ts";
 import { asArray, type Json } from "../../../wire/json.ts";
-import { fail, skip, warn } from "../../check.ts";
-import { quote } from "../../quote.ts";
+import { fail, quote, skip, warn } from "../../verdict.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
 import { accepted, errorOf, refused, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
@@ -30,7 +29,7 @@ export const HISTORY: readonly AgentCheck[] = [
         tck: "v1:LOAD-001 v1:LOAD-002 v1:LOAD-003 RESUME-202 RESUME-206 RESUME-209 RESUME-216 RESUME-218",
         async run(agent) {
           agent.offers("replay");
-          await withOwnSession(agent, (link, id) => reopen(agent, link, id, true, restart));
+          await withOwnSession(agent, (host, id) => reopen(agent, host, id, true, restart));
         },
       },
       {
@@ -42,7 +41,7 @@ export const HISTORY: readonly AgentCheck[] = [
         tck: "RESUME-001 RESUME-002 RESUME-206 RESUME-216 RESUME-219 CONFIG-203",
         async run(agent) {
           agent.offers("resume");
-          await withOwnSession(agent, (link, id) => reopen(agent, link, id, false, restart));
+          await withOwnSession(agent, (host, id) => reopen(agent, host, id, false, restart));
         },
       },
     ];
@@ -59,8 +58,8 @@ export const HISTORY: readonly AgentCheck[] = [
       const loads = agent.version === 1 && agent.has("replay");
       const methods = [...(loads ? ["session/load"] : []), ...(agent.has("resume") ? ["session/resume"] : [])];
       if (methods.length === 0) skip("The agent can neither load nor resume a session.");
-      const link = await agent.connect();
-      const responses = await Promise.all(methods.map((method) => link.open(method, { sessionId: randomUUID() })));
+      const host = await agent.connect();
+      const responses = await Promise.all(methods.map((method) => host.open(method, { sessionId: randomUUID() })));
       const what = ({ method }: Frame): string => `${method} for a session that does not exist`;
       for (const response of responses) refused(response, what(response));
       for (const response of responses) refusedWith(CODES.notFound, response, what(response), warn);
@@ -82,14 +81,14 @@ export const HISTORY: readonly AgentCheck[] = [
     spec: RESUMING,
     tck: "RESUME-207 RESUME-208 RESUME-221",
     async run(agent) {
-      const { link, id: sessionId } = await agent.session();
-      await link.begin(sessionId).completed();
-      const since = link.peer.received.length;
+      const { host, id: sessionId } = await agent.session();
+      await host.begin(sessionId).completed();
+      const since = host.peer.received.length;
       for (const replayFrom of [{ type: "_acp-replay" }, "start"]) {
-        const response = await link.open("session/resume", { sessionId, replayFrom });
+        const response = await host.open("session/resume", { sessionId, replayFrom });
         refusedWith(CODES.invalidParams, response, `the cursor ${quote(replayFrom)}`);
       }
-      const [replayed] = messages(link, since);
+      const [replayed] = messages(host, since);
       if (replayed) fail("The agent replayed history for a cursor that it refused.", replayed);
     },
   },
@@ -101,13 +100,13 @@ export const HISTORY: readonly AgentCheck[] = [
  */
 async function withOwnSession(
   agent: AgentUnderTest,
-  body: (link: FakeHost, id: string) => Promise<void>,
+  body: (host: FakeHost, id: string) => Promise<void>,
 ): Promise<void> {
-  const { link, id } = await agent.session();
-  if (id !== agent.survey.created.sessionId) return body(link, id);
+  const { host, id } = await agent.session();
+  if (id !== agent.survey.created.sessionId) return body(host, id);
   return oneAtATime(async () => {
-    for (let count = 1; count < MOST_SESSIONS; count++) await link.newSession();
-    await body(link, await link.newSession());
+    for (let count = 1; count < MOST_SESSIONS; count++) await host.newSession();
+    await body(host, await host.newSession());
   });
 }
 
@@ -118,45 +117,45 @@ async function reopen(
   replays: boolean,
   restart: boolean,
 ): Promise<void> {
-  let link = first;
+  let host = first;
   const marks = Array.from({ length: replays ? 2 : 1 }, () => `(Note ${randomUUID().slice(0, 8)})`);
-  for (const text of marks) await link.begin(sessionId, "plain", [textBlock(text)]).completed();
+  for (const text of marks) await host.begin(sessionId, "plain", [textBlock(text)]).completed();
   // Late frames of the last turn must not pass for history.
-  if (restart) link = await agent.connect();
-  else await link.listen();
+  if (restart) host = await agent.connect();
+  else await host.listen();
   const [method, params] = replays ? replayCall(agent.version, { sessionId }) : ["session/resume", { sessionId }];
-  const since = link.peer.received.length;
-  const response = await link.open(method, params);
+  const since = host.peer.received.length;
+  const response = await host.open(method, params);
   if (errorOf(response) && (restart || agent.version === 2)) {
     const session = restart ? "of an earlier process" : "that is still active";
     warn(`The agent cannot reopen a session ${session}: ${quote(errorOf(response))}.`, response);
   }
   accepted(response);
-  await link.listen();
-  const history = messages(link, since);
+  await host.listen();
+  const history = messages(host, since);
   const stray = history.find(({ line }) => !replays || line > response.line);
   if (stray) fail(`The agent replayed history ${replays ? "after the result of" : "for"} ${method}.`, stray);
-  await link.begin(sessionId).completed(`the prompt after ${method}`);
+  await host.begin(sessionId).completed(`the prompt after ${method}`);
   const lack = replays && lackOf(history, marks, agent.survey.speaks);
   // v2 asks only for the history that the agent has kept.
   if (lack) (agent.version === 2 ? warn : fail)(`The history ${lack}.`, response);
 }
 
-async function replayShape(link: FakeHost, sessionId: string): Promise<void> {
-  const turn = link.begin(sessionId);
+async function replayShape(host: FakeHost, sessionId: string): Promise<void> {
+  const turn = host.begin(sessionId);
   await turn.completed();
-  await link.listen();
-  const since = link.peer.received.length;
-  const response = await link.open("session/resume", { sessionId, ...FROM_START });
+  await host.listen();
+  const since = host.peer.received.length;
+  const response = await host.open("session/resume", { sessionId, ...FROM_START });
   const { configOptions } = accepted(response);
-  const frames = link.peer.received.slice(since);
+  const frames = host.peer.received.slice(since);
   const marker = frames.findIndex(({ updateKind }) => updateKind === "replay_complete");
   if (marker < 0) skip("The agent did not mark the end of its replay.");
   judgeReplay(frames.slice(0, marker), (await turn.response()).body.messageId);
-  await link.listen();
-  const info = link.peer.received.slice(since).find(({ updateKind }) => updateKind === "session_info_update");
+  await host.listen();
+  const info = host.peer.received.slice(since).find(({ updateKind }) => updateKind === "session_info_update");
   if (info && info.line > response.line) fail("The session's info comes only after the result.", info);
-  if (asArray(link.agent.survey.created.configOptions).length > 0 && asArray(configOptions).length === 0) {
+  if (asArray(host.agent.survey.created.configOptions).length > 0 && asArray(configOptions).length === 0) {
     fail("The result does not list the session's options.", response);
   }
 }
@@ -188,6 +187,6 @@ function judgeReplay(frames: Frame[], promptId: Json | undefined): void {
   if (user && !opened.has(promptId)) fail("The replayed prompt does not have the id of its receipt.", user);
 }
 
-function messages(link: FakeHost, since: number): Frame[] {
-  return link.peer.received.slice(since).filter(({ updateKind }) => speakerOf(updateKind));
+function messages(host: FakeHost, since: number): Frame[] {
+  return host.peer.received.slice(since).filter(({ updateKind }) => speakerOf(updateKind));
 }

@@ -2,8 +2,7 @@ import type { Frame } from "../../../protocol/connection.ts";
 import { CODES } from "../../../protocol/error-codes.ts";
 import { peerOf } from "../../../protocol/versions.ts";
 import { asArray, asObject, type Json, type JsonObject } from "../../../wire/json.ts";
-import { fail, warn } from "../../check.ts";
-import { quote } from "../../quote.ts";
+import { fail, quote, warn } from "../../verdict.ts";
 import { accepted, errorOf, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import { type FakeHost, PROBE } from "../fake-host.ts";
@@ -23,9 +22,9 @@ export const INIT: readonly AgentCheck[] = [
     faults: ["wrong-shape", "stdout-noise"],
     tck: "INIT-001 v1:INIT-002 INIT-004 INIT-204 INIT-210 v2:SCHEMA-001 AUTH-001 AUTH-002 AUTH-206 EXT-202",
     async run(agent) {
-      const link = await agent.start();
-      const { name, version } = peerOf(await link.initialize());
-      if (agent.version === 2) waitedForHandshake(link);
+      const host = await agent.start();
+      const { name, version } = peerOf(await host.initialize());
+      if (agent.version === 2) waitedForHandshake(host);
       if (!name || !version) warn("The agent does not give its name and version.");
     },
   },
@@ -38,9 +37,9 @@ export const INIT: readonly AgentCheck[] = [
     async run(agent) {
       let least: number = agent.version;
       for (const asked of [2, HIGHEST]) {
-        const link = await agent.start();
+        const host = await agent.start();
         const both = { ...helloParams(1), ...helloParams(2), protocolVersion: asked };
-        const response = await link.call("initialize", both);
+        const response = await host.call("initialize", both);
         const chosen = accepted(response, `version ${asked}`).protocolVersion;
         if (typeof chosen !== "number" || chosen < least || chosen > asked || chosen === HIGHEST) {
           fail(`Asked for version ${asked}, the agent answered ${quote(chosen)}.`, response);
@@ -70,11 +69,11 @@ export const INIT: readonly AgentCheck[] = [
     spec: NEGOTIATION,
     tck: "INIT-205 INIT-207 INIT-210 ERROR-005",
     async run(agent) {
-      const link = await agent.start();
-      if (!refusesVersion(await hello(link, { protocolVersion: 0 }), 0)) return;
-      const late = link.open("session/new");
+      const host = await agent.start();
+      if (!refusesVersion(await hello(host, { protocolVersion: 0 }), 0)) return;
+      const late = host.open("session/new");
       // The refusal tells the host to disconnect, so the agent may leave first.
-      const response = await late.catch((error) => (link.peer.ended ? undefined : Promise.reject(error)));
+      const response = await late.catch((error) => (host.peer.ended ? undefined : Promise.reject(error)));
       if (response) refusedWith(CODES.invalidRequest, response, "a session after it refused the version");
     },
   },
@@ -86,18 +85,18 @@ export const INIT: readonly AgentCheck[] = [
     spec: NEGOTIATION,
     tck: "INIT-206 INIT-210 INIT-211 ERROR-005",
     async run(agent) {
-      const link = await agent.start();
+      const host = await agent.start();
       for (const protocolVersion of [undefined, "2", null, -1, HIGHEST + 1]) {
         refusedWith(
           CODES.invalidParams,
-          await hello(link, { protocolVersion }),
+          await hello(host, { protocolVersion }),
           `${quote(protocolVersion)} as a version`,
         );
       }
-      refusedWith(CODES.invalidRequest, await link.open("session/new"), "a session after a failed `initialize`");
-      accepted(await hello(link), "a corrected `initialize`");
-      waitedForHandshake(link);
-      await staysInitialized(link);
+      refusedWith(CODES.invalidRequest, await host.open("session/new"), "a session after a failed `initialize`");
+      accepted(await hello(host), "a corrected `initialize`");
+      waitedForHandshake(host);
+      await staysInitialized(host);
     },
   },
   {
@@ -108,12 +107,12 @@ export const INIT: readonly AgentCheck[] = [
     spec: "initialization",
     tck: "INIT-212 INIT-213 INIT-215",
     async run(agent) {
-      const link = await agent.start();
-      await link.initialize();
-      accepted(await hello(link), "a second `initialize` with nothing in between");
-      await hello(link, { protocolVersion: undefined });
-      await staysInitialized(link);
-      refusedWith(CODES.invalidRequest, await hello(link), "`initialize` after another request", warn);
+      const host = await agent.start();
+      await host.initialize();
+      accepted(await hello(host), "a second `initialize` with nothing in between");
+      await hello(host, { protocolVersion: undefined });
+      await staysInitialized(host);
+      refusedWith(CODES.invalidRequest, await hello(host), "`initialize` after another request", warn);
     },
   },
   {
@@ -155,8 +154,8 @@ export const INIT: readonly AgentCheck[] = [
   },
 ];
 
-function hello(link: FakeHost, changes: JsonObject = {}): Promise<Frame> {
-  return link.call("initialize", { ...helloParams(2), ...changes });
+function hello(host: FakeHost, changes: JsonObject = {}): Promise<Frame> {
+  return host.call("initialize", { ...helloParams(2), ...changes });
 }
 
 /** Whether the agent rightly refused a version below its own. It may also accept it. */
@@ -180,9 +179,9 @@ function waitedForHandshake({ peer }: FakeHost): void {
   if (first && first.kind !== "response") fail(`The agent sent ${first.method} before it was initialized.`, first);
 }
 
-async function staysInitialized(link: FakeHost): Promise<void> {
-  await link.caughtUp();
-  const answer = link.peer.received.findLast(({ method }) => method === PROBE);
+async function staysInitialized(host: FakeHost): Promise<void> {
+  await host.caughtUp();
+  const answer = host.peer.received.findLast(({ method }) => method === PROBE);
   if (answer && errorOf(answer)?.code === CODES.invalidRequest)
     fail("The agent acts as if it were not initialized.", answer);
 }

@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { CODES } from "../../../protocol/error-codes.ts";
 import { asArray, asObject, type Json } from "../../../wire/json.ts";
-import { fail, skip, warn } from "../../check.ts";
+import { fail, skip, warn } from "../../verdict.ts";
 import { accepted, errorOf, isOutput, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import type { FakeHost } from "../fake-host.ts";
@@ -21,14 +21,14 @@ export const LIFECYCLE: readonly AgentCheck[] = [
     tck: "LIST-001 LIST-002 LIST-203 LIST-204",
     async run(agent) {
       agent.offers("list");
-      const { link, id } = await agent.session();
-      await link.begin(id).completed();
+      const { host, id } = await agent.session();
+      await host.begin(id).completed();
       const cwd = join(agent.workspace, "unused");
       mkdirSync(cwd);
-      const none = await link.call("session/list", { cwd });
+      const none = await host.call("session/list", { cwd });
       if (asArray(accepted(none).sessions).length > 0)
         fail("The agent lists sessions for a folder that has none.", none);
-      if (!(await listed(link)).includes(id)) warn("The agent does not list the session that it has just served.");
+      if (!(await listed(host)).includes(id)) warn("The agent does not list the session that it has just served.");
     },
   },
   {
@@ -41,10 +41,10 @@ export const LIFECYCLE: readonly AgentCheck[] = [
     async run(agent) {
       agent.offers("list");
       agent.needs("session");
-      const link = await agent.connect();
-      refusedWith(CODES.invalidParams, await link.call("session/list", { cursor: "made up" }), "a made-up cursor");
+      const host = await agent.connect();
+      refusedWith(CODES.invalidParams, await host.call("session/list", { cursor: "made up" }), "a made-up cursor");
       if (agent.version === 1) return;
-      refusedWith(CODES.invalidParams, await link.call("session/list", { cwd: "." }), "a relative folder to list");
+      refusedWith(CODES.invalidParams, await host.call("session/list", { cwd: "." }), "a relative folder to list");
     },
   },
   {
@@ -55,9 +55,9 @@ export const LIFECYCLE: readonly AgentCheck[] = [
     tck: "CLOSE-001 CLOSE-206",
     async run(agent) {
       agent.offers("close");
-      const { link, id } = await agent.session();
-      accepted(await link.call("session/close", { sessionId: id }));
-      await link.caughtUp();
+      const { host, id } = await agent.session();
+      accepted(await host.call("session/close", { sessionId: id }));
+      await host.caughtUp();
     },
   },
   {
@@ -70,9 +70,9 @@ export const LIFECYCLE: readonly AgentCheck[] = [
     waives: ["cancel.crossed", "cancel.stop-reason"],
     async run(agent) {
       agent.offers("close");
-      const link = await agent.connect();
-      await interrupt(link, "held", (turn) => turn.reaches(isOutput), "session/close");
-      await link.listen();
+      const host = await agent.connect();
+      await interrupt(host, "held", (turn) => turn.reaches(isOutput), "session/close");
+      await host.listen();
     },
   },
   {
@@ -85,9 +85,9 @@ export const LIFECYCLE: readonly AgentCheck[] = [
     async run(agent) {
       const methods = (["close", "delete"] as const).filter((method) => agent.has(method));
       if (methods.length === 0) skip("The agent can neither close nor delete a session.");
-      const link = await agent.connect();
+      const host = await agent.connect();
       for (const method of methods) {
-        accepted(await link.call(`session/${method}`, { sessionId: randomUUID() }), `to ${method} an unknown session`);
+        accepted(await host.call(`session/${method}`, { sessionId: randomUUID() }), `to ${method} an unknown session`);
       }
     },
   },
@@ -99,13 +99,13 @@ export const LIFECYCLE: readonly AgentCheck[] = [
     tck: "DELETE-001 DELETE-003 DELETE-205",
     async run(agent) {
       agent.offers("delete");
-      const { link, id: sessionId } = await agent.session();
-      await link.begin(sessionId).completed();
-      if (agent.has("close")) await link.call("session/close", { sessionId });
-      accepted(await link.call("session/delete", { sessionId }));
-      if (agent.has("list") && (await listed(link)).includes(sessionId)) fail("The deleted session is still listed.");
+      const { host, id: sessionId } = await agent.session();
+      await host.begin(sessionId).completed();
+      if (agent.has("close")) await host.call("session/close", { sessionId });
+      accepted(await host.call("session/delete", { sessionId }));
+      if (agent.has("list") && (await listed(host)).includes(sessionId)) fail("The deleted session is still listed.");
       if (agent.version === 1) return;
-      const response = await link.open("session/resume", { sessionId });
+      const response = await host.open("session/resume", { sessionId });
       if (errorOf(response)?.code !== CODES.notFound)
         warn("Resuming the deleted session did not give -32002.", response);
     },
@@ -124,11 +124,11 @@ export const LIFECYCLE: readonly AgentCheck[] = [
 ];
 
 /** The ids of the sessions in the workspace. */
-async function listed(link: FakeHost): Promise<(Json | undefined)[]> {
+async function listed(host: FakeHost): Promise<(Json | undefined)[]> {
   const ids: (Json | undefined)[] = [];
   let cursor: Json | undefined;
   for (let page = 0; page < MAX_PAGES && (page === 0 || cursor); page++) {
-    const result = accepted(await link.call("session/list", { cwd: link.agent.workspace, cursor }));
+    const result = accepted(await host.call("session/list", { cwd: host.agent.workspace, cursor }));
     ids.push(...asArray(result.sessions).map((session) => asObject(session).sessionId));
     cursor = result.nextCursor;
   }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { holdsWithin } from "../../../live/deadline.ts";
 import { CODES } from "../../../protocol/error-codes.ts";
 import type { JsonObject } from "../../../wire/json.ts";
-import { fail, warn } from "../../check.ts";
+import { fail, warn } from "../../verdict.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
 import { refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
@@ -33,18 +33,18 @@ export const MCP: readonly AgentCheck[] = [
     tck: "v1:SESSION-003 v1:SESSION-004 SESSION-006 MCP-201",
     async run(agent) {
       agent.offers("stdioServers");
-      const link = await agent.connect();
+      const host = await agent.connect();
       const secret = randomUUID();
       const { server, contacted } = stubServer(agent, secret);
-      const id = await link.newSession({ mcpServers: [server] }, "a stdio MCP server");
+      const id = await host.newSession({ mcpServers: [server] }, "a stdio MCP server");
       // Some agents connect only when a turn needs the tools.
-      if (!agent.survey.stuck) await link.begin(id).ended();
+      if (!agent.survey.stuck) await host.begin(id).ended();
       // The agent's own start tells how slow this machine is.
       await holdsWithin(CONTACT_MS + 3 * agent.survey.startMs, contacted, 25);
       // Connecting is a SHOULD, but an agent that advertises MCP has promised it.
       const promised = agent.version === 2 || agent.has("httpServers");
       if (!contacted()) (promised ? fail : warn)("The agent accepted a stdio MCP server and never contacted it.");
-      const leak = link.peer.received.find(({ message }) => JSON.stringify(message).includes(secret));
+      const leak = host.peer.received.find(({ message }) => JSON.stringify(message).includes(secret));
       if (leak || agent.output().includes(secret)) warn("The agent showed a value from the server's `env`.", leak);
     },
   },
@@ -57,12 +57,12 @@ export const MCP: readonly AgentCheck[] = [
     tck: "MCP-203 MCP-204",
     async run(agent) {
       agent.needs("session");
-      const link = await agent.connect();
-      const unknown = await link.open("session/new", { mcpServers: [{ type: "_acp-replay", name: "stub" }] });
+      const host = await agent.connect();
+      const unknown = await host.open("session/new", { mcpServers: [{ type: "_acp-replay", name: "stub" }] });
       refusedWith(CODES.invalidParams, unknown, "an MCP transport that it does not have");
       if (!agent.has("stdioServers")) return;
       const { server } = stubServer(agent, "");
-      const twice = await link.open("session/new", { mcpServers: [server, server] });
+      const twice = await host.open("session/new", { mcpServers: [server, server] });
       refusedWith(CODES.invalidParams, twice, "two MCP servers of one name");
     },
   },

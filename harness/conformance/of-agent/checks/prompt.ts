@@ -4,8 +4,7 @@ import { CODES } from "../../../protocol/error-codes.ts";
 import { FROM_START } from "../../../protocol/host-messages.ts";
 import { speakerOf } from "../../../protocol/versions.ts";
 import type { Json, JsonObject } from "../../../wire/json.ts";
-import { fail } from "../../check.ts";
-import { quote } from "../../quote.ts";
+import { fail, quote } from "../../verdict.ts";
 import { accepted, errorOf, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import { NOTES, NOTES_FILE } from "../prompts.ts";
@@ -31,11 +30,11 @@ export const PROMPT: readonly AgentCheck[] = [
     tck: `v1:PROMPT-001 PROMPT-002 v1:SCHEMA-001 SCHEMA-002 TRANSPORT-001 TRANSPORT-002 PROMPT-201 PROMPT-203 STATE-201
       STATE-202 STATE-203 STATE-204 STATE-206 PATCH-201 PATCH-203 ENUM-201 COMMANDS-201 META-201`,
     async run(agent) {
-      const { link, id } = await agent.session();
-      await link.begin(id).completed();
-      await link.caughtUp();
-      await link.begin(id, "other").completed("a second prompt");
-      await link.caughtUp();
+      const { host, id } = await agent.session();
+      await host.begin(id).completed();
+      await host.caughtUp();
+      await host.begin(id, "other").completed("a second prompt");
+      await host.caughtUp();
     },
   },
   {
@@ -45,8 +44,8 @@ export const PROMPT: readonly AgentCheck[] = [
     spec: "prompt-turn#stop-reasons",
     faults: ["hidden-provider-failure"],
     async run(agent) {
-      const { link, id } = await agent.session();
-      const turn = link.begin(id);
+      const { host, id } = await agent.session();
+      const turn = host.begin(id);
       const end = await turn.completed();
       const cause = agent.lastResult()?.cause;
       if (cause === "empty") fail("The turn ended well, with nothing said or done.", end);
@@ -63,9 +62,9 @@ export const PROMPT: readonly AgentCheck[] = [
     faults: ["misplaced-update"],
     enforces: ["update.outside-turn"],
     async run(agent) {
-      const { link, id } = await agent.session();
-      await link.begin(id).completed();
-      await link.listen();
+      const { host, id } = await agent.session();
+      await host.begin(id).completed();
+      await host.listen();
     },
   },
   takes("resource-link", "PROMPT-003", undefined, (uri) => ({ type: "resource_link", name: NOTES_FILE, uri })),
@@ -83,9 +82,9 @@ export const PROMPT: readonly AgentCheck[] = [
     spec: "extensibility#the-_meta-field",
     tck: "META-001 META-202",
     async run(agent) {
-      const { link, id } = await agent.session();
+      const { host, id } = await agent.session();
       for (const _meta of agent.version === 1 ? [TRACE] : [TRACE, 7]) {
-        await link.begin(id, "plain", [], { _meta }).completed(`a prompt whose \`_meta\` is ${quote(_meta)}`);
+        await host.begin(id, "plain", [], { _meta }).completed(`a prompt whose \`_meta\` is ${quote(_meta)}`);
       }
     },
   },
@@ -97,14 +96,14 @@ export const PROMPT: readonly AgentCheck[] = [
     spec: CONTENT,
     tck: "PROMPT-207 PROMPT-211 PROMPTCAP-201 ENUM-204",
     async run(agent) {
-      const { link, id } = await agent.session();
+      const { host, id } = await agent.session();
       const blocks: Json[] = [{ type: "acp-replay" }, { type: "resource", resource: { uri: "file:///nothing" } }];
       if (!agent.has("image")) blocks.push(IMAGE);
       if (!agent.has("audio")) blocks.push(AUDIO);
       for (const block of blocks) {
         refusedWith(
           CODES.invalidParams,
-          await link.begin(id, "plain", [block]).response(),
+          await host.begin(id, "plain", [block]).response(),
           `the content ${quote(block)}`,
         );
       }
@@ -120,25 +119,25 @@ export const PROMPT: readonly AgentCheck[] = [
     // A retry starts no turn, which the rules of a turn cannot know.
     waives: ["prompt.message-id", "prompt.echo", "request.open-at-end"],
     async run(agent) {
-      const { link, id } = await agent.session();
+      const { host, id } = await agent.session();
       const key = { idempotencyKey: "acp-replay-key" };
-      const malformed = await link.begin(id, "plain", [], { idempotencyKey: "" }).response();
+      const malformed = await host.begin(id, "plain", [], { idempotencyKey: "" }).response();
       refusedWith(CODES.invalidParams, malformed, "an empty idempotency key");
-      await link.begin(id, "other", [{ type: "acp-replay" }], key).response();
-      const turn = link.begin(id, "plain", [], key);
-      const receipts = await Promise.all([turn.response(), link.begin(id, "plain", [], key).response()]);
+      await host.begin(id, "other", [{ type: "acp-replay" }], key).response();
+      const turn = host.begin(id, "plain", [], key);
+      const receipts = await Promise.all([turn.response(), host.begin(id, "plain", [], key).response()]);
       await turn.ended();
-      receipts.push(await link.begin(id, "plain", [], key).response());
+      receipts.push(await host.begin(id, "plain", [], key).response());
       const ids = new Set(receipts.map((receipt) => accepted(receipt, "a prompt with a key").messageId));
       if (ids.size > 1) fail("Prompts with one idempotency key got different message ids.", receipts.at(-1));
-      await link.begin(id, "other", [], key).response();
-      await link.caughtUp();
-      const echoes = link.peer.received.filter(({ updateKind }) => speakerOf(updateKind) === "user");
+      await host.begin(id, "other", [], key).response();
+      await host.caughtUp();
+      const echoes = host.peer.received.filter(({ updateKind }) => speakerOf(updateKind) === "user");
       const extra = echoes.find(({ update }) => !ids.has(update?.messageId));
       if (extra) fail("A key that was already used made another message.", extra);
-      const shown = link.peer.received.find(({ update }) => JSON.stringify(update ?? {}).includes(key.idempotencyKey));
+      const shown = host.peer.received.find(({ update }) => JSON.stringify(update ?? {}).includes(key.idempotencyKey));
       if (shown) fail("An update shows the idempotency key.", shown);
-      await link.begin(await link.newSession(), "other", [], key).completed("the same key in another session");
+      await host.begin(await host.newSession(), "other", [], key).completed("the same key in another session");
       const later = await agent.connect();
       const resumed = await later.open("session/resume", { sessionId: id, ...FROM_START });
       if (errorOf(resumed) || !later.peer.received.some(({ update }) => ids.has(update?.messageId))) return;
@@ -167,9 +166,9 @@ function takes(
     tck,
     async run(agent) {
       if (feature) agent.offers(feature);
-      const { link, id } = await agent.session();
+      const { host, id } = await agent.session();
       const uri = pathToFileURL(join(agent.workspace, NOTES_FILE)).href;
-      await link.begin(id, "plain", [block(uri)]).completed(`a prompt with ${name} content`);
+      await host.begin(id, "plain", [block(uri)]).completed(`a prompt with ${name} content`);
     },
   };
 }

@@ -1,6 +1,5 @@
 import { CODES } from "../../../protocol/error-codes.ts";
-import { fail, skip, warn } from "../../check.ts";
-import { quote } from "../../quote.ts";
+import { fail, quote, skip, warn } from "../../verdict.ts";
 import { errorOf, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import { type Feature, helloParams } from "../requests.ts";
@@ -22,10 +21,10 @@ export const RPC: readonly AgentCheck[] = [
     faults: ["wrong-shape"],
     tck: "JSONRPC-001 JSONRPC-002",
     async run(agent) {
-      const link = await agent.start();
-      await link.call("initialize", helloParams(agent.version), "first");
+      const host = await agent.start();
+      await host.call("initialize", helloParams(agent.version), "first");
       for (const id of [0, "7", -1, 2 ** 53 - 1, "é-id"]) {
-        await Promise.all(link.peer.send(link.answerable(id)).map((request) => link.responseTo(request)));
+        await Promise.all(host.peer.send(host.answerable(id)).map((request) => host.responseTo(request)));
       }
     },
   },
@@ -36,14 +35,14 @@ export const RPC: readonly AgentCheck[] = [
     spec: "extensibility#custom-notifications",
     tck: "JSONRPC-003 EXT-002 EXT-203 CANCEL-205",
     async run(agent) {
-      const { link, id } = await agent.session();
-      const since = link.peer.received.length;
-      link.peer.notify("_acp-replay/note", {});
-      link.peer.notify("$/acp-replay-note", {});
-      link.cancel(id);
-      await link.newSession({}, "a session after notifications");
-      await link.caughtUp();
-      const reply = link.peer.received.slice(since).find(({ kind, request }) => kind === "response" && !request);
+      const { host, id } = await agent.session();
+      const since = host.peer.received.length;
+      host.peer.notify("_acp-replay/note", {});
+      host.peer.notify("$/acp-replay-note", {});
+      host.cancel(id);
+      await host.newSession({}, "a session after notifications");
+      await host.caughtUp();
+      const reply = host.peer.received.slice(since).find(({ kind, request }) => kind === "response" && !request);
       if (reply) fail("The agent answered a notification.", reply);
     },
   },
@@ -54,9 +53,9 @@ export const RPC: readonly AgentCheck[] = [
     spec: "extensibility#custom-requests",
     tck: "EXT-001 JSONRPC-002 JSONRPC-004 ERROR-001 ERROR-008",
     async run(agent) {
-      const link = await agent.connect();
-      const custom = await link.call("_acp-replay/unknown", {});
-      const plain = await link.call("acp-replay/unknown", {});
+      const host = await agent.connect();
+      const custom = await host.call("_acp-replay/unknown", {});
+      const plain = await host.call("acp-replay/unknown", {});
       const wrong = [custom, plain].find((response) => errorOf(response)?.code !== CODES.noMethod);
       const answer = wrong && quote(errorOf(wrong)?.code ?? wrong.message.result);
       if (wrong)
@@ -75,9 +74,9 @@ export const RPC: readonly AgentCheck[] = [
         ([feature]) => !agent.has(feature) && (agent.version === 1 || feature !== "replay"),
       );
       if (methods.length === 0) skip("The agent advertises every optional method.");
-      const link = await agent.connect();
+      const host = await agent.connect();
       for (const [, method] of methods) {
-        const response = await link.open(method, { sessionId: "acp-replay-no-such-session" });
+        const response = await host.open(method, { sessionId: "acp-replay-no-such-session" });
         refusedWith(CODES.noMethod, response, `the unadvertised ${method}`);
       }
     },
@@ -91,9 +90,9 @@ export const RPC: readonly AgentCheck[] = [
     tck: "v1:ERROR-002 JSONRPC-005",
     async run(agent) {
       agent.needs("session");
-      const link = await agent.connect();
-      const response = await link.call("session/new", { cwd: 7, mcpServers: [] });
-      await link.newSession({}, "a session after a malformed request");
+      const host = await agent.connect();
+      const response = await host.call("session/new", { cwd: 7, mcpServers: [] });
+      await host.newSession({}, "a session after a malformed request");
       refusedWith(CODES.invalidParams, response, "a number as `cwd`");
     },
   },
@@ -104,11 +103,11 @@ export const RPC: readonly AgentCheck[] = [
     spec: "cancellation",
     tck: "JSONRPC-006 CANCEL-211",
     async run(agent) {
-      const link = await agent.connect();
-      const answered = link.peer.received.find(({ kind }) => kind === "response")?.message.id;
-      for (const requestId of [999_999, "unknown", answered]) link.peer.notify("$/cancel_request", { requestId });
-      await link.caughtUp();
-      if (agent.survey.created.sessionId) await link.newSession({}, "a session after `$/cancel_request`");
+      const host = await agent.connect();
+      const answered = host.peer.received.find(({ kind }) => kind === "response")?.message.id;
+      for (const requestId of [999_999, "unknown", answered]) host.peer.notify("$/cancel_request", { requestId });
+      await host.caughtUp();
+      if (agent.survey.created.sessionId) await host.newSession({}, "a session after `$/cancel_request`");
     },
   },
   {
@@ -119,12 +118,12 @@ export const RPC: readonly AgentCheck[] = [
     faults: ["unanswered-prompt"],
     tck: "JSONRPC-007",
     async run(agent) {
-      const { link, id } = await agent.session();
-      const turn = link.begin(id, "slow");
-      link.peer.notify("$/cancel_request", { requestId: turn.prompt.message.id });
+      const { host, id } = await agent.session();
+      const turn = host.begin(id, "slow");
+      host.peer.notify("$/cancel_request", { requestId: turn.prompt.message.id });
       const response = await turn.response();
       if (errorOf(response) && !agent.providerFailed()) refusedWith(CODES.cancelled, response, "a withdrawn prompt");
-      await link.listen();
+      await host.listen();
     },
   },
 ];

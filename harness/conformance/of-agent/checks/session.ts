@@ -4,8 +4,7 @@ import { join } from "node:path";
 import { CODES } from "../../../protocol/error-codes.ts";
 import { textBlock } from "../../../protocol/host-messages.ts";
 import { asArray, asObject, type Json, type JsonObject } from "../../../wire/json.ts";
-import { fail, warn } from "../../check.ts";
-import { quote } from "../../quote.ts";
+import { fail, quote, warn } from "../../verdict.ts";
 import { accepted, refused, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 
@@ -21,8 +20,8 @@ export const SESSION: readonly AgentCheck[] = [
     faults: ["wrong-shape", "session-interference"],
     tck: "SESSION-001 SESSION-002 SESSION-203 v1:MODES-001 CONFIG-001 CONFIG-201 CONFIG-210 v1:CONFIG-003",
     async run(agent) {
-      const { link, id } = await agent.session();
-      const second = await link.newSession(agent.version === 2 ? { mcpServers: undefined } : {}, "a second session");
+      const { host, id } = await agent.session();
+      const second = await host.newSession(agent.version === 2 ? { mcpServers: undefined } : {}, "a second session");
       if (second === id) fail(`Two sessions have the id ${quote(id)}.`);
     },
   },
@@ -43,11 +42,11 @@ export const SESSION: readonly AgentCheck[] = [
     tck: "SESSION-206 SESSION-207 SESSION-208",
     async run(agent) {
       agent.needs("session");
-      const link = await agent.connect();
-      const response = await link.open("session/new");
+      const host = await agent.connect();
+      const response = await host.open("session/new");
       const result = accepted(response);
-      await link.listen();
-      for (const frame of link.peer.received) {
+      await host.listen();
+      for (const frame of host.peer.received) {
         const early = frame.kind === "request" && frame.session && frame.line < response.line;
         if (early) fail(`The agent sent ${frame.method} before the session's result.`, frame);
         const late = LISTS.find((key) => asArray(frame.update?.[key]).length > 0 && asArray(result[key]).length === 0);
@@ -64,9 +63,9 @@ export const SESSION: readonly AgentCheck[] = [
     tck: "ERROR-003 PROMPT-207",
     waives: ["session.unknown-accepted"],
     async run(agent) {
-      const { link } = await agent.session();
+      const { host } = await agent.session();
       const sessionId = randomUUID();
-      const response = await link.begin(sessionId).response();
+      const response = await host.begin(sessionId).response();
       const { data } = refusedWith(CODES.notFound, response, "a prompt for a session that does not exist", warn);
       if (asObject(data).sessionId !== sessionId) warn("The error's data does not give the `sessionId`.", response);
     },
@@ -80,12 +79,12 @@ export const SESSION: readonly AgentCheck[] = [
     tck: "SESSION-204 SESSION-209 ADDDIRS-203 ADDDIRS-204",
     async run(agent) {
       agent.needs("session");
-      const link = await agent.connect();
-      const extra = await link.open("session/new", { additionalDirectories: ["."] });
+      const host = await agent.connect();
+      const extra = await host.open("session/new", { additionalDirectories: ["."] });
       if (agent.has("additionalDirectories"))
         refusedWith(CODES.invalidParams, extra, "a relative additional directory");
       else accepted(extra, "`additionalDirectories`, which it should ignore");
-      refusedWith(CODES.invalidParams, await link.open("session/new", { cwd: "." }), "a relative `cwd`");
+      refusedWith(CODES.invalidParams, await host.open("session/new", { cwd: "." }), "a relative `cwd`");
     },
   },
   {
@@ -96,13 +95,13 @@ export const SESSION: readonly AgentCheck[] = [
     tck: "ADDDIRS-001 ADDDIRS-202",
     async run(agent) {
       agent.offers("additionalDirectories");
-      const link = await agent.connect();
+      const host = await agent.connect();
       const additionalDirectories = [join(agent.workspace, "extra")];
       for (const folder of additionalDirectories) mkdirSync(folder);
-      const sessionId = await link.newSession({ additionalDirectories }, "an additional directory");
+      const sessionId = await host.newSession({ additionalDirectories }, "an additional directory");
       if (agent.version === 1) return;
-      await link.begin(sessionId).completed();
-      accepted(await link.open("session/resume", { sessionId, additionalDirectories }));
+      await host.begin(sessionId).completed();
+      accepted(await host.open("session/resume", { sessionId, additionalDirectories }));
     },
   },
   {
@@ -113,12 +112,12 @@ export const SESSION: readonly AgentCheck[] = [
     tck: "SYSPROMPT-001 SYSPROMPT-002 SYSPROMPT-003 SYSPROMPT-202",
     async run(agent) {
       agent.offers("systemPrompt");
-      const link = await agent.connect();
-      await link.newSession(systemPrompt("append"), "a system prompt");
-      const override = await link.open("session/new", systemPrompt("override"));
+      const host = await agent.connect();
+      await host.newSession(systemPrompt("append"), "a system prompt");
+      const override = await host.open("session/new", systemPrompt("override"));
       (agent.has("override") ? accepted : refused)(override, "a system prompt in `override` mode");
       const linked = systemPrompt("append", { type: "resource_link", name: "rules", uri: "file:///rules.md" });
-      refused(await link.open("session/new", linked), "a system prompt that is not text");
+      refused(await host.open("session/new", linked), "a system prompt that is not text");
     },
   },
 ];

@@ -1,5 +1,5 @@
 import { holdsWithin } from "../../../live/deadline.ts";
-import { fail, skip } from "../../check.ts";
+import { fail, skip } from "../../verdict.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
 import { isOutput } from "../answers.ts";
 import { permissionAsked, toolRunning } from "../cancel-points.ts";
@@ -11,8 +11,8 @@ export const SHUTDOWN: readonly AgentCheck[] = [
   {
     ...about("idle", "after a turn"),
     async run(agent) {
-      const link = await agent.connect();
-      if (!agent.survey.stuck) await link.begin(await link.newSession(), "shell").ended();
+      const host = await agent.connect();
+      if (!agent.survey.stuck) await host.begin(await host.newSession(), "shell").ended();
       await leaves(agent);
     },
   },
@@ -37,10 +37,10 @@ function closeAt(name: string, when: string, promptName: PromptName, point: Canc
   return {
     ...about(name, when),
     async run(agent) {
-      const link = await agent.connect();
-      const turn = link.begin(await link.toolSession(), promptName);
-      if (!(await point(turn, link))) skip("The turn ended before the moment at which to close stdin.");
-      link.services.pause();
+      const host = await agent.connect();
+      const turn = host.begin(await host.toolSession(), promptName);
+      if (!(await point(turn, host))) skip("The turn ended before the moment at which to close stdin.");
+      host.services.pause();
       await leaves(agent);
     },
   };

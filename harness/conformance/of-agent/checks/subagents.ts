@@ -3,8 +3,7 @@ import { CODES } from "../../../protocol/error-codes.ts";
 import { FROM_START } from "../../../protocol/host-messages.ts";
 import { configValuesOf, speakerOf } from "../../../protocol/versions.ts";
 import { asArray, asObject, type JsonObject } from "../../../wire/json.ts";
-import { fail, skip } from "../../check.ts";
-import { quote } from "../../quote.ts";
+import { fail, quote, skip } from "../../verdict.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
 import { errorOf, isOutput, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
@@ -21,10 +20,10 @@ export const SUBAGENTS: readonly AgentCheck[] = [
     spec: SPEC,
     tck: "SUBAGENT-009 SUBAGENT-011 SUBAGENT-012 SUBAGENT-014 SUBAGENT-201 SUBAGENT-205",
     async run(agent) {
-      const { link, turn, child } = await delegate(agent);
+      const { host, turn, child } = await delegate(agent);
       await turn.completed();
-      await link.caughtUp();
-      const { received } = link.peer;
+      await host.caughtUp();
+      const { received } = host.peer;
       judgeTranscript(received.filter(({ session }) => session?.id === child));
       judgeReferences(received);
       if (agent.version === 2) judgeMirror(received, child);
@@ -38,15 +37,15 @@ export const SUBAGENTS: readonly AgentCheck[] = [
     spec: "schema#subagentsessioncapabilities",
     tck: "SUBAGENT-018 SUBAGENT-019 LIST-004",
     async run(agent) {
-      const { link, turn, child } = await delegate(agent);
+      const { host, turn, child } = await delegate(agent);
       await turn.completed();
       // The rule `session.list` judges the answer.
-      if (agent.has("list")) await link.call("session/list", { cwd: agent.workspace });
-      refusedWith(CODES.invalidParams, await link.begin(child).response(), "a prompt for a child");
+      if (agent.has("list")) await host.call("session/list", { cwd: agent.workspace });
+      refusedWith(CODES.invalidParams, await host.begin(child).response(), "a prompt for a child");
       for (const verb of (["close", "delete"] as const).filter((feature) => agent.has(feature))) {
         refusedWith(
           CODES.invalidParams,
-          await link.call(`session/${verb}`, { sessionId: child }),
+          await host.call(`session/${verb}`, { sessionId: child }),
           `to ${verb} a child`,
         );
       }
@@ -59,18 +58,18 @@ export const SUBAGENTS: readonly AgentCheck[] = [
     spec: "schema#subagentsessioncapabilities",
     tck: "SUBAGENT-016 SUBAGENT-017",
     async run(agent) {
-      const { link, turn, child } = await delegate(agent);
+      const { host, turn, child } = await delegate(agent);
       const offers = ({ update }: Frame): boolean =>
         update?.sessionId === child && Boolean(asObject(update.capabilities).cancel);
       if (!(await turn.reaches(offers))) skip("The child did not offer to be cancelled.");
-      link.cancel(child);
-      const probe = link.probe();
+      host.cancel(child);
+      const probe = host.probe();
       const end = await turn.ended();
       if (stopReasonOf(end) === "cancelled") fail("Cancelling a child cancelled its parent.", end);
-      await link.caughtUp();
-      const idle = link.peer.received.find((frame) => stateOf(frame, child)?.state === "idle");
+      await host.caughtUp();
+      const idle = host.peer.received.find((frame) => stateOf(frame, child)?.state === "idle");
       if (idle && stateOf(idle, child)?.stopReason === "cancelled") return;
-      const read = link.peer.received.find(({ request }) => request === probe.request);
+      const read = host.peer.received.find(({ request }) => request === probe.request);
       if (!read || (idle ?? end).line < read.line) skip("The child finished first, which is a fair race.");
       fail("The child did not report idle and cancelled.", idle ?? end);
     },
@@ -83,14 +82,14 @@ export const SUBAGENTS: readonly AgentCheck[] = [
     tck: "SUBAGENT-202",
     waives: ["cancel.crossed", "cancel.stop-reason"],
     async run(agent) {
-      const { link, turn, child } = await delegate(agent);
-      link.cancel(turn.prompt.body.sessionId as string);
+      const { host, turn, child } = await delegate(agent);
+      host.cancel(turn.prompt.body.sessionId as string);
       const end = await turn.ended();
       const background = asArray(end.update?.background).some((item) => asObject(item).sessionId === child);
       if (background) skip("The child is background work.");
-      await link.caughtUp();
+      await host.caughtUp();
       const last =
-        link.peer.received.findLast((frame) => stateOf(frame, child)) ?? skip("The child reported no state.");
+        host.peer.received.findLast((frame) => stateOf(frame, child)) ?? skip("The child reported no state.");
       if (stateOf(last, child)?.state !== "idle") fail("The child works on after its parent was cancelled.", end);
     },
   },
@@ -104,12 +103,12 @@ export const SUBAGENTS: readonly AgentCheck[] = [
     async run(agent) {
       const { turn, child } = await delegate(agent);
       await turn.completed();
-      const link = await agent.connect();
-      const response = await link.open("session/resume", {
+      const host = await agent.connect();
+      const response = await host.open("session/resume", {
         ...FROM_START,
         sessionId: turn.prompt.body.sessionId,
       });
-      const { received } = link.peer;
+      const { received } = host.peer;
       const own = received.filter(({ session }) => session?.id === child);
       if (errorOf(response) || own.length === 0) skip("The agent did not replay the child's history.");
       // The rule `session.unknown` holds it to the announcement.
@@ -121,13 +120,13 @@ export const SUBAGENTS: readonly AgentCheck[] = [
 ];
 
 /** Asks for a subagent, and waits until one is announced. */
-async function delegate(agent: AgentUnderTest): Promise<{ link: FakeHost; turn: LiveTurn; child: string }> {
+async function delegate(agent: AgentUnderTest): Promise<{ host: FakeHost; turn: LiveTurn; child: string }> {
   if (agent.launcher.scripted) skip("The scripted model starts no subagent.");
   agent.needs("turn");
-  const { link, id } = await agent.session(agent.version === 1 ? { subagents: {} } : {});
-  const turn = link.begin(id, "delegate");
+  const { host, id } = await agent.session(agent.version === 1 ? { subagents: {} } : {});
+  const turn = host.begin(id, "delegate");
   const announced = await turn.reaches(({ updateKind }) => updateKind === "subagent_update");
-  return { link, turn, child: (announced ?? skip("The agent started no subagent.")).update?.sessionId as string };
+  return { host, turn, child: (announced ?? skip("The agent started no subagent.")).update?.sessionId as string };
 }
 
 /** The state that a frame reports for a child, in the child's session or in its parent's. */

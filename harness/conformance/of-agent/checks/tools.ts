@@ -4,8 +4,7 @@ import type { Frame } from "../../../protocol/connection.ts";
 import { CODES } from "../../../protocol/error-codes.ts";
 import { toolCallOf } from "../../../protocol/versions.ts";
 import { asObject } from "../../../wire/json.ts";
-import { fail, skip, warn } from "../../check.ts";
-import { quote } from "../../quote.ts";
+import { fail, quote, skip, warn } from "../../verdict.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
 import { accepted, errorOf, refusedWith } from "../answers.ts";
 import { isPermissionRequest, toolRunning } from "../cancel-points.ts";
@@ -29,14 +28,14 @@ export const TOOLS: readonly AgentCheck[] = [
       PATCH-213 PATCH-214 PATCH-215`,
     enforces: LIFECYCLE,
     async run(agent) {
-      const link = await agent.connect();
+      const host = await agent.connect();
       // An id that comes again in a later turn is left to the rule, which warns.
       for (const promptName of ["write", "shell"] as const) {
-        await link.begin(await link.toolSession(), promptName).completed("a prompt that needs a tool");
+        await host.begin(await host.toolSession(), promptName).completed("a prompt that needs a tool");
       }
       if (agent.launcher.scripted && !wrote(agent)) fail(`The model's tool call did not write ${OUTPUT_FILE}.`);
-      if (!link.peer.received.some(({ update }) => update?.toolCallId)) skip("The agent reported no tool call.");
-      if (agent.version === 1) allAnnounced(link.peer.received);
+      if (!host.peer.received.some(({ update }) => update?.toolCallId)) skip("The agent reported no tool call.");
+      if (agent.version === 1) allAnnounced(host.peer.received);
     },
   },
   {
@@ -74,19 +73,19 @@ export const TOOLS: readonly AgentCheck[] = [
     spec: "schema#canceltoolcallrequest",
     tck: "TOOLCANCEL-208 TOOLCANCEL-209 TERMCANCEL-208 TERMCANCEL-209",
     async run(agent) {
-      const link = await agent.connect();
-      const sessionId = await link.toolSession();
-      const turn = link.begin(sessionId, "endless");
-      link.services.hold.add("session/request_permission");
+      const host = await agent.connect();
+      const sessionId = await host.toolSession();
+      const turn = host.begin(sessionId, "endless");
+      host.services.hold.add("session/request_permission");
       const isLive = (frame: Frame): boolean =>
         isPermissionRequest(frame) || frame.updateKind === "terminal_update" || frame.update?.status === "in_progress";
       if (!(await turn.reaches(isLive))) skip("The agent ran no tool.");
       for (const [item, key] of Object.entries({ tool_call: "toolCallId", terminal: "terminalId" })) {
         const id = turn.frames.find(({ updateKind }) => updateKind === `${item}_update`)?.update?.[key];
         if (id === undefined) continue;
-        const response = await link.call(`${item}/cancel`, { sessionId, [key]: id });
+        const response = await host.call(`${item}/cancel`, { sessionId, [key]: id });
         // An offer may have crossed the request.
-        const offers = link.peer.received.some(({ update }) => asObject(update?.capabilities).cancel);
+        const offers = host.peer.received.some(({ update }) => asObject(update?.capabilities).cancel);
         if (offers) skip("The work offers to be cancelled.");
         // An agent that never offers it need not have the method.
         if (errorOf(response)?.code !== CODES.noMethod) refusedWith(CODES.invalidParams, response, `${item}/cancel`);
@@ -114,10 +113,10 @@ function wrote({ workspace }: AgentUnderTest): boolean {
 }
 
 async function withhold(agent: AgentUnderTest, answer: Services["permission"], how: string): Promise<void> {
-  const link = await agent.connect();
-  link.services.permission = answer;
-  const id = await link.toolSession();
-  const turn = link.begin(id, "write");
+  const host = await agent.connect();
+  host.services.permission = answer;
+  const id = await host.toolSession();
+  const turn = host.begin(id, "write");
   const asked = (await turn.reaches(isPermissionRequest)) ?? skip("The agent asked for no permission.");
   await turn.ended();
   const { toolCallId } = toolCallOf(asked.body);
@@ -137,25 +136,25 @@ function cancelOne(item: string, key: string, area: string, isOver: (update: Fra
       .concat("PATCH-212")
       .join(" "),
     async run(agent) {
-      const link = await agent.connect();
-      const sessionId = await link.toolSession();
-      const turn = link.begin(sessionId, "endless");
+      const host = await agent.connect();
+      const sessionId = await host.toolSession();
+      const turn = host.begin(sessionId, "endless");
       const isOffer = ({ updateKind, update }: Frame): boolean =>
         updateKind === `${item}_update` && Boolean(asObject(update?.capabilities).cancel);
-      const running = toolRunning(turn, link).then(() => link.caughtUp());
+      const running = toolRunning(turn, host).then(() => host.caughtUp());
       const offer = await Promise.race([turn.reaches(isOffer), running.then(() => turn.frames.find(isOffer))]);
       const id = offer?.update?.[key] ?? skip(`The agent offered no ${method}.`);
       const confirms = ({ update }: Frame): boolean => update?.[key] === id && isOver(update);
-      const response = await link.call(method, { sessionId, [key]: id });
-      if (errorOf(response) && link.peer.received.some(confirms))
+      const response = await host.call(method, { sessionId, [key]: id });
+      if (errorOf(response) && host.peer.received.some(confirms))
         skip("The work finished first, which is a fair race.");
       accepted(response);
-      await link.waitFor(`update that confirms ${method}`, confirms, 0);
+      await host.waitFor(`update that confirms ${method}`, confirms, 0);
       for (const [what, other] of Object.entries({ finished: id, unknown: "acp-replay-made-up" })) {
-        const again = await link.call(method, { sessionId, [key]: other });
+        const again = await host.call(method, { sessionId, [key]: other });
         refusedWith(CODES.invalidParams, again, `${method} for what is ${what}`, warn);
       }
-      const last = link.peer.received.findLast(({ update }) => update?.[key] === id && "capabilities" in update);
+      const last = host.peer.received.findLast(({ update }) => update?.[key] === id && "capabilities" in update);
       if (last && isOffer(last)) warn(`What has finished still offers ${method}.`, last);
     },
   };

@@ -3,8 +3,7 @@ import type { Frame } from "../../../protocol/connection.ts";
 import { CODES } from "../../../protocol/error-codes.ts";
 import { promptCall, textBlock } from "../../../protocol/host-messages.ts";
 import type { Message } from "../../../wire/message.ts";
-import { fail, skip } from "../../check.ts";
-import { quote } from "../../quote.ts";
+import { fail, quote, skip } from "../../verdict.ts";
 import { errorOf, isOutput, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import { type FakeHost, PROBE } from "../fake-host.ts";
@@ -28,14 +27,14 @@ export const TRANSPORT: readonly AgentCheck[] = [
     faults: ["stdout-noise"],
     tck: "TRANSPORT-001 TRANSPORT-002 TRANSPORT-203",
     async run(agent) {
-      const link = await agent.start({ freshHome: true });
-      await link.call("initialize", helloParams(agent.version)).catch((error) => {
+      const host = await agent.start({ freshHome: true });
+      await host.call("initialize", helloParams(agent.version)).catch((error) => {
         const silent = agent.entries.every((entry) => !("from" in entry) || entry.from === "host");
-        return silent && link.peer.ended
+        return silent && host.peer.ended
           ? skip("The command does not start with an empty HOME.")
           : Promise.reject(error);
       });
-      await link.open("session/new");
+      await host.open("session/new");
     },
   },
   {
@@ -45,11 +44,11 @@ export const TRANSPORT: readonly AgentCheck[] = [
     spec: SPEC,
     faults: ["large-or-split-input"],
     async run(agent) {
-      const link = await agent.connect();
+      const host = await agent.connect();
       // An id is the one text that every agent gives back, so it shows a character that was damaged.
-      await link.responseTo(await sendSplit(link, link.answerable(WIDE)));
-      const pair = link.peer.send(link.answerable("one"), link.answerable("two"));
-      await Promise.all(pair.map((request) => link.responseTo(request)));
+      await host.responseTo(await sendSplit(host, host.answerable(WIDE)));
+      const pair = host.peer.send(host.answerable("one"), host.answerable("two"));
+      await Promise.all(pair.map((request) => host.responseTo(request)));
     },
   },
   {
@@ -60,9 +59,9 @@ export const TRANSPORT: readonly AgentCheck[] = [
     faults: ["large-or-split-input"],
     async run(agent) {
       agent.needs("turn");
-      const { link, id: sessionId } = await agent.session();
+      const { host, id: sessionId } = await agent.session();
       const [method, params] = promptCall(sessionId, [textBlock(LARGE + PROMPTS.plain)]);
-      const turn = new LiveTurn(link, await sendSplit(link, { id: link.nextId(), method, params }));
+      const turn = new LiveTurn(host, await sendSplit(host, { id: host.nextId(), method, params }));
       // An agent that echoes its prompt word by word has read it, and may go on for long.
       let outputs = 0;
       if (await turn.reaches((frame) => isOutput(frame) && ++outputs > ENOUGH_OUTPUT)) return intact(turn);
@@ -79,12 +78,12 @@ export const TRANSPORT: readonly AgentCheck[] = [
     spec: SPEC,
     faults: ["large-or-split-input"],
     async run(agent) {
-      const { link, id } = await agent.session({ fs: { readTextFile: true } });
-      link.services.leaveNext("fs/read_text_file");
-      const turn = link.begin(id, "read");
+      const { host, id } = await agent.session({ fs: { readTextFile: true } });
+      host.services.leaveNext("fs/read_text_file");
+      const turn = host.begin(id, "read");
       const read = await turn.reaches(({ method }) => method === "fs/read_text_file");
       if (!read) skip("The agent read no file through the host.");
-      await sendSplit(link, { id: read.message.id, result: { content: LARGE } });
+      await sendSplit(host, { id: read.message.id, result: { content: LARGE } });
       await turn.ended();
       intact(turn);
     },
@@ -97,9 +96,9 @@ export const TRANSPORT: readonly AgentCheck[] = [
     spec: SPEC,
     tck: "JSONRPC-005 ERROR-204 INFO-PARSE-001 INFO-INVALIDREQ-001",
     async run(agent) {
-      const link = await agent.connect();
-      const notJson = await repliesTo(link, "this is not JSON");
-      await repliesTo(link, '{"hello":"world"}');
+      const host = await agent.connect();
+      const notJson = await repliesTo(host, "this is not JSON");
+      await repliesTo(host, '{"hello":"world"}');
       for (const reply of notJson) refusedWith(CODES.parse, reply, "a line that is not JSON");
     },
   },
@@ -124,14 +123,14 @@ export const TRANSPORT: readonly AgentCheck[] = [
 ];
 
 /** Cuts a message inside its first wide character. A probe goes with the first part, to show that it was read alone. */
-async function sendSplit(link: FakeHost, message: Message): Promise<Frame> {
-  const probe = lineOf({ id: link.nextId(), method: PROBE, params: {} });
+async function sendSplit(host: FakeHost, message: Message): Promise<Frame> {
+  const probe = lineOf({ id: host.nextId(), method: PROBE, params: {} });
   const bytes = Buffer.from(probe + lineOf(message));
   const cut = bytes.indexOf(WIDE) + 2;
   // Nothing else may be written while the line is open.
-  const resume = link.services.pause();
-  await link.caughtUp(link.peer.write(bytes.subarray(0, cut))[0]);
-  const [sent] = link.peer.write(bytes.subarray(cut));
+  const resume = host.services.pause();
+  await host.caughtUp(host.peer.write(bytes.subarray(0, cut))[0]);
+  const [sent] = host.peer.write(bytes.subarray(cut));
   resume();
   return sent as Frame;
 }
@@ -141,9 +140,9 @@ function intact({ frames }: LiveTurn): void {
   if (damaged) fail(`The agent gave back ${quote(WIDE)} with its first character damaged.`, damaged);
 }
 
-async function repliesTo(link: FakeHost, line: string): Promise<Frame[]> {
-  const since = link.peer.received.length;
-  link.peer.write(`${line}\n`);
-  await link.caughtUp();
-  return link.peer.received.slice(since).filter(({ kind, request }) => kind === "response" && !request);
+async function repliesTo(host: FakeHost, line: string): Promise<Frame[]> {
+  const since = host.peer.received.length;
+  host.peer.write(`${line}\n`);
+  await host.caughtUp();
+  return host.peer.received.slice(since).filter(({ kind, request }) => kind === "response" && !request);
 }

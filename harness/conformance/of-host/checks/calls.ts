@@ -1,7 +1,7 @@
 import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { asObject, type Json } from "../../../wire/json.ts";
-import { fail } from "../../check.ts";
+import { fail } from "../../verdict.ts";
 import { answerOf, completes, isError } from "../expect.ts";
 import type { HostCheck } from "../host.ts";
 

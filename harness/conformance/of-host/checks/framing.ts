@@ -1,6 +1,6 @@
 import { lineOf } from "../../../live/endpoint.ts";
 import { specUrl } from "../../../protocol/finding.ts";
-import { CheckStop, fail, warn } from "../../check.ts";
+import { CheckStop, fail, warn } from "../../verdict.ts";
 import { completes } from "../expect.ts";
 import type { HostCheck } from "../host.ts";
 import { ANSWER } from "../turn.ts";

@@ -1,8 +1,7 @@
 import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { reopensSession } from "../../../protocol/versions.ts";
-import { fail } from "../../check.ts";
-import { quote } from "../../quote.ts";
+import { fail, quote } from "../../verdict.ts";
 import { completes, countOf, reportsFailure } from "../expect.ts";
 import type { Answerer } from "../handshake.ts";
 import type { CheckedHost, HostCheck } from "../host.ts";

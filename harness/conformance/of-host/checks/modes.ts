@@ -1,7 +1,6 @@
 import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
-import { fail, warn } from "../../check.ts";
-import { quote } from "../../quote.ts";
+import { fail, quote, warn } from "../../verdict.ts";
 import { completes, reportsFailure } from "../expect.ts";
 import type { FakeAgent, Setup } from "../fake-agent.ts";
 import { type Answerer, MODE_OPTION, MODES, settings } from "../handshake.ts";

@@ -1,7 +1,7 @@
 import type { Frame } from "../../../protocol/connection.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { asObject } from "../../../wire/json.ts";
-import { fail } from "../../check.ts";
+import { fail } from "../../verdict.ts";
 import { answerOf } from "../expect.ts";
 import type { CheckedHost, HostCheck } from "../host.ts";
 import type { FakeTurn, PermissionOptions } from "../turn.ts";

@@ -4,7 +4,7 @@ import { type ProcessInfo, withDescendants } from "../../../live/process-table.t
 import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { describeExit } from "../../../wire/entry.ts";
-import { fail, skip, warn } from "../../check.ts";
+import { fail, skip, warn } from "../../verdict.ts";
 import { completes, expectOutcome, reportsFailure } from "../expect.ts";
 import type { FakeAgent, Setup } from "../fake-agent.ts";
 import type { CheckedHost, HostCheck } from "../host.ts";

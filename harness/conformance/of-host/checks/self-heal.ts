@@ -1,7 +1,7 @@
 import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { textOf } from "../../../protocol/versions.ts";
-import { fail } from "../../check.ts";
+import { fail } from "../../verdict.ts";
 import { completes, reportsFailure } from "../expect.ts";
 import type { CheckedHost, HostCheck } from "../host.ts";
 import type { FakeTurn } from "../turn.ts";

@@ -2,7 +2,7 @@ import { textChunk, toolCallUpdate } from "../../../protocol/agent-messages.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { textBlock } from "../../../protocol/host-messages.ts";
 import { asObject, type JsonObject } from "../../../wire/json.ts";
-import { fail, warn } from "../../check.ts";
+import { fail, warn } from "../../verdict.ts";
 import { completes, countOf } from "../expect.ts";
 import { MODES, type Offer, settings } from "../handshake.ts";
 import type { HostCheck } from "../host.ts";

@@ -1,0 +1,59 @@
+import type { Redactor } from "../redact/redactor.ts";
+import { clip } from "../report/clip.ts";
+import type { Status } from "../report/result.ts";
+
+/** Ends a check with something other than a pass. Any other error is a fault of ours, and is never a verdict. */
+export class CheckStop extends Error {
+  readonly status: Exclude<Status, "pass">;
+  /** The entry that shows it. */
+  readonly line: number | undefined;
+
+  constructor(status: Exclude<Status, "pass">, message: string, line?: number) {
+    super(message);
+    this.status = status;
+    this.line = line;
+  }
+}
+
+/** The program broke the requirement. In a SHOULD check this becomes a warning. */
+export function fail(message: string, at?: { line: number }): never {
+  throw new CheckStop("fail", message, at?.line);
+}
+
+/** The program did something doubtful, whatever the check's level. */
+export function warn(message: string, at?: { line: number }): never {
+  throw new CheckStop("warn", message, at?.line);
+}
+
+/** The check cannot judge this program. */
+export function skip(reason: string): never {
+  throw new CheckStop("skip", reason);
+}
+
+// A check cannot know yet what is secret, and half a secret is no longer found. So a message carries its values whole,
+// between two marks that JSON never holds, until `worded` has redacted and cut them.
+const MARK = "\uffff";
+const QUOTED = new RegExp(`${MARK}([^${MARK}]*)${MARK}`);
+const WIDTH = 240;
+
+/** A value of the program's, for the message of a `CheckStop`. */
+export function quote(value: unknown): string {
+  return value === undefined ? "nothing" : MARK + JSON.stringify(value).replaceAll(MARK, "\\uffff") + MARK;
+}
+
+/** The message of a `CheckStop` as it may be shown: without secrets, and with each quoted value cut short. */
+export function worded(message: string, redactor: Redactor): string {
+  return message
+    .split(QUOTED)
+    .map((part, index) => (index % 2 === 0 ? redactor.text(part) : clip(redactedValue(part, redactor), WIDTH)))
+    .join("");
+}
+
+function redactedValue(json: string, redactor: Redactor): string {
+  try {
+    return JSON.stringify(redactor.json(JSON.parse(json)));
+  } catch {
+    // The program's own text held the mark.
+    return redactor.text(json);
+  }
+}
