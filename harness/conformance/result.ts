@@ -6,6 +6,7 @@ import { clip } from "../report/clip.ts";
 import { redactedFindings } from "../report/redacted.ts";
 import type { Result, Status } from "../report/result.ts";
 import type { Entry } from "../wire/entry.ts";
+import { stringifyExact } from "../wire/exact-json.ts";
 import { type CheckAttempt, lintLive } from "./attempt.ts";
 import type { CheckInfo } from "./check.ts";
 import { worded } from "./verdict.ts";
@@ -69,18 +70,11 @@ export function resultOf(check: CheckInfo, attempt: CheckAttempt, { strict, reda
   }
   const [worst] = causes.sort((a, b) => SEVERITY.indexOf(b.status) - SEVERITY.indexOf(a.status));
   const status = strict && worst?.status === "warn" ? "fail" : (worst?.status ?? "pass");
-  const lastLines = (): string[] =>
-    lastWords(output, redactor, { lines: OUTPUT_LINES, characters: Infinity }).split("\n");
   return {
     ...{ id, level, status, requires, spec },
     ...(worst && { message: worst.message }),
     ...(findings.length > 0 && { findings }),
-    ...(status === "fail" && {
-      frames: framesAround([...entries], worst?.line),
-      output: lastLines()
-        .map((line) => clip(line, FRAME_WIDTH))
-        .join("\n"),
-    }),
+    ...(status === "fail" && { frames: framesAround([...entries], worst?.line), output: endOf(output, redactor) }),
     ms,
   };
 }
@@ -88,6 +82,11 @@ export function resultOf(check: CheckInfo, attempt: CheckAttempt, { strict, reda
 /** Whether a result makes the command exit 1. */
 export function counts({ status, baseline }: CheckResult): boolean {
   return baseline === "stale" || (status === "fail" && baseline !== "known");
+}
+
+function endOf(output: string, redactor: Redactor): string {
+  const lines = lastWords(output, redactor, { lines: OUTPUT_LINES, characters: Infinity }).split("\n");
+  return lines.map((line) => clip(line, FRAME_WIDTH)).join("\n");
 }
 
 function framesAround(entries: Entry[], line: number | undefined): ShownFrame[] {
@@ -103,7 +102,7 @@ function framesAround(entries: Entry[], line: number | undefined): ShownFrame[] 
 }
 
 function textOf(entry: Entry): string {
-  if (entry.kind === "message") return JSON.stringify(entry.message).replace('"jsonrpc":"2.0",', "");
+  if (entry.kind === "message") return stringifyExact(entry.message).replace('"jsonrpc":"2.0",', "");
   if (entry.kind === "noise") return entry.content.toString();
   if (entry.kind === "stderr") return entry.text;
   if (entry.kind === "wait") return `${entry.ms} ms`;

@@ -1,6 +1,8 @@
 import type { Redactor } from "../redact/redactor.ts";
 import { clip } from "../report/clip.ts";
 import type { Status } from "../report/result.ts";
+import { parseExact, stringifyExact } from "../wire/exact-json.ts";
+import type { Json } from "../wire/json.ts";
 
 /** Ends a check with something other than a pass. Any other error is a fault of ours, and is never a verdict. */
 export class CheckStop extends Error {
@@ -38,7 +40,7 @@ const WIDTH = 240;
 
 /** A value of the program's, for the message of a `CheckStop`. */
 export function quote(value: unknown): string {
-  return value === undefined ? "nothing" : MARK + JSON.stringify(value).replaceAll(MARK, "\\uffff") + MARK;
+  return value === undefined ? "nothing" : MARK + stringifyExact(value).replaceAll(MARK, "\\uffff") + MARK;
 }
 
 /** The message of a `CheckStop` as it may be shown: without secrets, and with each quoted value cut short. */
@@ -51,7 +53,9 @@ export function worded(message: string, redactor: Redactor): string {
 
 function redactedValue(json: string, redactor: Redactor): string {
   try {
-    return JSON.stringify(redactor.json(JSON.parse(json)));
+    // `parseExact` keeps a number's digits only inside an array or an object.
+    const values = parseExact(`[${json}]`) as Json[];
+    return values.map((value) => stringifyExact(redactor.json(value))).join();
   } catch {
     // The program's own text held the mark.
     return redactor.text(json);

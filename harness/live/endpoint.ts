@@ -5,6 +5,7 @@
 import type { Connection, Frame } from "../protocol/connection.ts";
 import { type Entry, entryOf } from "../wire/entry.ts";
 import { parseExact, stringifyExact } from "../wire/exact-json.ts";
+import { asObject, valueAt } from "../wire/json.ts";
 import { type Line, LineSplitter, OVERSIZE } from "../wire/lines.ts";
 import { type Message, otherSide, parseMessage, type Side } from "../wire/message.ts";
 import { type Channel, endOf } from "./channel.ts";
@@ -157,8 +158,9 @@ export class Endpoint {
   #read(from: Side, line: Line): Frame | undefined {
     if (!this.#listener) return undefined;
     const { connection, entries } = this.#listener;
-    if (entries) return connection.take(addEntry(entries, entryOf(from, line, 0, new Date().toISOString())));
-    const message = line === OVERSIZE ? undefined : parseKeepingId(line.toString());
+    if (entries)
+      return connection.take(addEntry(entries, entryOf(from, line, 0, new Date().toISOString(), parseKeepingIds)));
+    const message = line === OVERSIZE ? undefined : parseMessage(line.toString(), parseKeepingIds);
     return message && this.#observe(from, message);
   }
 
@@ -172,11 +174,13 @@ export function lineOf(message: Message): string {
   return `${stringifyExact({ jsonrpc: "2.0", ...message })}\n`;
 }
 
-/** An id past 2^53 must go back as it came. */
-function parseKeepingId(text: string): Message | undefined {
-  const message = parseMessage(text);
-  if (typeof message?.id === "number" && !Number.isSafeInteger(message.id)) {
-    message.id = parseMessage(text, parseExact)?.id ?? message.id;
-  }
-  return message;
+/** An id past 2^53 must go back as it came, and a `$/cancel_request` must still name it. */
+function parseKeepingIds(text: string): unknown {
+  const value: unknown = JSON.parse(text);
+  const message = asObject(value);
+  const params = asObject(message.params);
+  const isRounded = (id: unknown): boolean => typeof id === "number" && !Number.isSafeInteger(id);
+  if (isRounded(message.id)) message.id = valueAt(parseExact(text), ["id"]);
+  if (isRounded(params.requestId)) params.requestId = valueAt(parseExact(text), ["params", "requestId"]);
+  return value;
 }
