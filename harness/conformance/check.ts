@@ -16,7 +16,7 @@ export interface CheckInfo {
   faults?: readonly string[];
   /** The acp-tck requirements that it covers. */
   tck?: readonly string[];
-  /** It breaks the protocol on purpose, so a rule that the program breaks in reply only warns. */
+  /** It sends what is not allowed, or may be refused, so a rule that the program breaks in reply only warns. */
   provokes?: true;
   /** Why it runs only on request. */
   optIn?: string;
@@ -50,8 +50,8 @@ export interface CheckSubject {
 export interface Target<S extends CheckSubject = CheckSubject> {
   side: Side;
   checks: readonly Check<S>[];
-  /** What the program did in a run before any check. Throws `InputError` if it cannot start. */
-  probe?(): Promise<Entry[]>;
+  /** What the program did in a run before any check. */
+  probe?: Entry[];
   /** In place of a probe: a check that runs first. If it fails, it is always reported, and the rest are skipped. */
   gate?: Check<S>;
   /** How long a run of the program takes, where no gate shows it. */

@@ -3,6 +3,7 @@ import { Endpoint } from "../live/endpoint.ts";
 import { Connection, type Frame } from "../protocol/connection.ts";
 import { CODES } from "../protocol/error-codes.ts";
 import type { Entry } from "../wire/entry.ts";
+import { spell } from "../wire/excerpt.ts";
 import type { Json, JsonObject } from "../wire/json.ts";
 import type { Side } from "../wire/message.ts";
 import { fail } from "./verdict.ts";
@@ -19,7 +20,7 @@ export class Peer extends Endpoint {
   /** How long a wait may last just now, in milliseconds. It is only a backstop. */
   readonly timeoutMs: () => number;
   readonly #entries: Entry[];
-  #nextId = 1;
+  #lastId = 0;
 
   /** We play `side`. The peers of a restarted program share their `entries`. */
   constructor(channel: Channel, side: Side, entries: Entry[], timeoutMs: () => number) {
@@ -45,12 +46,19 @@ export class Peer extends Endpoint {
     this.send({ method, params });
   }
 
-  /** Sends a request at once, and gives its response, be that a result or an error. */
-  request(method: string, params: JsonObject, id: Json = this.#nextId++): Promise<Frame> {
-    const since = this.received.length;
-    const [sent] = this.send({ id, method, params });
-    const answers = (frame: Frame): boolean => frame.kind === "response" && frame.request === sent?.request;
-    return this.waitFor(`answer to ${method} (id ${JSON.stringify(id)})`, answers, since);
+  nextId(): number {
+    return ++this.#lastId;
+  }
+
+  /** Sends a request, and gives its frame. */
+  request(method: string, params: JsonObject, id: Json = this.nextId()): Frame {
+    return this.send({ id, method, params })[0] as Frame;
+  }
+
+  /** The response to a request that we have just sent, be that a result or an error. */
+  answerTo({ method, message, request }: Frame): Promise<Frame> {
+    const answers = (frame: Frame): boolean => frame.kind === "response" && frame.request === request;
+    return this.waitFor(`answer to ${method} (id ${spell(message.id)})`, answers, this.received.length);
   }
 
   respond({ message }: Frame, result: Json): void {

@@ -1,25 +1,30 @@
 import { counted } from "../report/clip.ts";
 import { paint } from "../report/paint.ts";
 import { printable } from "../report/printable.ts";
-import type { Result, Status } from "../report/result.ts";
+import type { Result } from "../report/result.ts";
 import type { CheckInfo } from "./check.ts";
 import type { CheckResult } from "./result.ts";
 
-const COLOURS = { pass: "green", fail: "red", warn: "yellow", skip: "dim" } as const;
-const SUMMARY_WORDS: Record<Status, string> = { pass: "passed", fail: "failed", warn: "warned", skip: "skipped" };
+/** How each label of a result is shown, in the order of the totals. */
+const LABELS = {
+  pass: { colour: "green", total: "passed" },
+  fail: { colour: "red", total: "failed" },
+  warn: { colour: "yellow", total: "warned" },
+  skip: { colour: "dim", total: "skipped" },
+  known: { colour: "yellow", total: "known to fail" },
+  stale: { colour: "red", total: "stale in the baseline" },
+} as const;
 const STALE = "The baseline lists it, but it no longer fails. Remove its line, or add --update-baseline.";
 
 /** A whole run for a terminal: a line for each check, then each new failure in full, then the totals. */
 export function checksText(results: readonly CheckResult[], ms: number): string {
   const width = Math.max(0, ...results.map(({ id }) => id.length));
   const rows = results.map((result) => {
-    const { id, status, baseline } = result;
-    const label = baseline ?? status;
-    const colour = baseline ? COLOURS[baseline === "known" ? "warn" : "fail"] : COLOURS[status];
-    return `${paint(colour, label.padEnd(5))} ${`${id.padEnd(width)}  ${noteOf(result)}`.trimEnd()}`;
+    const label = labelOf(result);
+    return `${paint(LABELS[label].colour, label.padEnd(5))} ${`${result.id.padEnd(width)}  ${noteOf(result)}`.trimEnd()}`;
   });
   const failures = results
-    .filter(({ status, baseline }) => status === "fail" && !baseline)
+    .filter((result) => labelOf(result) === "fail")
     .map(
       (result) => `${paint("red", "FAIL")} ${paint("bold", result.id)}\n${failureText(result).replace(/^/gm, "  ")}`,
     );
@@ -29,7 +34,9 @@ export function checksText(results: readonly CheckResult[], ms: number): string 
 /** All that is known of a failure or a warning. */
 export function failureText(result: CheckResult): string {
   const { level, requires, spec, message, findings = [], frames = [], output, recording, rerun } = result;
-  const others = findings.filter((finding) => !message?.startsWith(finding.message));
+  const others = findings
+    .filter((finding) => !message?.startsWith(finding.message))
+    .map((finding) => `${finding.message} (${finding.id}, frame ${finding.line})`);
   const links = new Set([...findings.map((finding) => finding.spec), ...spec]);
   const row = (label: string, lines: string[]): string[] =>
     lines.map((line, index) => `${(index === 0 ? label : "").padEnd(10)}${line}`);
@@ -39,10 +46,7 @@ export function failureText(result: CheckResult): string {
   const lines = [
     message,
     ...row(level, [requires]),
-    ...row(
-      "Also",
-      others.map((finding) => `${finding.message} (${finding.id}, frame ${finding.line})`),
-    ),
+    ...row("Also", others),
     ...row("Spec", [...links]),
     ...row("Frames", shown),
     ...row("Printed", output ? output.split("\n") : []),
@@ -69,21 +73,18 @@ export function plainResult(result: CheckResult): Result {
   return { ...result, status: result.baseline ? "skip" : result.status, details };
 }
 
+function labelOf({ baseline, status }: CheckResult): keyof typeof LABELS {
+  return baseline ?? status;
+}
+
 function noteOf({ baseline, message = "" }: CheckResult): string {
   return baseline === "stale" ? STALE : printable(message).replaceAll("\n", " ");
 }
 
 function summaryOf(results: readonly CheckResult[], ms: number): string {
-  const tally = (word: string, test: (result: CheckResult) => boolean): string[] => {
-    const count = results.filter(test).length;
-    return count > 0 ? [`${count} ${word}`] : [];
-  };
-  const parts = [
-    ...Object.entries(SUMMARY_WORDS).flatMap(([wanted, word]) =>
-      tally(word, ({ status, baseline }) => status === wanted && !baseline),
-    ),
-    ...tally("known to fail", ({ baseline }) => baseline === "known"),
-    ...tally("stale in the baseline", ({ baseline }) => baseline === "stale"),
-  ];
+  const parts = Object.entries(LABELS).flatMap(([label, { total }]) => {
+    const count = results.filter((result) => labelOf(result) === label).length;
+    return count > 0 ? [`${count} ${total}`] : [];
+  });
   return `${counted(results.length, "check")} in ${(ms / 1000).toFixed(1)} s${parts.length > 0 ? ": " : ""}${parts.join(", ")}.`;
 }

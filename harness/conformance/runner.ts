@@ -80,10 +80,8 @@ export class Runner<S extends CheckSubject> {
     const tried = await this.#attempt(check);
     const result = resultOf(check, tried, this.#options);
     if (result.status === "fail" && tried.entries.length > 0) result.recording = this.#save(check.id, tried.entries);
-    if (result.status === "fail" || result.status === "warn") {
-      const rerun = this.#options.rerun?.(check.id);
-      if (rerun) result.rerun = rerun;
-    }
+    const { rerun } = this.#options;
+    if (rerun && (result.status === "fail" || result.status === "warn")) result.rerun = rerun(check.id);
     this.#options.onResult?.(result);
     return result;
   }
@@ -119,7 +117,7 @@ export class Runner<S extends CheckSubject> {
 }
 
 async function open<S extends CheckSubject>(target: Target<S>, redactor: Redactor): Promise<Opening> {
-  if (!target.gate) return { common: findingsOf((await target.probe?.()) ?? [], target.side) };
+  if (!target.gate) return { common: findingsOf(target.probe ?? [], target.side) };
   const gate = await attempt(target, target.gate);
   if (gate.verdict?.status === "skip")
     throw new InputError(`no check can run. ${worded(gate.verdict.message, redactor)}`);

@@ -1,50 +1,28 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { classify } from "../../classify/classify.ts";
-import type { TurnResult } from "../../classify/result.ts";
 import { endOf } from "../../live/channel.ts";
 import { within } from "../../live/deadline.ts";
 import { describeLeaving } from "../../live/open-channel.ts";
 import type { ProcessTree } from "../../live/process-tree.ts";
 import { addEntry } from "../../live/transcript.ts";
-import { lacks } from "../../protocol/capabilities.ts";
-import { type ProtocolVersion, peerOf } from "../../protocol/versions.ts";
-import type { Entry } from "../../wire/entry.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import { MAX_WIRE_LINE_BYTES } from "../../wire/limits.ts";
 import type { CheckSubject } from "../check.ts";
 import { Peer } from "../peer.ts";
 import { skip } from "../verdict.ts";
 import { FakeHost } from "./fake-host.ts";
-import type { AgentSettings, KnownAgent } from "./known-agent.ts";
-import type { Launcher, Stage, StageNeeds } from "./launcher.ts";
+import { KnownAgent } from "./known-agent.ts";
+import type { Stage, StageNeeds } from "./launcher.ts";
 import { NOTES, NOTES_FILE } from "./prompts.ts";
-import { FEATURES, type Feature } from "./requests.ts";
-import { STEP_CHECKS, STEPS, type Survey, type SurveyStep } from "./steps.ts";
 
-const PROVIDER_CAUSES: readonly (string | undefined)[] = ["api", "rate_limit", "usage_limit", "billing", "auth"];
 const MAX_ENTRIES = 200_000;
 
 /** An agent as one check sees it. No process starts until the check asks for one. */
-export class AgentUnderTest implements CheckSubject, KnownAgent {
-  readonly entries: Entry[] = [];
-  readonly survey: Survey;
-  readonly version: ProtocolVersion;
-  readonly launcher: Launcher;
-  readonly timeoutMs: number;
-  readonly authMethod: string | undefined;
+export class AgentUnderTest extends KnownAgent implements CheckSubject {
   #stage: Stage | undefined;
   #running: { peer: Peer; gone: Promise<true> } | undefined;
   /** What the processes before the running one logged. */
   #stderr = "";
-
-  constructor({ launcher, timeoutMs, authMethod }: AgentSettings, survey: Survey) {
-    this.survey = survey;
-    this.version = survey.version;
-    this.launcher = launcher;
-    this.timeoutMs = timeoutMs;
-    this.authMethod = authMethod;
-  }
 
   /** These three exist once a process has started. */
   get stage(): Stage {
@@ -62,21 +40,6 @@ export class AgentUnderTest implements CheckSubject, KnownAgent {
   /** How long the agent has to go after its stdin closes. */
   get graceMs(): number {
     return this.timeoutMs / 3;
-  }
-
-  has(feature: Feature): boolean {
-    return this.#lacks(feature) === undefined;
-  }
-
-  offers(feature: Feature): void {
-    if (!this.has(feature)) skip(`The agent does not advertise ${this.#lacks(feature)}.`);
-  }
-
-  needs(step: SurveyStep): void {
-    const { stuck } = this.survey;
-    if (stuck && STEPS.indexOf(stuck.at) <= STEPS.indexOf(step)) {
-      skip(`It builds on v${this.version}/${STEP_CHECKS[stuck.at]}, which did not pass.`);
-    }
   }
 
   /** Starts a process, and sends it nothing. One that still runs is ended first; HOME and the workspace stay. */
@@ -105,8 +68,8 @@ export class AgentUnderTest implements CheckSubject, KnownAgent {
   }
 
   /** Starts a process and creates a session in it. */
-  async session(capabilities?: JsonObject, needs?: StageNeeds): Promise<{ host: FakeHost; id: string }> {
-    const host = await this.connect(capabilities, needs);
+  async session(capabilities?: JsonObject): Promise<{ host: FakeHost; id: string }> {
+    const host = await this.connect(capabilities);
     return { host, id: await host.newSession() };
   }
 
@@ -115,15 +78,6 @@ export class AgentUnderTest implements CheckSubject, KnownAgent {
     if (!this.#running) return true;
     const { peer, gone } = this.#running;
     return (await within<unknown>(ms, peer.channel.process?.exited ?? gone)) ? gone : false;
-  }
-
-  /** How the last turn ended, read as a careful host would. */
-  lastResult(): TurnResult | undefined {
-    return classify(this.entries, { dialect: this.launcher.dialect(peerOf(this.survey.hello).name) }).at(-1);
-  }
-
-  providerFailed(): boolean {
-    return !this.launcher.scripted && PROVIDER_CAUSES.includes(this.lastResult()?.cause);
   }
 
   /** Takes the survey's conversation as the start of this check's own. */
@@ -139,10 +93,6 @@ export class AgentUnderTest implements CheckSubject, KnownAgent {
   async close(): Promise<void> {
     await this.#stop();
     await this.#stage?.close();
-  }
-
-  #lacks(feature: Feature): string | undefined {
-    return lacks(peerOf(this.survey.hello), FEATURES[feature], this.version);
   }
 
   /** Ends the peer when the agent floods it or goes. Settles once the agent has gone and its last output is read. */

@@ -1,4 +1,5 @@
 import type { Frame } from "../../protocol/connection.ts";
+import { CODES } from "../../protocol/error-codes.ts";
 import { speakerOf } from "../../protocol/versions.ts";
 import { asObject, type JsonObject } from "../../wire/json.ts";
 import { fail, quote, type warn } from "../verdict.ts";
@@ -23,6 +24,11 @@ export function accepted(response: Frame, what: string | undefined = response.me
 /** The error of a response. A result fails the check. */
 export function refused(response: Frame, what: string): JsonObject {
   return errorOf(response) ?? fail(`The agent accepted ${what}, where an error is due.`, response);
+}
+
+/** The commonest refusal that is due: -32602. */
+export function refusedAsInvalid(response: Frame, what: string): void {
+  refusedWith(CODES.invalidParams, response, what);
 }
 
 /** Like `refused`, and another code than `code` ends the check with `otherwise`. */

@@ -1,7 +1,7 @@
-import { specUrl } from "../../protocol/finding.ts";
+import { type Level, specUrl } from "../../protocol/finding.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import { lintLive } from "../attempt.ts";
-import type { Check, CheckInfo } from "../check.ts";
+import type { Check } from "../check.ts";
 import { fail } from "../verdict.ts";
 import type { AgentUnderTest } from "./agent-under-test.ts";
 import { stepOf } from "./steps.ts";
@@ -21,19 +21,16 @@ export type AgentFault =
   | "session-interference"
   | "large-or-split-input";
 
-type CheckLevel = CheckInfo["level"];
-
 /** A check, written once for v1 and v2. */
-export interface AgentCheck extends Pick<Check<AgentUnderTest>, "id" | "requires" | "optIn" | "waives" | "run"> {
+export interface AgentCheck
+  extends Pick<Check<AgentUnderTest>, "id" | "requires" | "optIn" | "provokes" | "waives" | "run"> {
   /** One level for both versions, or one for each version in which the check exists. */
-  level: CheckLevel | Partial<Record<ProtocolVersion, CheckLevel>>;
+  level: Level | Partial<Record<ProtocolVersion, Level>>;
   /** `page#anchor` in the specification. */
   spec: string;
   faults?: readonly AgentFault[];
   /** acp-tck ids without `ACP-`, parted by spaces. Numbers from 200 exist in v2 alone, and `v1:` marks v1's own. */
   tck?: string;
-  /** It sends what a host must not, or what the agent may refuse. */
-  provokes?: true;
   /** Rules whose findings this check reports at its own level. */
   enforces?: readonly string[];
 }

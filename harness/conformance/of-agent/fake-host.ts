@@ -37,7 +37,6 @@ export class FakeHost {
   readonly peer: Peer;
   readonly services: Services;
   readonly #ids = new Set<Json | undefined>([undefined, null]);
-  #count = 0;
 
   constructor(agent: KnownAgent, peer: Peer) {
     this.agent = agent;
@@ -45,14 +44,9 @@ export class FakeHost {
     this.services = new Services(peer);
   }
 
-  /** An id for a request of ours. */
-  nextId(): number {
-    return ++this.#count;
-  }
-
   /** Sends a request and gives its response, be that a result or an error. */
-  call(method: string, params: JsonObject, id: Json = this.nextId()): Promise<Frame> {
-    return this.responseTo(this.peer.send({ id, method, params })[0] as Frame);
+  call(method: string, params: JsonObject, id?: Json): Promise<Frame> {
+    return this.responseTo(this.peer.request(method, params, id));
   }
 
   /** The response to a request that we sent. One with an id that we never used fails the check at once. */
@@ -83,7 +77,7 @@ export class FakeHost {
 
   /** Sends a request that does nothing. Its answer shows that the agent has read all that we sent before. */
   probe(): Frame {
-    return this.peer.send({ id: this.nextId(), method: PROBE, params: {} })[0] as Frame;
+    return this.peer.request(PROBE, {});
   }
 
   /** The cheapest request that this agent is sure to answer. */
@@ -147,10 +141,9 @@ export class FakeHost {
 
   /** Sends a prompt. `blocks` follow its text, and `fields` stand beside it. */
   prompt(sessionId: string, promptName: PromptName = "plain", blocks: Json[] = [], fields: JsonObject = {}): LiveTurn {
-    const [method, params] = promptCall(sessionId, [textBlock(PROMPTS[promptName]), ...blocks], fields);
-    const [sent] = this.peer.send({ id: this.nextId(), method, params });
-    this.#ids.add(sent?.message.id);
-    return new LiveTurn(this, sent as Frame);
+    const sent = this.peer.request(...promptCall(sessionId, [textBlock(PROMPTS[promptName]), ...blocks], fields));
+    this.#ids.add(sent.message.id);
+    return new LiveTurn(this, sent);
   }
 
   /** Cancels a session's work, and answers what the agent was asking for it. */

@@ -1,9 +1,15 @@
+import { classify } from "../../classify/classify.ts";
+import type { TurnResult } from "../../classify/result.ts";
 import type { ProcessTree } from "../../live/process-tree.ts";
-import type { ProtocolVersion } from "../../protocol/versions.ts";
+import { lacks } from "../../protocol/capabilities.ts";
+import { type ProtocolVersion, peerOf } from "../../protocol/versions.ts";
 import type { Entry } from "../../wire/entry.ts";
+import { skip } from "../verdict.ts";
 import type { Launcher } from "./launcher.ts";
-import type { Feature } from "./requests.ts";
-import type { Survey, SurveyStep } from "./steps.ts";
+import { FEATURES, type Feature } from "./requests.ts";
+import { STEP_CHECKS, STEPS, type Survey, type SurveyStep } from "./steps.ts";
+
+const PROVIDER_CAUSES: readonly (string | undefined)[] = ["api", "rate_limit", "usage_limit", "billing", "auth"];
 
 export interface AgentSettings {
   launcher: Launcher;
@@ -12,16 +18,52 @@ export interface AgentSettings {
 }
 
 /** What a conversation knows of the agent under test. */
-export interface KnownAgent extends Readonly<AgentSettings> {
+export abstract class KnownAgent {
+  readonly entries: Entry[] = [];
   readonly survey: Survey;
   readonly version: ProtocolVersion;
-  readonly workspace: string;
-  readonly entries: Entry[];
-  readonly tree: ProcessTree;
+  readonly launcher: Launcher;
+  readonly timeoutMs: number;
+  readonly authMethod: string | undefined;
+  abstract readonly workspace: string;
+  abstract readonly tree: ProcessTree;
+
+  constructor({ launcher, timeoutMs, authMethod }: AgentSettings, survey: Survey) {
+    this.survey = survey;
+    this.version = survey.version;
+    this.launcher = launcher;
+    this.timeoutMs = timeoutMs;
+    this.authMethod = authMethod;
+  }
+
+  has(feature: Feature): boolean {
+    return this.#lacks(feature) === undefined;
+  }
+
   /** Skips the check unless the agent advertises the feature. */
-  offers(feature: Feature): void;
+  offers(feature: Feature): void {
+    if (!this.has(feature)) skip(`The agent does not advertise ${this.#lacks(feature)}.`);
+  }
+
   /** Skips the check if the agent could not get through `step` in a plain conversation. */
-  needs(step: SurveyStep): void;
+  needs(step: SurveyStep): void {
+    const { stuck } = this.survey;
+    if (stuck && STEPS.indexOf(stuck.at) <= STEPS.indexOf(step)) {
+      skip(`It builds on v${this.version}/${STEP_CHECKS[stuck.at]}, which did not pass.`);
+    }
+  }
+
+  /** How the last turn ended, read as a careful host would. */
+  lastResult(): TurnResult | undefined {
+    return classify(this.entries, { dialect: this.launcher.dialect(peerOf(this.survey.hello).name) }).at(-1);
+  }
+
   /** Whether the last turn failed for a cause outside the agent. */
-  providerFailed(): boolean;
+  providerFailed(): boolean {
+    return !this.launcher.scripted && PROVIDER_CAUSES.includes(this.lastResult()?.cause);
+  }
+
+  #lacks(feature: Feature): string | undefined {
+    return lacks(peerOf(this.survey.hello), FEATURES[feature], this.version);
+  }
 }

@@ -1,5 +1,6 @@
 import type { AcpDialect } from "../../classify/dialect.ts";
 import type { Channel } from "../../live/channel.ts";
+import type { RunningModel } from "../../model-api/serve.ts";
 
 /** A way in which the model's API fails. `long-wait` is a 429 that asks for a wait of hours. */
 export type ApiFailure = "bad-key" | "rate-limit" | "server-error" | "long-wait";
@@ -16,10 +17,8 @@ export interface Stage {
   open(): Promise<Channel>;
   /** A scratch folder, the `cwd` of its sessions. */
   workspace: string;
-  /** Whether the agent has called the API that we put in its way. */
-  calledModel(): boolean;
-  /** Lets the answers that the scripted model holds open come to their end. */
-  release(): void;
+  /** The API that we put in the agent's way, if there is one. */
+  model: RunningModel | undefined;
   close(): Promise<void>;
 }
 

@@ -5,6 +5,7 @@ import type { ModelStep } from "../../model-api/scenario.ts";
 import type { RunningModel } from "../../model-api/serve.ts";
 import type { Progress } from "../../vendor-run/install.ts";
 import type { AdapterRow } from "../../vendor-run/row.ts";
+import { attempt } from "../../wire/best-effort.ts";
 import type { ApiFailure, Launcher } from "./launcher.ts";
 import { FAILURES, promptScenario } from "./scenario.ts";
 
@@ -28,15 +29,11 @@ export function commandStages(argv: readonly string[], known: KnownApis): Launch
     return {
       open: () => openChannel(argv, { env }),
       workspace,
-      calledModel: () => model !== undefined && model.received.length > 0,
-      release: () => model?.release(),
+      model,
       async close(): Promise<void> {
         await model?.close();
-        try {
-          scratch.remove();
-        } catch {
-          // An agent may leave a folder that we cannot empty, which must not cost the check its result.
-        }
+        // An agent may leave a folder that we cannot empty, which must not cost the check its result.
+        attempt(() => scratch.remove());
       },
     };
   };
@@ -52,13 +49,7 @@ export function rowStages(row: AdapterRow, progress?: Progress): Launcher["stage
     scenario.push(...(failure ? [FAILURES[failure]] : promptScenario(row, cwd)));
     // A program that is already on the machine may be named by a relative path.
     const folder = row.pin ? cwd : undefined;
-    return {
-      open: () => openChannel(argv, { cwd: folder }),
-      workspace: cwd,
-      calledModel: () => model.received.length > 0,
-      release: () => model.release(),
-      close,
-    };
+    return { open: () => openChannel(argv, { cwd: folder }), workspace: cwd, model, close };
   };
 }
 

@@ -7,7 +7,7 @@ import { AgentUnderTest } from "./agent-under-test.ts";
 import { accepted, errorOf, isOutput } from "./answers.ts";
 import { type FakeHost, PROBE } from "./fake-host.ts";
 import type { AgentSettings } from "./known-agent.ts";
-import type { Survey, SurveyStep } from "./steps.ts";
+import { STEPS, type Survey, type SurveyStep } from "./steps.ts";
 
 /** Holds one plain conversation with a fresh process, as far as it goes. */
 export async function surveyAgent(settings: AgentSettings, version: ProtocolVersion): Promise<Survey> {
@@ -24,20 +24,18 @@ export async function surveyAgent(settings: AgentSettings, version: ProtocolVers
   };
   const agent = new AgentUnderTest(settings, survey);
   const begun: { at: SurveyStep; after: number }[] = [];
-  const passes = async (at: SurveyStep, step: () => Promise<void>): Promise<boolean> => {
-    begun.push({ at, after: agent.entries.length });
-    try {
-      await step();
-    } catch (error) {
-      if (!(error instanceof CheckStop)) throw error;
-      survey.stuck = { at, verdict: error };
-    }
-    return !survey.stuck;
-  };
+  const steps = { handshake: shakeHands, session: createSession, turn: takeTurn };
   try {
     const host = await agent.start();
-    if (await passes("handshake", () => shakeHands(host))) {
-      if (await passes("session", () => createSession(host))) await passes("turn", () => takeTurn(host));
+    for (const at of STEPS) {
+      begun.push({ at, after: agent.entries.length });
+      await steps[at](host).catch((verdict) => {
+        if (!(verdict instanceof CheckStop)) throw verdict;
+        survey.stuck = { at, verdict };
+      });
+      if (survey.stuck) break;
+    }
+    if (survey.stuck?.at !== "handshake") {
       await host.caughtUp().catch(() => {});
       survey.answersProbes = host.peer.received.some(({ method }) => method === PROBE);
     }

@@ -34,7 +34,7 @@ export async function targetAgent(
       if (!survey || (!judged.includes(survey) && step !== "handshake")) return [];
       return step ? { ...check, waives: [...(check.waives ?? []), ...brokenElsewhere(survey, step)] } : check;
     }),
-    probe: async () => judged.flatMap(({ entries }): Entry[] => [...entries, { kind: "restart", line: 0 }]),
+    probe: judged.flatMap(({ entries }): Entry[] => [...entries, { kind: "restart", line: 0 }]),
     open: ({ id }) => new AgentUnderTest(settings, surveyOf(id) as Survey),
   };
 }

@@ -8,10 +8,10 @@ import type { Redactor } from "../../redact/redactor.ts";
 import { commandAdvice, hostArgv } from "../../replay/run/host-command.ts";
 import { type HostProcess, startHost } from "../../replay/run/host-process.ts";
 import { makeWorkspace } from "../../replay/run/workspace.ts";
+import { attempt } from "../../wire/best-effort.ts";
 import { describeExit, type Entry } from "../../wire/entry.ts";
 import { InputError } from "../../wire/input-error.ts";
-import type { Setup } from "./fake-agent.ts";
-import { FakeAgent } from "./fake-agent.ts";
+import { FakeAgent, type Setup } from "./fake-agent.ts";
 import type { CheckedHost, HostOutput } from "./host.ts";
 import { outcomeLine, unescaped } from "./printed.ts";
 import { relayCommand, serveRelays } from "./relay-server.ts";
@@ -108,11 +108,8 @@ export class HostUnderTest implements CheckedHost {
     for (let above = parentOf(agent.processes.at(-1)?.pid); above; above = parentOf(above.pid)) {
       if (!SHELLS.includes(above.name.replace(/.*\//, ""))) receiver = above.pid;
     }
-    try {
-      process.kill(receiver, "SIGINT");
-    } catch {
-      // It has gone, which the check's next wait reports.
-    }
+    // If it has gone, the check's next wait reports that.
+    attempt(() => process.kill(receiver, "SIGINT"));
   }
 
   async ending(): Promise<HostOutput> {

@@ -2,8 +2,9 @@ import type { Frame } from "../../protocol/connection.ts";
 import { describeExit } from "../../wire/entry.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import { fail, quote } from "../verdict.ts";
-import type { CheckedHost, HostOutput } from "./host.ts";
-import { ANSWER } from "./turn.ts";
+import type { Setup } from "./fake-agent.ts";
+import type { CheckedHost, HostCheck, HostOutput } from "./host.ts";
+import { ANSWER, type FakeTurn } from "./turn.ts";
 
 /** The host prints these words of the agent's in this order, and exits 0. */
 export async function completes(
@@ -24,6 +25,16 @@ export async function completes(
   }
   expectOutcome(ending, { outcome: "completed" });
   return ending;
+}
+
+/** A check that does `test` during a turn and then answers, which the host must take as a completed turn. */
+export function inTurn(test: (turn: FakeTurn, host: CheckedHost) => unknown, setup?: Setup): HostCheck["run"] {
+  return async (host) => {
+    const turn = await (await host.start(setup)).prompt();
+    await test(turn, host);
+    turn.answer();
+    await completes(host);
+  };
 }
 
 /** The host exits with another code than 0 after `what`, and prints `cause` if there is one. */

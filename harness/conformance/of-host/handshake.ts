@@ -45,13 +45,13 @@ export function answerPlainly(call: Frame, peer: Peer, offer: Offer): void {
   else peer.refuse(call);
 }
 
-function answerTo({ method, body, session }: Frame, peer: Peer, offer: Offer): Message | undefined {
+/** The answer to a request, if its method is on offer. */
+function answerTo({ method, body, session }: Frame, peer: Peer, offer: Offer): Message | false {
   const { version } = peer.connection;
   const { modes = [], reopens = [], history } = offer;
   const sessionId = asString(body.sessionId) ?? SESSION;
   const isMode = (id: Json | undefined): id is string => MODES.some((mode) => mode === id);
   const invalid = { error: { code: CODES.invalidParams, message: "Invalid params" } };
-  const ifOffered = (offered: boolean, answer: () => Message): Message | undefined => (offered ? answer() : undefined);
 
   const reopen = (replays: boolean): Message => {
     const updates =
@@ -67,25 +67,21 @@ function answerTo({ method, body, session }: Frame, peer: Peer, offer: Offer): M
     case "session/new":
       return { result: { sessionId: SESSION, ...settings(offer, version) } };
     case "session/load":
-      return ifOffered(version === 1 && reopens.includes("load"), () => reopen(true));
+      return version === 1 && reopens.includes("load") && reopen(true);
     case "session/resume":
-      return ifOffered(version === 2 || reopens.includes("resume"), () => reopen(body.replayFrom != null));
+      return (version === 2 || reopens.includes("resume")) && reopen(body.replayFrom != null);
     case "session/set_mode":
-      return ifOffered(version === 1 && modes.includes("modes"), () =>
-        isMode(body.modeId) ? { result: {} } : invalid,
-      );
+      return version === 1 && modes.includes("modes") && (isMode(body.modeId) ? { result: {} } : invalid);
     case "session/set_config_option":
-      return ifOffered(hasOption(offer, version), () =>
-        body.configId === MODE_OPTION && isMode(body.value)
-          ? { result: { configOptions: settings(offer, version, body.value).configOptions } }
-          : invalid,
-      );
+      if (!hasOption(offer, version)) return false;
+      if (body.configId !== MODE_OPTION || !isMode(body.value)) return invalid;
+      return { result: { configOptions: settings(offer, version, body.value).configOptions } };
     case "session/list":
-      return ifOffered(version === 2, () => ({ result: { sessions: [] } }));
+      return version === 2 && { result: { sessions: [] } };
     case "session/close":
-      return ifOffered(version === 2, () => ({ result: {} }));
+      return version === 2 && { result: {} };
     default:
-      return undefined;
+      return false;
   }
 }
 

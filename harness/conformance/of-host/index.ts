@@ -3,7 +3,7 @@ import { CALL_CHECKS } from "./checks/calls.ts";
 import { CANCEL_CHECKS } from "./checks/cancel.ts";
 import { FILE_CHECKS } from "./checks/files.ts";
 import { FRAMING_CHECKS } from "./checks/framing.ts";
-import { HANDSHAKE_CHECKS, PLAIN_TURN } from "./checks/handshake.ts";
+import { HANDSHAKE_CHECKS } from "./checks/handshake.ts";
 import { LOAD_CHECKS } from "./checks/load.ts";
 import { MODE_CHECKS } from "./checks/modes.ts";
 import { PERMISSION_CHECKS } from "./checks/permissions.ts";
@@ -15,7 +15,6 @@ import type { HostCheck } from "./host.ts";
 
 /** Every check of a host, suite by suite. */
 export const HOST_CHECKS: readonly HostCheck[] = [
-  PLAIN_TURN,
   ...HANDSHAKE_CHECKS,
   ...CALL_CHECKS,
   ...UPDATE_CHECKS,

@@ -12,6 +12,7 @@ import {
 } from "../../protocol/agent-messages.ts";
 import type { Frame } from "../../protocol/connection.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
+import { spell } from "../../wire/excerpt.ts";
 import { asObject, asString, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Message } from "../../wire/message.ts";
 import type { Peer } from "../peer.ts";
@@ -123,11 +124,11 @@ export class FakeTurn implements PromptAddress {
   /** Sends a request about this session, and gives the response. Any answer that no request waits for fails at once. */
   ask(method: string, params: JsonObject = {}, id?: Json): Promise<Frame> {
     this.begin();
-    const answer = this.peer.request(method, { sessionId: this.sessionId, ...params }, id);
+    const answer = this.peer.answerTo(this.peer.request(method, { sessionId: this.sessionId, ...params }, id));
     const isStray = ({ kind, request, message }: Frame): boolean =>
       kind === "response" && !request && message.id != null;
     const stray = this.peer.waitFor("stray answer", isStray).then(
-      (frame) => fail(`The host answered with the id ${JSON.stringify(frame.message.id)}, which was not open.`, frame),
+      (frame) => fail(`The host answered with the id ${spell(frame.message.id)}, which was not open.`, frame),
       () => answer,
     );
     const first = Promise.race([answer, stray]);
@@ -160,8 +161,9 @@ export class FakeTurn implements PromptAddress {
     return this.hears(this.peer.request("_acp-replay/sync", {}));
   }
 
-  /** Whether an answer comes in half the usual time. It serves where going on without one is no failure. */
-  async hears(answer: Promise<Frame>): Promise<boolean> {
+  /** Whether a request is answered in half the usual time. It serves where going on without one is no failure. */
+  async hears(request: Frame): Promise<boolean> {
+    const answer = this.peer.answerTo(request);
     return (await within(this.peer.timeoutMs() / 2, answer).catch(() => undefined)) !== undefined;
   }
 

@@ -3,7 +3,7 @@ import { loginCall } from "../../../protocol/host-messages.ts";
 import { asArray, asString } from "../../../wire/json.ts";
 import { quote, skip, warn } from "../../verdict.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
-import { accepted, errorOf, refusedWith } from "../answers.ts";
+import { accepted, errorOf, refusedAsInvalid } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 
 export const AUTH: readonly AgentCheck[] = [
@@ -60,7 +60,7 @@ export const AUTH: readonly AgentCheck[] = [
     async run(agent) {
       if (!offersLogin(agent)) skip("The agent offers no login.");
       const response = await (await agent.connect()).call(...loginCall(2, "acp-replay-no-such-method"));
-      refusedWith(CODES.invalidParams, response, "a login method that it did not offer");
+      refusedAsInvalid(response, "a login method that it did not offer");
     },
   },
   {

@@ -95,6 +95,7 @@ function cancelAt(
   };
 }
 
-function stop(host: FakeHost, method: string, sessionId: string): void {
-  host.peer.send({ id: method === "session/close" ? host.nextId() : undefined, method, params: { sessionId } });
+function stop({ peer }: FakeHost, method: string, sessionId: string): void {
+  if (method === "session/close") peer.request(method, { sessionId });
+  else peer.notify(method, { sessionId });
 }

@@ -20,7 +20,7 @@ export const CONCURRENT: readonly AgentCheck[] = [
       const greeting = host.peer.received.filter(isOutput).length;
       const turn = await underWay(host, id);
       const second = await host.newSession({}, "a session during another's turn");
-      agent.stage.release();
+      agent.stage.model?.release();
       await turn.completed("the first session's prompt");
       await host.begin(id).completed("a prompt for the older of two sessions");
       // Some agents greet each new session, so the first one sets the measure.
@@ -55,7 +55,7 @@ export const CONCURRENT: readonly AgentCheck[] = [
       host.begin(other, "slow");
       host.cancel(other);
       await host.caughtUp();
-      agent.stage.release();
+      agent.stage.model?.release();
       await kept.completed("the prompt of the session that was not cancelled");
     },
   },
@@ -80,7 +80,7 @@ export const CONCURRENT: readonly AgentCheck[] = [
   },
 ];
 
-/** Starts a turn that takes a while. With the scripted model it lasts until the stage releases it. */
+/** Starts a turn that takes a while. With the scripted model it lasts until the check releases it. */
 async function underWay(host: FakeHost, sessionId: string): Promise<LiveTurn> {
   if (!host.agent.launcher.scripted) return host.begin(sessionId, "slow");
   const turn = host.begin(sessionId, "held");

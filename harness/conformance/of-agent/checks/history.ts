@@ -7,7 +7,7 @@ import { speakerOf, textOf } from "../../../protocol/versions.ts";
 import { asArray, type Json } from "../../../wire/json.ts";
 import { fail, quote, skip, warn } from "../../verdict.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
-import { accepted, errorOf, refused, refusedWith } from "../answers.ts";
+import { accepted, errorOf, refused, refusedAsInvalid, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import type { FakeHost } from "../fake-host.ts";
 
@@ -27,10 +27,7 @@ export const HISTORY: readonly AgentCheck[] = [
         spec: "session-setup",
         faults: ["wrong-load-or-resume"],
         tck: "v1:LOAD-001 v1:LOAD-002 v1:LOAD-003 RESUME-202 RESUME-206 RESUME-209 RESUME-216 RESUME-218",
-        async run(agent) {
-          agent.offers("replay");
-          await withOwnSession(agent, (host, id) => reopen(agent, host, id, true, restart));
-        },
+        run: (agent) => reopens(agent, "replay", restart),
       },
       {
         id: `resume/${name}`,
@@ -39,10 +36,7 @@ export const HISTORY: readonly AgentCheck[] = [
         spec: RESUMING,
         faults: ["wrong-load-or-resume"],
         tck: "RESUME-001 RESUME-002 RESUME-206 RESUME-216 RESUME-219 CONFIG-203",
-        async run(agent) {
-          agent.offers("resume");
-          await withOwnSession(agent, (host, id) => reopen(agent, host, id, false, restart));
-        },
+        run: (agent) => reopens(agent, "resume", restart),
       },
     ];
   }),
@@ -86,7 +80,7 @@ export const HISTORY: readonly AgentCheck[] = [
       const since = host.peer.received.length;
       for (const replayFrom of [{ type: "_acp-replay" }, "start"]) {
         const response = await host.open("session/resume", { sessionId, replayFrom });
-        refusedWith(CODES.invalidParams, response, `the cursor ${quote(replayFrom)}`);
+        refusedAsInvalid(response, `the cursor ${quote(replayFrom)}`);
       }
       const [replayed] = messages(host, since);
       if (replayed) fail("The agent replayed history for a cursor that it refused.", replayed);
@@ -110,35 +104,32 @@ async function withOwnSession(
   });
 }
 
-async function reopen(
-  agent: AgentUnderTest,
-  first: FakeHost,
-  sessionId: string,
-  replays: boolean,
-  restart: boolean,
-): Promise<void> {
-  let host = first;
-  const marks = Array.from({ length: replays ? 2 : 1 }, () => `(Note ${randomUUID().slice(0, 8)})`);
-  for (const text of marks) await host.begin(sessionId, "plain", [textBlock(text)]).completed();
-  // Late frames of the last turn must not pass for history.
-  if (restart) host = await agent.connect();
-  else await host.listen();
-  const [method, params] = replays ? replayCall(agent.version, { sessionId }) : ["session/resume", { sessionId }];
-  const since = host.peer.received.length;
-  const response = await host.open(method, params);
-  if (errorOf(response) && (restart || agent.version === 2)) {
-    const session = restart ? "of an earlier process" : "that is still active";
-    warn(`The agent cannot reopen a session ${session}: ${quote(errorOf(response))}.`, response);
-  }
-  accepted(response);
-  await host.listen();
-  const history = messages(host, since);
-  const stray = history.find(({ line }) => !replays || line > response.line);
-  if (stray) fail(`The agent replayed history ${replays ? "after the result of" : "for"} ${method}.`, stray);
-  await host.begin(sessionId).completed(`the prompt after ${method}`);
-  const lack = replays && lackOf(history, marks, agent.survey.speaks);
-  // v2 asks only for the history that the agent has kept.
-  if (lack) (agent.version === 2 ? warn : fail)(`The history ${lack}.`, response);
+async function reopens(agent: AgentUnderTest, feature: "replay" | "resume", restart: boolean): Promise<void> {
+  agent.offers(feature);
+  const replays = feature === "replay";
+  await withOwnSession(agent, async (first, sessionId) => {
+    const marks = Array.from({ length: replays ? 2 : 1 }, () => `(Note ${randomUUID().slice(0, 8)})`);
+    for (const text of marks) await first.begin(sessionId, "plain", [textBlock(text)]).completed();
+    // Late frames of the last turn must not pass for history.
+    if (!restart) await first.listen();
+    const host = restart ? await agent.connect() : first;
+    const [method, params] = replays ? replayCall(agent.version, { sessionId }) : ["session/resume", { sessionId }];
+    const since = host.peer.received.length;
+    const response = await host.open(method, params);
+    if (errorOf(response) && (restart || agent.version === 2)) {
+      const session = restart ? "of an earlier process" : "that is still active";
+      warn(`The agent cannot reopen a session ${session}: ${quote(errorOf(response))}.`, response);
+    }
+    accepted(response);
+    await host.listen();
+    const history = messages(host, since);
+    const stray = history.find(({ line }) => !replays || line > response.line);
+    if (stray) fail(`The agent replayed history ${replays ? "after the result of" : "for"} ${method}.`, stray);
+    await host.begin(sessionId).completed(`the prompt after ${method}`);
+    const lack = replays && lackOf(history, marks, agent.survey.speaks);
+    // v2 asks only for the history that the agent has kept.
+    if (lack) (agent.version === 2 ? warn : fail)(`The history ${lack}.`, response);
+  });
 }
 
 async function replayShape(host: FakeHost, sessionId: string): Promise<void> {

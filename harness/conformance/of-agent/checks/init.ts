@@ -3,7 +3,7 @@ import { CODES } from "../../../protocol/error-codes.ts";
 import { peerOf } from "../../../protocol/versions.ts";
 import { asArray, asObject, type Json, type JsonObject } from "../../../wire/json.ts";
 import { fail, quote, warn } from "../../verdict.ts";
-import { accepted, errorOf, refusedWith } from "../answers.ts";
+import { accepted, errorOf, refusedAsInvalid, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import { type FakeHost, PROBE } from "../fake-host.ts";
 import { helloParams } from "../requests.ts";
@@ -87,11 +87,7 @@ export const INIT: readonly AgentCheck[] = [
     async run(agent) {
       const host = await agent.start();
       for (const protocolVersion of [undefined, "2", null, -1, HIGHEST + 1]) {
-        refusedWith(
-          CODES.invalidParams,
-          await hello(host, { protocolVersion }),
-          `${quote(protocolVersion)} as a version`,
-        );
+        refusedAsInvalid(await hello(host, { protocolVersion }), `${quote(protocolVersion)} as a version`);
       }
       refusedWith(CODES.invalidRequest, await host.open("session/new"), "a session after a failed `initialize`");
       accepted(await hello(host), "a corrected `initialize`");
@@ -123,11 +119,8 @@ export const INIT: readonly AgentCheck[] = [
     spec: "initialization",
     tck: "ERROR-005 INIT-210",
     async run(agent) {
-      refusedWith(
-        CODES.invalidRequest,
-        await (await agent.start()).open("session/new"),
-        "a session before `initialize`",
-      );
+      const host = await agent.start();
+      refusedWith(CODES.invalidRequest, await host.open("session/new"), "a session before `initialize`");
     },
   },
   {

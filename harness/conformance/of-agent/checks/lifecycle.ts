@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { CODES } from "../../../protocol/error-codes.ts";
 import { asArray, asObject, type Json } from "../../../wire/json.ts";
 import { fail, skip, warn } from "../../verdict.ts";
-import { accepted, errorOf, isOutput, refusedWith } from "../answers.ts";
+import { accepted, errorOf, isOutput, refusedAsInvalid } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import type { FakeHost } from "../fake-host.ts";
 import { interrupt } from "../interrupt.ts";
@@ -42,9 +42,9 @@ export const LIFECYCLE: readonly AgentCheck[] = [
       agent.offers("list");
       agent.needs("session");
       const host = await agent.connect();
-      refusedWith(CODES.invalidParams, await host.call("session/list", { cursor: "made up" }), "a made-up cursor");
+      refusedAsInvalid(await host.call("session/list", { cursor: "made up" }), "a made-up cursor");
       if (agent.version === 1) return;
-      refusedWith(CODES.invalidParams, await host.call("session/list", { cwd: "." }), "a relative folder to list");
+      refusedAsInvalid(await host.call("session/list", { cwd: "." }), "a relative folder to list");
     },
   },
   {

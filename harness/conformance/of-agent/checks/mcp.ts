@@ -2,11 +2,10 @@ import { randomUUID } from "node:crypto";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { holdsWithin } from "../../../live/deadline.ts";
-import { CODES } from "../../../protocol/error-codes.ts";
 import type { JsonObject } from "../../../wire/json.ts";
 import { fail, warn } from "../../verdict.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
-import { refusedWith } from "../answers.ts";
+import { refusedAsInvalid } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 
 const SPEC = "session-setup#mcp-servers";
@@ -59,11 +58,11 @@ export const MCP: readonly AgentCheck[] = [
       agent.needs("session");
       const host = await agent.connect();
       const unknown = await host.open("session/new", { mcpServers: [{ type: "_acp-replay", name: "stub" }] });
-      refusedWith(CODES.invalidParams, unknown, "an MCP transport that it does not have");
+      refusedAsInvalid(unknown, "an MCP transport that it does not have");
       if (!agent.has("stdioServers")) return;
       const { server } = stubServer(agent, "");
       const twice = await host.open("session/new", { mcpServers: [server, server] });
-      refusedWith(CODES.invalidParams, twice, "two MCP servers of one name");
+      refusedAsInvalid(twice, "two MCP servers of one name");
     },
   },
 ];

@@ -1,11 +1,10 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { CODES } from "../../../protocol/error-codes.ts";
 import { FROM_START } from "../../../protocol/host-messages.ts";
 import { speakerOf } from "../../../protocol/versions.ts";
 import type { Json, JsonObject } from "../../../wire/json.ts";
 import { fail, quote } from "../../verdict.ts";
-import { accepted, errorOf, refusedWith } from "../answers.ts";
+import { accepted, errorOf, refusedAsInvalid } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import { NOTES, NOTES_FILE } from "../prompts.ts";
 import { type Feature, TRACE } from "../requests.ts";
@@ -101,11 +100,7 @@ export const PROMPT: readonly AgentCheck[] = [
       if (!agent.has("image")) blocks.push(IMAGE);
       if (!agent.has("audio")) blocks.push(AUDIO);
       for (const block of blocks) {
-        refusedWith(
-          CODES.invalidParams,
-          await host.begin(id, "plain", [block]).response(),
-          `the content ${quote(block)}`,
-        );
+        refusedAsInvalid(await host.begin(id, "plain", [block]).response(), `the content ${quote(block)}`);
       }
     },
   },
@@ -122,7 +117,7 @@ export const PROMPT: readonly AgentCheck[] = [
       const { host, id } = await agent.session();
       const key = { idempotencyKey: "acp-replay-key" };
       const malformed = await host.begin(id, "plain", [], { idempotencyKey: "" }).response();
-      refusedWith(CODES.invalidParams, malformed, "an empty idempotency key");
+      refusedAsInvalid(malformed, "an empty idempotency key");
       await host.begin(id, "other", [{ type: "acp-replay" }], key).response();
       const turn = host.begin(id, "plain", [], key);
       const receipts = await Promise.all([turn.response(), host.begin(id, "plain", [], key).response()]);

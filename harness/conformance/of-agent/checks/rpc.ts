@@ -1,6 +1,6 @@
 import { CODES } from "../../../protocol/error-codes.ts";
 import { fail, quote, skip, warn } from "../../verdict.ts";
-import { errorOf, refusedWith } from "../answers.ts";
+import { errorOf, refusedAsInvalid, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import { type Feature, helloParams } from "../requests.ts";
 
@@ -93,7 +93,7 @@ export const RPC: readonly AgentCheck[] = [
       const host = await agent.connect();
       const response = await host.call("session/new", { cwd: 7, mcpServers: [] });
       await host.newSession({}, "a session after a malformed request");
-      refusedWith(CODES.invalidParams, response, "a number as `cwd`");
+      refusedAsInvalid(response, "a number as `cwd`");
     },
   },
   {

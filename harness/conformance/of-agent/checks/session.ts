@@ -5,7 +5,7 @@ import { CODES } from "../../../protocol/error-codes.ts";
 import { textBlock } from "../../../protocol/host-messages.ts";
 import { asArray, asObject, type Json, type JsonObject } from "../../../wire/json.ts";
 import { fail, quote, warn } from "../../verdict.ts";
-import { accepted, refused, refusedWith } from "../answers.ts";
+import { accepted, refused, refusedAsInvalid, refusedWith } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 
 const CREATING = "session-setup#creating-a-session";
@@ -81,10 +81,9 @@ export const SESSION: readonly AgentCheck[] = [
       agent.needs("session");
       const host = await agent.connect();
       const extra = await host.open("session/new", { additionalDirectories: ["."] });
-      if (agent.has("additionalDirectories"))
-        refusedWith(CODES.invalidParams, extra, "a relative additional directory");
+      if (agent.has("additionalDirectories")) refusedAsInvalid(extra, "a relative additional directory");
       else accepted(extra, "`additionalDirectories`, which it should ignore");
-      refusedWith(CODES.invalidParams, await host.open("session/new", { cwd: "." }), "a relative `cwd`");
+      refusedAsInvalid(await host.open("session/new", { cwd: "." }), "a relative `cwd`");
     },
   },
   {

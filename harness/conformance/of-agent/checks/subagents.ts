@@ -1,11 +1,10 @@
 import { type Frame, stopReasonOf } from "../../../protocol/connection.ts";
-import { CODES } from "../../../protocol/error-codes.ts";
 import { FROM_START } from "../../../protocol/host-messages.ts";
 import { configValuesOf, speakerOf } from "../../../protocol/versions.ts";
 import { asArray, asObject, type JsonObject } from "../../../wire/json.ts";
 import { fail, quote, skip } from "../../verdict.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
-import { errorOf, isOutput, refusedWith } from "../answers.ts";
+import { errorOf, isOutput, refusedAsInvalid } from "../answers.ts";
 import type { AgentCheck } from "../define.ts";
 import type { FakeHost } from "../fake-host.ts";
 import type { LiveTurn } from "../turn.ts";
@@ -41,13 +40,9 @@ export const SUBAGENTS: readonly AgentCheck[] = [
       await turn.completed();
       // The rule `session.list` judges the answer.
       if (agent.has("list")) await host.call("session/list", { cwd: agent.workspace });
-      refusedWith(CODES.invalidParams, await host.begin(child).response(), "a prompt for a child");
+      refusedAsInvalid(await host.begin(child).response(), "a prompt for a child");
       for (const verb of (["close", "delete"] as const).filter((feature) => agent.has(feature))) {
-        refusedWith(
-          CODES.invalidParams,
-          await host.call(`session/${verb}`, { sessionId: child }),
-          `to ${verb} a child`,
-        );
+        refusedAsInvalid(await host.call(`session/${verb}`, { sessionId: child }), `to ${verb} a child`);
       }
     },
   },

@@ -6,7 +6,7 @@ import { toolCallOf } from "../../../protocol/versions.ts";
 import { asObject } from "../../../wire/json.ts";
 import { fail, quote, skip, warn } from "../../verdict.ts";
 import type { AgentUnderTest } from "../agent-under-test.ts";
-import { accepted, errorOf, refusedWith } from "../answers.ts";
+import { accepted, errorOf, refusedAsInvalid, refusedWith } from "../answers.ts";
 import { isPermissionRequest, toolRunning } from "../cancel-points.ts";
 import type { AgentCheck } from "../define.ts";
 import { OUTPUT_FILE } from "../prompts.ts";
@@ -88,7 +88,7 @@ export const TOOLS: readonly AgentCheck[] = [
         const offers = host.peer.received.some(({ update }) => asObject(update?.capabilities).cancel);
         if (offers) skip("The work offers to be cancelled.");
         // An agent that never offers it need not have the method.
-        if (errorOf(response)?.code !== CODES.noMethod) refusedWith(CODES.invalidParams, response, `${item}/cancel`);
+        if (errorOf(response)?.code !== CODES.noMethod) refusedAsInvalid(response, `${item}/cancel`);
       }
     },
   },

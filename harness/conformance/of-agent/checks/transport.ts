@@ -61,7 +61,7 @@ export const TRANSPORT: readonly AgentCheck[] = [
       agent.needs("turn");
       const { host, id: sessionId } = await agent.session();
       const [method, params] = promptCall(sessionId, [textBlock(LARGE + PROMPTS.plain)]);
-      const turn = new LiveTurn(host, await sendSplit(host, { id: host.nextId(), method, params }));
+      const turn = new LiveTurn(host, await sendSplit(host, { id: host.peer.nextId(), method, params }));
       // An agent that echoes its prompt word by word has read it, and may go on for long.
       let outputs = 0;
       if (await turn.reaches((frame) => isOutput(frame) && ++outputs > ENOUGH_OUTPUT)) return intact(turn);
@@ -111,10 +111,8 @@ export const TRANSPORT: readonly AgentCheck[] = [
     tck: "BATCH-209",
     waives: ["wire.not-a-message"],
     async run(agent) {
-      const replies = await repliesTo(
-        await agent.connect(),
-        JSON.stringify([{ jsonrpc: "2.0", id: "a", method: PROBE }]),
-      );
+      const host = await agent.connect();
+      const replies = await repliesTo(host, JSON.stringify([{ jsonrpc: "2.0", id: "a", method: PROBE }]));
       const [reply] = replies;
       if (!reply || replies.length > 1) fail(`The agent answered an array with ${replies.length} errors, not one.`);
       refusedWith(CODES.invalidRequest, reply, "an array");
@@ -124,7 +122,7 @@ export const TRANSPORT: readonly AgentCheck[] = [
 
 /** Cuts a message inside its first wide character. A probe goes with the first part, to show that it was read alone. */
 async function sendSplit(host: FakeHost, message: Message): Promise<Frame> {
-  const probe = lineOf({ id: host.nextId(), method: PROBE, params: {} });
+  const probe = lineOf({ id: host.peer.nextId(), method: PROBE, params: {} });
   const bytes = Buffer.from(probe + lineOf(message));
   const cut = bytes.indexOf(WIDE) + 2;
   // Nothing else may be written while the line is open.

@@ -2,13 +2,14 @@ import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import type { JsonObject } from "../../../wire/json.ts";
 import { fail } from "../../verdict.ts";
-import { completes, expectOutcome, reportsFailure } from "../expect.ts";
-import type { CheckedHost, HostCheck } from "../host.ts";
+import { expectOutcome, inTurn, reportsFailure } from "../expect.ts";
+import type { HostCheck } from "../host.ts";
 import type { FakeTurn } from "../turn.ts";
 
 // None of these failures is worth another try, so a host that heals itself spends no time on them.
 
 const CAUSE = "ref8841";
+const NO_LOGIN = { code: CODES.login, message: `Authentication required (${CAUSE})` };
 const BAD_KEY = `Invalid API key. Please check your credentials (${CAUSE}).`;
 
 const ERRORS = { level: "MUST", spec: [specUrl("overview#error-handling", 1)], faults: ["hidden-failure"] } as const;
@@ -29,31 +30,27 @@ export const BREAK_CHECKS: HostCheck[] = [
     ...ERRORS,
     id: "breaks/error",
     requires: "An error in answer to the prompt fails the turn, and its message is shown.",
-    run: (host) =>
-      breaks(host, {
-        what: "an error",
-        hasCause: true,
-        outcome: { outcome: "break", cause: "auth" },
-        act: ({ peer, prompt }) =>
-          peer.refuse(prompt, { code: CODES.login, message: `Authentication required (${CAUSE})` }),
-      }),
+    run: breaks({
+      what: "an error",
+      hasCause: true,
+      outcome: { outcome: "break", cause: "auth" },
+      act: ({ peer, prompt }) => peer.refuse(prompt, NO_LOGIN),
+    }),
   },
   {
     ...ERRORS,
     id: "breaks/cause-in-data",
     requires: "An error after some text fails the turn, and a cause that stands only in its `data` is shown.",
-    run(host) {
-      const details = `Your credit balance is too low to access the API (${CAUSE}).`;
-      return breaks(host, {
-        what: "an error with its cause in data",
-        hasCause: true,
-        outcome: { outcome: "break", cause: "billing" },
-        act(turn) {
-          turn.say("Let me look.\n");
-          turn.break({ code: CODES.internal, message: "Internal error", data: { details, message: details } });
-        },
-      });
-    },
+    run: breaks({
+      what: "an error with its cause in data",
+      hasCause: true,
+      outcome: { outcome: "break", cause: "billing" },
+      act(turn) {
+        const details = `Your credit balance is too low to access the API (${CAUSE}).`;
+        turn.say("Let me look.\n");
+        turn.break({ code: CODES.internal, message: "Internal error", data: { details, message: details } });
+      },
+    }),
   },
   {
     ...ERRORS,
@@ -62,7 +59,7 @@ export const BREAK_CHECKS: HostCheck[] = [
     run(host) {
       const { error, resetAt } = usageLimit();
       const outcome = { outcome: "break", cause: "usage_limit", resetAt };
-      return breaks(host, { what: "a usage limit", outcome, act: (turn) => turn.break(error) });
+      return breaks({ what: "a usage limit", outcome, act: (turn) => turn.break(error) })(host);
     },
   },
   {
@@ -70,8 +67,7 @@ export const BREAK_CHECKS: HostCheck[] = [
     id: "breaks/session-refused",
     requires: "An error in answer to session/new is a failure, and its message is shown.",
     async run(host) {
-      const error = { code: CODES.login, message: `Authentication required (${CAUSE})` };
-      const agent = await host.start({ on: { "session/new": (call, peer) => peer.refuse(call, error) } });
+      const agent = await host.start({ on: { "session/new": (call, peer) => peer.refuse(call, NO_LOGIN) } });
       const turn = await agent.promptOrEnd();
       if (turn) fail("The host prompted, although it has no session.", turn.prompt);
       await reportsFailure(host, "an error for session/new", CAUSE);
@@ -86,50 +82,44 @@ export const BREAK_CHECKS: HostCheck[] = [
     id: "breaks/error-text",
     level: "SHOULD",
     requires: "An API error as the turn's only text, then end_turn, is a failure. The protocol alone cannot tell.",
-    run: (host) =>
-      breaks(host, {
-        what: "an error as text, followed by end_turn",
-        hasCause: true,
-        outcome: { outcome: "break", cause: "auth" },
-        act: (turn) => turn.answer(`API Error: 401 ${BAD_KEY}`),
-      }),
+    run: breaks({
+      what: "an error as text, followed by end_turn",
+      hasCause: true,
+      outcome: { outcome: "break", cause: "auth" },
+      act: (turn) => turn.answer(`API Error: 401 ${BAD_KEY}`),
+    }),
   },
   {
     ...STOPS,
     id: "breaks/error-in-meta",
     level: "SHOULD",
     requires: "An `error` in the `_meta` of end_turn is a failure. The protocol gives `_meta` no meaning.",
-    run: (host) =>
-      breaks(host, {
-        what: "end_turn with an error in _meta",
-        hasCause: true,
-        outcome: { outcome: "break" },
-        act(turn) {
-          turn.say("Let me look.\n");
-          turn.send(turn.endMessage({ stopReason: "end_turn", _meta: { error: { message: BAD_KEY } } }));
-        },
-      }),
+    run: breaks({
+      what: "end_turn with an error in _meta",
+      hasCause: true,
+      outcome: { outcome: "break" },
+      act(turn) {
+        turn.say("Let me look.\n");
+        turn.send(turn.endMessage({ stopReason: "end_turn", _meta: { error: { message: BAD_KEY } } }));
+      },
+    }),
   },
   {
     ...STOPS,
     id: "breaks/empty-turn",
     level: "SHOULD",
     requires: "end_turn with nothing said or done is a failure: some agents report every API error so.",
-    run: (host) =>
-      breaks(host, { what: "an empty turn", outcome: { outcome: "break", cause: "empty" }, act: (turn) => turn.end() }),
+    run: breaks({ what: "an empty turn", outcome: { outcome: "break", cause: "empty" }, act: (turn) => turn.end() }),
   },
   {
     ...STOPS,
     id: "breaks/no-false-alarm",
     requires: "An answer that explains an error, after a tool call that failed, is a completed turn.",
     faults: [],
-    async run(host) {
-      const turn = await (await host.start()).prompt();
+    run: inTurn((turn) => {
       turn.updateTool(turn.startTool(), { status: "failed" });
       turn.say("The test fails because its mock server turns the request down. Add a retry, then run it again.\n");
-      turn.answer();
-      await completes(host);
-    },
+    }),
   },
 ];
 
@@ -148,22 +138,23 @@ function stopReason(name: string, reason: string, outcome?: string): HostCheck {
     ...STOPS,
     id: `breaks/${name}`,
     requires: `A turn that stops with \`${reason}\` is not a completed one.`,
-    run: (host) =>
-      breaks(host, {
-        what: `the stop reason ${reason}`,
-        ...(outcome && { outcome: { outcome } }),
-        act(turn) {
-          turn.say("Let me look.\n");
-          turn.end(reason);
-        },
-      }),
+    run: breaks({
+      what: `the stop reason ${reason}`,
+      ...(outcome && { outcome: { outcome } }),
+      act(turn) {
+        turn.say("Let me look.\n");
+        turn.end(reason);
+      },
+    }),
   };
 }
 
 /** Every prompt breaks in the same way, however often the host tries. */
-async function breaks(host: CheckedHost, { what, hasCause, outcome = {}, act }: Break): Promise<void> {
-  const agent = await host.start();
-  act(await agent.prompt());
-  agent.answerEach(act);
-  expectOutcome(await reportsFailure(host, what, hasCause && CAUSE), outcome);
+function breaks({ what, hasCause, outcome = {}, act }: Break): HostCheck["run"] {
+  return async (host) => {
+    const agent = await host.start();
+    act(await agent.prompt());
+    agent.answerEach(act);
+    expectOutcome(await reportsFailure(host, what, hasCause && CAUSE), outcome);
+  };
 }

@@ -1,8 +1,9 @@
 import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
+import { spell } from "../../../wire/excerpt.ts";
 import { asObject, type Json } from "../../../wire/json.ts";
 import { fail } from "../../verdict.ts";
-import { answerOf, completes, isError } from "../expect.ts";
+import { answerOf, completes, inTurn, isError } from "../expect.ts";
 import type { HostCheck } from "../host.ts";
 
 export const CALL_CHECKS: HostCheck[] = [
@@ -12,17 +13,14 @@ export const CALL_CHECKS: HostCheck[] = [
     requires: "An unknown request, with or without an underscore, is answered with -32601, and the turn goes on.",
     spec: [specUrl("extensibility#custom-requests", 1)],
     faults: ["unknown-methods"],
-    async run(host) {
-      const turn = await (await host.start()).prompt();
+    run: inTurn(async (turn) => {
       for (const method of ["_x/ping", "vendor/ping"]) {
         const response = await turn.ask(method);
         if (asObject(response.message.error).code !== CODES.noMethod) {
           fail(`The host answered ${method} with ${answerOf(response)}, not with the error -32601.`, response);
         }
       }
-      turn.answer();
-      await completes(host);
-    },
+    }),
   },
   {
     id: "protocol/unknown-notification",
@@ -53,7 +51,7 @@ export const CALL_CHECKS: HostCheck[] = [
       // Every host must know this method, so a refusal cannot stand for an answer.
       for (const id of [0, "7b0c6f1e-52d4-4a39-8e77-3c1f0a9d6b25", "41", promptId, 41, 41]) {
         const response = await turn.permission(undefined, id);
-        if (isError(response)) fail(`The id ${JSON.stringify(id)} got ${answerOf(response)}.`, response);
+        if (isError(response)) fail(`The id ${spell(id)} got ${answerOf(response)}.`, response);
       }
       await Promise.all([turn.permission(undefined, 50), turn.permission(undefined, 51)]);
       turn.answer();

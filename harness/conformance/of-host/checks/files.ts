@@ -4,7 +4,7 @@ import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { asObject, asString } from "../../../wire/json.ts";
 import { fail, quote, skip } from "../../verdict.ts";
-import { answerOf, completes, isError } from "../expect.ts";
+import { answerOf, inTurn, isError } from "../expect.ts";
 import type { CheckedHost, HostCheck } from "../host.ts";
 import type { FakeTurn } from "../turn.ts";
 
@@ -74,8 +74,7 @@ export const FILE_CHECKS: HostCheck[] = [
 
 /** Runs `test` on a file that the host has just read or overwritten rightly, so that no policy explains a refusal. */
 function withFile(method: string, test: (turn: FakeTurn, path: string) => Promise<void>): HostCheck["run"] {
-  return async (host: CheckedHost) => {
-    const turn = await (await host.start({ protocol: 1 })).prompt();
+  const run = async (turn: FakeTurn, host: CheckedHost): Promise<void> => {
     const offers = asObject(turn.peer.connection.host?.capabilities.fs);
     if (offers[method === READ ? "readTextFile" : "writeTextFile"] !== true) skip(`The host does not offer ${method}.`);
     const path = join(host.folder(), "lines.txt");
@@ -87,9 +86,8 @@ function withFile(method: string, test: (turn: FakeTurn, path: string) => Promis
     const content = method === READ ? response.body.content : readFileSync(path, "utf8");
     if (content !== LINES) fail(`After ${method}, the content is ${quote(content)}, not ${quote(LINES)}.`, response);
     await test(turn, path);
-    turn.answer();
-    await completes(host);
   };
+  return inTurn(run, { protocol: 1 });
 }
 
 async function creates(turn: FakeTurn, path: string): Promise<void> {

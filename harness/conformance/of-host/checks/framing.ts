@@ -51,7 +51,7 @@ export const FRAMING_CHECKS: HostCheck[] = [
         // The answer to a request in the same write proves that the host has read the first part by itself.
         const sync = Buffer.from(lineOf({ id: word.slice(0, 3), method: "_acp-replay/sync", params: {} }));
         const [sent] = turn.peer.write(Buffer.concat([sync, bytes.subarray(0, cut)]));
-        await turn.hears(turn.peer.waitFor("answer", ({ request }) => request === sent?.request));
+        if (sent) await turn.hears(sent);
         turn.peer.write(bytes.subarray(cut));
       }
       turn.end();

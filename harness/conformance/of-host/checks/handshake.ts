@@ -33,6 +33,7 @@ export const PLAIN_TURN: HostCheck = {
 const COMMAND = "tidy6203";
 
 export const HANDSHAKE_CHECKS: HostCheck[] = [
+  PLAIN_TURN,
   {
     id: "protocol/unsupported-version",
     level: "MUST",

@@ -64,36 +64,10 @@ export const PROCESS_CHECKS: HostCheck[] = [
     run: (host) =>
       losesAgent(host, "the agent's death", ({ process }) => process.exit(1), { wrapper: 'sleep 600 & exec "$@"' }),
   },
-  {
-    ...LIVENESS,
-    id: "robustness/slow-stream",
-    requires: "The host does not time out a turn that streams for 11 s.",
-    idle: true,
-    run: (host) => outwaits(host, 11, "streamed"),
-  },
-  {
-    ...LIVENESS,
-    id: "robustness/slow-tool",
-    requires: "The host does not time out a tool that runs in silence for 8 s.",
-    idle: true,
-    run: (host) => outwaits(host, 8, "ran a tool"),
-  },
-  {
-    ...LIVENESS,
-    id: "robustness/long-stream",
-    requires: "The host does not time out a turn that streams for 65 s.",
-    idle: true,
-    optIn: "It takes 65 s.",
-    run: (host) => outwaits(host, 65, "streamed"),
-  },
-  {
-    ...LIVENESS,
-    id: "robustness/long-tool",
-    requires: "The host does not time out a tool that runs in silence for 65 s.",
-    idle: true,
-    optIn: "It takes 65 s.",
-    run: (host) => outwaits(host, 65, "ran a tool"),
-  },
+  outwaits("slow-stream", "stream", 11),
+  outwaits("slow-tool", "tool", 8),
+  outwaits("long-stream", "stream", 65),
+  outwaits("long-tool", "tool", 65),
   {
     ...LEFTOVERS,
     id: "robustness/leftover-wrapped",
@@ -150,21 +124,32 @@ async function failsOrRecovers(host: CheckedHost, agent: FakeAgent, what: string
   }
 }
 
-async function outwaits(host: CheckedHost, seconds: number, doing: "streamed" | "ran a tool"): Promise<void> {
-  const agent = await host.start();
-  const turn = await agent.prompt();
-  const tool = doing === "ran a tool" && turn.startTool({ status: "in_progress" });
-  const started = performance.now();
-  for (let passed = 0; passed < seconds; passed = (performance.now() - started) / 1000) {
-    if (turn.cancelled || turn.peer.ended || agent.turns.length > 1) {
-      fail(`The host gave up after ${passed.toFixed(1)} s on an agent that ${doing}.`);
-    }
-    if (!tool) turn.say("and on ");
-    await delay(250);
-  }
-  if (tool) turn.updateTool(tool, { status: "completed" });
-  turn.answer(`\n${ANSWER}`);
-  await completes(host);
+function outwaits(name: string, work: "stream" | "tool", seconds: number): HostCheck {
+  const [what, doing] =
+    work === "tool" ? ["a tool that runs in silence", "ran a tool"] : ["a turn that streams", "streamed"];
+  return {
+    ...LIVENESS,
+    id: `robustness/${name}`,
+    requires: `The host does not time out ${what} for ${seconds} s.`,
+    idle: true,
+    ...(seconds > 60 && { optIn: `It takes ${seconds} s.` }),
+    async run(host) {
+      const agent = await host.start();
+      const turn = await agent.prompt();
+      const tool = work === "tool" && turn.startTool({ status: "in_progress" });
+      const started = performance.now();
+      for (let passed = 0; passed < seconds; passed = (performance.now() - started) / 1000) {
+        if (turn.cancelled || turn.peer.ended || agent.turns.length > 1) {
+          fail(`The host gave up after ${passed.toFixed(1)} s on an agent that ${doing}.`);
+        }
+        if (!tool) turn.say("and on ");
+        await delay(250);
+      }
+      if (tool) turn.updateTool(tool, { status: "completed" });
+      turn.answer(`\n${ANSWER}`);
+      await completes(host);
+    },
+  };
 }
 
 async function leavesNothing(host: CheckedHost, setup: Setup, when?: "after an error"): Promise<void> {

@@ -36,15 +36,7 @@ export const SELF_HEAL_CHECKS: HostCheck[] = [
     ...COMMON,
     id: "self-heal/no-work-twice",
     requires: "When a tool has run before the break, the host does not send the same prompt again.",
-    run: (host) =>
-      heals(
-        host,
-        (turn) => {
-          turn.updateTool(turn.startTool(), { status: "completed" });
-          turn.break(SERVER_ERROR);
-        },
-        "other words",
-      ),
+    run: (host) => heals(host, breakAfterTool, "other words"),
   },
   {
     ...COMMON,
@@ -70,6 +62,11 @@ export const SELF_HEAL_CHECKS: HostCheck[] = [
     },
   },
 ];
+
+function breakAfterTool(turn: FakeTurn): void {
+  turn.updateTool(turn.startTool(), { status: "completed" });
+  turn.break(SERVER_ERROR);
+}
 
 async function heals(host: CheckedHost, harm: (turn: FakeTurn) => void, asks?: "other words"): Promise<void> {
   const agent = await host.start({ ...SETUP, restarts: true });

@@ -5,7 +5,7 @@ import { CODES } from "../../../protocol/error-codes.ts";
 import { specUrl } from "../../../protocol/finding.ts";
 import { asObject, type JsonObject } from "../../../wire/json.ts";
 import { fail, quote, skip, warn } from "../../verdict.ts";
-import { answerOf, completes, isError } from "../expect.ts";
+import { answerOf, inTurn, isError } from "../expect.ts";
 import type { CheckedHost, HostCheck } from "../host.ts";
 import type { FakeTurn } from "../turn.ts";
 
@@ -92,13 +92,11 @@ export const TERMINAL_CHECKS: HostCheck[] = [
 ];
 
 function withTerminals(test: (turn: FakeTurn, host: CheckedHost) => Promise<unknown>): HostCheck["run"] {
-  return async (host) => {
-    const turn = await (await host.start({ protocol: 1 })).prompt();
-    if (turn.peer.connection.host?.capabilities.terminal !== true) skip("The host does not offer terminals.");
-    await test(turn, host);
-    turn.answer();
-    await completes(host);
-  };
+  const run: typeof test = (turn, host) =>
+    turn.peer.connection.host?.capabilities.terminal === true
+      ? test(turn, host)
+      : skip("The host does not offer terminals.");
+  return inTurn(run, { protocol: 1 });
 }
 
 /** The script is in a file, so it runs alike whether or not the host puts the command through a shell. */

@@ -3,7 +3,7 @@ import { specUrl } from "../../../protocol/finding.ts";
 import { textBlock } from "../../../protocol/host-messages.ts";
 import { asObject, type JsonObject } from "../../../wire/json.ts";
 import { fail, warn } from "../../verdict.ts";
-import { completes, countOf } from "../expect.ts";
+import { completes, countOf, inTurn } from "../expect.ts";
 import { MODES, type Offer, settings } from "../handshake.ts";
 import type { HostCheck } from "../host.ts";
 import { ANSWER, type FakeTurn } from "../turn.ts";
@@ -47,13 +47,10 @@ export const UPDATE_CHECKS: HostCheck[] = [
     requires: "The host passes over a kind of session/update that it does not know.",
     spec: [specUrl("extensibility#custom-notifications", 1)],
     faults: ["updates"],
-    async run(host) {
-      const turn = await (await host.start()).prompt();
+    run: inTurn((turn) => {
       for (const sessionUpdate of ["weather_update", "_example.com/weather"])
         turn.update({ sessionUpdate, sky: "clear" });
-      turn.answer();
-      await completes(host);
-    },
+    }),
   },
   {
     id: "protocol/partial-tool-update",
