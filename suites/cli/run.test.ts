@@ -7,9 +7,10 @@ import { expect, test } from "vitest";
 import { processInfo } from "../../harness/live/process-table.ts";
 import { prompted } from "../../scripts-agents/parts.ts";
 import { stage } from "../host/support/play.ts";
-import { cli, ownCommand, scratch } from "../support/index.ts";
+import { call, cli, ownCommand, scratch } from "../support/index.ts";
 
 const run = (flags, agent, options?) => cli(["run", "--linger=0", ...flags, "--", ...agent], options);
+const runHere = (flags, agent) => call(["run", "--linger=0", ...flags, "--", ...agent]);
 const builtIn = (name) => ownCommand("agent", name);
 const lastEvent = (stdout) => JSON.parse(stdout.trim().split("\n").at(-1));
 
@@ -26,7 +27,7 @@ test("stdout has the agent's text alone, with nothing that a terminal would obey
 });
 
 test("a break exits 1, and its outcome is the last line of JSON", async () => {
-  const { stdout, exitCode } = await run(["-p", "Hi", "--json"], builtIn("usage-limit/structured-v2"));
+  const { stdout, exitCode } = await runHere(["-p", "Hi", "--json"], builtIn("usage-limit/structured-v2"));
   expect(lastEvent(stdout)).toMatchObject({ type: "outcome", outcome: "break", cause: "usage_limit" });
   expect(exitCode).toBe(1);
 });
@@ -119,7 +120,7 @@ test.each(["SIGTERM", "SIGHUP", "SIGKILL"])("after %s, nothing that the agent st
 
 test("what the agent says as it fails at the end is shown once, and changes neither stdout nor the exit code", async () => {
   const { agent } = stage((s) => prompted(s).say("Hi").endTurn().prompt("More").endTurn());
-  const { stdout, stderr, exitCode } = await run(["-p", "Hi", "--json"], [agent]);
+  const { stdout, stderr, exitCode } = await runHere(["-p", "Hi", "--json"], [agent]);
   expect(stderr).toMatch(/^The agent exited with code 1.\nacp-replay: .*yet to send session\/prompt.\n {2}- expected/);
   expect(stderr.match(/acp-replay: /g)).toHaveLength(1);
   expect([lastEvent(stdout).outcome, exitCode]).toEqual(["completed", 0]);
@@ -136,5 +137,5 @@ test("our own notice is shown from under a long log, as text and redacted, and t
 
 test("an unknown option hints at a forgotten --, unless there is one", async () => {
   expect((await cli(["run", "my-agent", "--acp"])).stderr).toContain("put -- before that program");
-  expect((await run(["--acp"], ["my-agent"])).stderr).not.toContain("put --");
+  expect((await runHere(["--acp"], ["my-agent"])).stderr).not.toContain("put --");
 });
