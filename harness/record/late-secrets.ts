@@ -5,8 +5,8 @@ import type { Redactor } from "../redact/redactor.ts";
 import type { Line } from "../wire/lines.ts";
 import type { OutputFile } from "./output.ts";
 
-/** Up to this size, a file is read again for each new secret. A larger one must double first, which keeps time linear. */
-const SMALL = 2 ** 19;
+/** Each turn with a new secret has the file read again, but in all for no more than this many times its size. */
+const MOST_READINGS = 64;
 
 /** Takes a secret out of what was written before the conversation gave it away. */
 export class LateSecrets {
@@ -14,7 +14,7 @@ export class LateSecrets {
   readonly #redactor: Redactor;
   /** What makes this run's lines a file of their own: a header, if they continue a recording. */
   readonly #lead: string[];
-  #checked = { learned: 0, size: 0 };
+  #checked = { learned: 0, bytes: 0 };
   #hasFound = false;
 
   constructor(output: OutputFile, redactor: Redactor, continuesRecording: boolean) {
@@ -28,9 +28,9 @@ export class LateSecrets {
     const [{ learned }, { size }] = [this.#redactor, this.#output];
     const isNew = learned > this.#checked.learned;
     // Only settled text is mended, so what was found once is looked for again at the end.
-    const isDue = isLast ? isNew || this.#hasFound : isNew && (size <= SMALL || size >= 2 * this.#checked.size);
+    const isDue = isLast ? isNew || this.#hasFound : isNew && this.#checked.bytes < MOST_READINGS * size;
     if (!isDue) return false;
-    this.#checked = { learned, size };
+    this.#checked = { learned, bytes: this.#checked.bytes + size };
     const source = this.#sourceOf(() => this.#output.lines());
     const isFound = secretsOfSource(source, this.#redactor.withHindsight()).length > 0;
     this.#hasFound ||= isFound;

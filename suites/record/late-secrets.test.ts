@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { OutputFile } from "../../harness/record/output.ts";
 import { Recorder } from "../../harness/record/recorder.ts";
 import { readConversation } from "../../harness/recording/conversation.ts";
@@ -68,6 +68,35 @@ describe("a secret that is shown before it is named", () => {
       expect(text.startsWith(options.before ?? "")).toBe(true);
       expect(secretsOfSource(textSource(text), new Redactor())).toEqual([]);
     }
+  });
+
+  const naming = (id) =>
+    turn(
+      id,
+      "more",
+      update({ sessionUpdate: "tool_call", toolCallId: `c${id}`, rawInput: { api_token: `k7q${id}x9w2m4z8r1` } }),
+    );
+
+  test("leaves a large file that is killed, although an earlier turn named another secret", () => {
+    const large = turn(5, "word ".repeat(150_000));
+    const lines = [...OPENING, ...shown, ...large, ...naming(6), ...turn(7, "go on", named)];
+    expect(recorded(lines).killed).not.toMatch(LEAK);
+  });
+
+  test("leaves at the end, where so many turns name a secret that the file is not read for each", () => {
+    const readings = vi.spyOn(OutputFile.prototype, "lines");
+    onTestFinished(() => readings.mockRestore());
+    const many = Array.from({ length: 300 }, (_, index) => naming(10 + index)).flat();
+    const { ended } = recorded([
+      ...OPENING,
+      ...shown,
+      ...turn(5, "word ".repeat(8000)),
+      ...many,
+      ...turn(7, "go on", named),
+    ]);
+    expect(ended).not.toMatch(LEAK);
+    // A search opens the file twice: for its header, and for its lines.
+    expect(readings.mock.calls.length / 2).toBeLessThan(150);
   });
 
   test("leaves a recording whose last turn never ends", () => {
