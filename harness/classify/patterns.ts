@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { added } from "../wire/maps.ts";
 import type { Span } from "../wire/spans.ts";
 import { type AcpDialect, PATTERN_FIELDS } from "./dialect.ts";
 
@@ -17,11 +18,9 @@ export function trustPatterns(row: AcpDialect): void {
 
 /** The first match of a dialect's pattern in `text`, which has been through `plain`. Throws on a bad pattern. */
 export function search(pattern: string, text: string, where: keyof typeof compiled = "anywhere"): Span | undefined {
-  let run = compiled[where].get(pattern);
-  if (!run) {
-    run = (shipped.has(pattern) ? native : linear)(plain(pattern), where === "atStart");
-    compiled[where].set(pattern, run);
-  }
+  const known = compiled[where];
+  const compile = shipped.has(pattern) ? native : linear;
+  const run = known.get(pattern) ?? added(known, pattern, compile(plain(pattern), where === "atStart"));
   return run(text);
 }
 

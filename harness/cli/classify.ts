@@ -1,6 +1,5 @@
 import { classify } from "../classify/classify.ts";
-import { describeResult } from "../classify/describe.ts";
-import type { ModelUsage, TurnResult } from "../classify/result.ts";
+import { describeResult, type ModelUsage, type TurnResult } from "../classify/result.ts";
 import { readConversation } from "../recording/conversation.ts";
 import { paint } from "../report/paint.ts";
 import { printable } from "../report/printable.ts";

@@ -1,4 +1,4 @@
-import { describeResult } from "../classify/describe.ts";
+import { describeResult } from "../classify/result.ts";
 import type { SelfCheck } from "../host/events.ts";
 import { printable } from "../report/printable.ts";
 import type { DispatchEvent } from "./events.ts";

@@ -1,5 +1,6 @@
 import type { Entry } from "../wire/entry.ts";
 import { asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
+import { added } from "../wire/maps.ts";
 import { kindOf, type Message, type MessageKind, otherSide, type Side } from "../wire/message.ts";
 import { type Request, Session, type Turn } from "./session.ts";
 import { createsSession, type PeerInfo, type ProtocolVersion, peerOf, reopensSession, versionOf } from "./versions.ts";
@@ -123,12 +124,7 @@ export class Connection {
 
   #session(id: Json | undefined): Session | undefined {
     if (typeof id !== "string") return undefined;
-    let session = this.sessions.get(id);
-    if (!session) {
-      session = new Session(id);
-      this.sessions.set(id, session);
-    }
-    return session;
+    return this.sessions.get(id) ?? added(this.sessions, id, new Session(id));
   }
 
   #takeUpdate({ session, updateKind }: Frame, update: JsonObject): void {

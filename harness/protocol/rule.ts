@@ -1,6 +1,7 @@
 import type { Entry } from "../wire/entry.ts";
 import { shorten, spell } from "../wire/excerpt.ts";
 import { asArray, asObject, type Json } from "../wire/json.ts";
+import { added } from "../wire/maps.ts";
 import type { Side } from "../wire/message.ts";
 import type { Connection, Frame } from "./connection.ts";
 import type { Level } from "./finding.ts";
@@ -90,12 +91,5 @@ export function isContent(updateKind: string | undefined): boolean {
 /** Gives each session, turn or request a memory of its own, which is freed with it. */
 export function memory<Value>(create: () => Value): (owner: object) => Value {
   const values = new WeakMap<object, Value>();
-  return (owner) => {
-    let value = values.get(owner);
-    if (value === undefined) {
-      value = create();
-      values.set(owner, value);
-    }
-    return value;
-  };
+  return (owner) => values.get(owner) ?? added(values, owner, create());
 }

@@ -4,6 +4,7 @@ import type { Entry } from "../wire/entry.ts";
 import { parseExact, stringifyExact } from "../wire/exact-json.ts";
 import { asObject, asString, type Json, type JsonObject } from "../wire/json.ts";
 import { OVERSIZE } from "../wire/lines.ts";
+import { groupBy } from "../wire/maps.ts";
 import { readConversation, readHeader } from "./conversation.ts";
 import { contentLines, parseObject, type Source } from "./source.ts";
 import { stepOf } from "./steps.ts";
@@ -15,15 +16,17 @@ import { stepOf } from "./steps.ts";
 export function redactedSource(source: Source, redactor: Redactor): { file: string; lines: string[] } {
   const own = redactor.branch();
   const entries = [...readConversation(source, { exact: "spelt" }).entries];
-  const [before, after] = [byLine(entries), byLine(redactedEntries(entries, own))];
+  const before = groupBy(entries, ({ line }) => line);
+  const after = groupBy(redactedEntries(entries, own), ({ line }) => line);
   const isChanged = (line: number): boolean => spelt(before.get(line)) !== spelt(after.get(line));
   const places = [...contentLines(source)];
   const header = readHeader(source) && places.shift();
   const values = new Map(places.map((place) => [place.line, parseObject(place.text, place, parseExact)]));
-  const changed = header ? redactedSteps(values, after, isChanged, own) : redactedCapture(values, after, isChanged);
+  const changed: Changes = header ? redactedSteps(values, after, isChanged, own) : new Map();
   const lines: string[] = [];
   if (header) lines[header.line - 1] = own.text(header.text);
   for (const { line, text } of places) {
+    if (!header && isChanged(line)) changed.set(line, captureLine(values.get(line), after.get(line)?.at(-1)));
     const value = changed.get(line);
     lines[line - 1] = value ? stringifyExact(value) : changed.has(line) ? "" : text;
   }
@@ -92,19 +95,10 @@ function rawBytes(steps: Map<number, JsonObject>, after: Map<number, Entry[]>): 
   return bytes;
 }
 
-function redactedCapture(
-  values: Map<number, JsonObject>,
-  after: Map<number, Entry[]>,
-  isChanged: (line: number) => boolean,
-): Changes {
-  const changes: Changes = new Map();
-  for (const [line, value] of values) {
-    if (!isChanged(line)) continue;
-    const entry = after.get(line)?.at(-1);
-    const bytes = entry && bytesOf(entry);
-    changes.set(line, bytes && { ...value, line: bytes.toString(), base64: value.base64 && bytes.toString("base64") });
-  }
-  return changes;
+/** A capture's line as it was `written`, with what is left of its entry. */
+function captureLine(written: JsonObject | undefined, entry: Entry | undefined): JsonObject | undefined {
+  const bytes = entry && bytesOf(entry);
+  return bytes && { ...written, line: bytes.toString(), base64: written?.base64 && bytes.toString("base64") };
 }
 
 /** An entry's line, without the newline. */
@@ -112,15 +106,6 @@ function bytesOf(entry: Entry): Buffer {
   if (entry.kind === "message") return Buffer.from(stringifyExact(entry.message));
   if (entry.kind === "stderr") return Buffer.from(entry.text.replace(/\n$/, ""));
   return Buffer.from(entry.kind === "noise" && entry.content !== OVERSIZE ? entry.content : "");
-}
-
-function byLine(entries: Iterable<Entry>): Map<number, Entry[]> {
-  const found = new Map<number, Entry[]>();
-  for (const entry of entries) {
-    if (!found.has(entry.line)) found.set(entry.line, []);
-    found.get(entry.line)?.push(entry);
-  }
-  return found;
 }
 
 function spelt(entries: Entry[] = []): string {

@@ -39,11 +39,17 @@ function secretsAmong(given: readonly string[]): string[] {
   return values.flatMap((value) => secretsIn({ SECRET: value }));
 }
 
-/** Has `redactor` learn what a run's conversation gives away, since the program may print the same values. */
-export function learnFrom({ entries }: { entries: Iterable<Entry> }, redactor: Redactor): void {
-  const conversation = new ConversationRedactor(redactor, () => {});
-  for (const entry of entries) conversation.push(entry);
+/** Has `redactor` learn what a conversation gives away, which a program may print too. Says if it held a secret. */
+export function learnFrom({ entries }: { entries: Iterable<Entry> }, redactor: Redactor): boolean {
+  const given = new WeakSet<Entry>();
+  let isChanged = false;
+  const conversation = new ConversationRedactor(redactor, (entry) => (isChanged ||= !given.has(entry)));
+  for (const entry of entries) {
+    given.add(entry);
+    conversation.push(entry);
+  }
   conversation.end();
+  return isChanged;
 }
 
 /**
@@ -51,16 +57,7 @@ export function learnFrom({ entries }: { entries: Iterable<Entry> }, redactor: R
  * may be shown before the field that gives it away. So `entries` must bear more than one pass.
  */
 export function redactedEntries(entries: Iterable<Entry>, redactor: Redactor): Iterable<Entry> {
-  const given = new WeakSet<Entry>();
-  function* noted(): Generator<Entry> {
-    for (const entry of entries) {
-      given.add(entry);
-      yield entry;
-    }
-  }
-  let isChanged = false;
-  for (const entry of redacted(noted(), redactor)) isChanged ||= !given.has(entry);
-  return isChanged ? { [Symbol.iterator]: () => redacted(entries, redactor) } : entries;
+  return learnFrom({ entries }, redactor) ? { [Symbol.iterator]: () => redacted(entries, redactor) } : entries;
 }
 
 function* redacted(entries: Iterable<Entry>, redactor: Redactor): Generator<Entry> {

@@ -1,7 +1,6 @@
 import { classify } from "../classify/classify.ts";
-import { describeResult } from "../classify/describe.ts";
 import type { AcpDialect } from "../classify/dialect.ts";
-import type { TurnResult } from "../classify/result.ts";
+import { describeResult, type TurnResult } from "../classify/result.ts";
 import { lint } from "../protocol/lint.ts";
 import { readAsWritten } from "../recording/as-written.ts";
 import { readConversation } from "../recording/conversation.ts";

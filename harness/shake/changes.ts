@@ -16,7 +16,7 @@ interface ChangeKind {
 const EXTENSION = "_acp-replay/notice";
 const NOT_ASCII = /[^\0-\x7f]/;
 
-export const KINDS = {
+const DEFINED = {
   cut: {
     breaksUpText: true,
     fits: (slot) => [...(chunkText(slot) ?? "")].length > 1,
@@ -117,11 +117,9 @@ export const KINDS = {
   },
 } satisfies Record<string, ChangeKind>;
 
-export type KindName = keyof typeof KINDS;
+export type KindName = keyof typeof DEFINED;
 
-export function kindNamed(name: KindName): ChangeKind {
-  return KINDS[name];
-}
+export const KINDS: Record<KindName, ChangeKind> = DEFINED;
 
 function messageOf(slot: DraftStep): Message {
   const step = asObject(slot.step);

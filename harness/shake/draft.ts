@@ -1,7 +1,7 @@
 import { Connection, type Frame } from "../protocol/connection.ts";
 import { speakerOf } from "../protocol/versions.ts";
 import { readHeader } from "../recording/conversation.ts";
-import { FORMAT_VERSION, type Header, type Modifiers, type Step } from "../recording/format.ts";
+import { FORMAT_VERSION, type Header, type Modifiers, type Recording, type Step } from "../recording/format.ts";
 import { splitText } from "../recording/placeholders.ts";
 import { parseObject, type Source } from "../recording/source.ts";
 import { entryOfStep, toStep } from "../recording/steps.ts";
@@ -69,15 +69,16 @@ export function isLandmark({ frame }: DraftStep): boolean {
 const FULLY_PACED = 60;
 
 /**
- * The draft's steps, with a pause between the agent's frames so that a host reads each by itself. That makes "in one
+ * The draft as a script, with a pause between the agent's frames so that a host reads each by itself. That makes "in one
  * write" a change which can be made and taken back. `pace` multiplies the pauses.
  */
-export function paced(slots: DraftStep[], pace: number): Step[] {
+export function paced({ header, slots }: Draft, pace: number): Recording {
   const isShort = slots.filter(({ free }) => free).length <= FULLY_PACED;
-  return slots.flatMap((slot, index) => {
+  const steps = slots.flatMap((slot, index): Step[] => {
     const before = slots[index - 1];
     if (!slot.free || slot.joined || !before?.free) return [slot.step];
     const ms = isLandmark(slot) || isLandmark(before) ? 30 : isShort ? 5 : 0;
     return ms > 0 ? [{ wait: ms * pace }, slot.step] : [slot.step];
   });
+  return { header, steps };
 }

@@ -53,12 +53,11 @@ export async function shake(given: Source, template: readonly string[], options:
   const source = secretsOfSource(given, redactor).length > 0 ? redactedSource(given, redactor) : given;
   const play = (script: Script): Promise<HostRun> =>
     runHost(template, script, { match, timeoutMs, allowEffects, redactor });
-  const asIs = ({ header, slots }: Draft): Recording => ({ header, steps: paced(slots, SLOW) });
   const logOf = ({ stderr }: HostRun): string => lastWords(stderr, redactor, { lines: 10 });
 
   let draft = draftOf(source);
   // A refusal or a mismatch is reported from the original, which has the lines that the user knows.
-  let plain = await play(asIs(draft)).catch(async (error: Error) => {
+  let plain = await play(paced(draft, SLOW)).catch(async (error: Error) => {
     if (error instanceof EffectRefusal) await play(source);
     throw error;
   });
@@ -69,11 +68,11 @@ export async function shake(given: Source, template: readonly string[], options:
       verdict.status === "consumed"
         ? (differenceOf(plain, plain, false, redactor) as string)
         : redactor.answer(verdict.message);
-    const failure = { difference, changes: [], script: asIs(draft), stderr: logOf(plain) };
+    const failure = { difference, changes: [], script: paced(draft, SLOW), stderr: logOf(plain) };
     return { runs: 0, comparedText: false, failure };
   }
   const accented = withAccent(draft);
-  const accentedRun = accented && (await play(asIs(accented)));
+  const accentedRun = accented && (await play(paced(accented, SLOW)));
   if (accentedRun && !differenceOf(plain, accentedRun, true, redactor)) [draft, plain] = [accented, accentedRun];
 
   const lists = changeLists(draft);
@@ -83,9 +82,9 @@ export async function shake(given: Source, template: readonly string[], options:
   const comparedText = printsText(plain);
 
   async function failureOf(wanted: readonly Change[], pace = SLOW): Promise<FailedVariation | undefined> {
-    const { changes, breaksUpText, script: scriptAt } = vary(wanted);
+    const { changes, breaksUpText, draft: varied } = vary(wanted);
     if (changes.length === 0) return undefined;
-    const script = scriptAt(pace);
+    const script = paced(varied, pace);
     const run = await play(script);
     learnFrom(run, redactor);
     const difference = differenceOf(plain, run, breaksUpText, redactor);
@@ -129,7 +128,7 @@ async function shrink(
 
 /** A draft that is all ASCII has no character to split, so its first chunk gets one. */
 function withAccent({ header, slots }: Draft): Draft | undefined {
-  if (slots.some((slot) => slot.free && KINDS.character.fits(slot))) return undefined;
+  if (slots.some((slot, at) => slot.free && KINDS.character.fits(slot, at, slots))) return undefined;
   const first = slots.find(
     (slot) => slot.frame?.updateKind === "agent_message_chunk" && slot.frame.turn && chunkText(slot),
   );

@@ -1,9 +1,8 @@
 import * as fc from "fast-check";
 import { lint } from "../protocol/lint.ts";
 import { readConversation } from "../recording/conversation.ts";
-import type { Recording } from "../recording/format.ts";
 import { sourceOf } from "../replay/script/script.ts";
-import { KINDS, type KindName, kindNamed } from "./changes.ts";
+import { KINDS, type KindName } from "./changes.ts";
 import { type Draft, type DraftStep, paced } from "./draft.ts";
 
 /** A change to make. It names its line, so that taking another change away does not move it. */
@@ -15,8 +14,7 @@ export interface Change {
 
 /** A script after some changes. */
 export interface Variation {
-  /** `pace` multiplies the pauses that keep frames apart. */
-  script(pace: number): Recording;
+  draft: Draft;
   /** What was changed. A change that no longer fitted, or that would break a rule, was left out. */
   changes: (Change & { description: string })[];
   breaksUpText: boolean;
@@ -28,9 +26,7 @@ const KIND_NAMES = Object.keys(KINDS) as KindName[];
 /** Lists of changes that fit the draft. */
 export function changeLists({ slots }: Draft): fc.Arbitrary<Change[]> | undefined {
   const choices = KIND_NAMES.flatMap((kind) => {
-    const lines = slots
-      .filter((slot, at) => slot.free && kindNamed(kind).fits(slot, at, slots))
-      .map(({ line }) => line);
+    const lines = slots.filter((slot, at) => slot.free && KINDS[kind].fits(slot, at, slots)).map(({ line }) => line);
     if (lines.length === 0) return [];
     const line = fc.nat(lines.length - 1).map((index) => lines[index] as number);
     return fc.record({ kind: fc.constant(kind), line, amount: fc.nat(9999) });
@@ -67,18 +63,14 @@ export function parseChanges(word: string): Change[] | undefined {
 
 /** Makes the variations of one draft. None has a `lint` finding that the draft does not have. */
 export function varier(draft: Draft): (changes: readonly Change[]) => Variation {
-  const scriptOf = (slots: DraftStep[], pace: number): Recording => ({
-    header: draft.header,
-    steps: paced(slots, pace),
-  });
   const faultsOf = (slots: DraftStep[]): string[] =>
-    lint(readConversation(sourceOf(scriptOf(slots, 1))).entries).map(({ id }) => id);
+    lint(readConversation(sourceOf(paced({ ...draft, slots }, 1))).entries).map(({ id }) => id);
   const known = new Set(faultsOf(draft.slots));
   return (wanted) => {
     let { slots } = draft;
     const changes: Variation["changes"] = [];
     for (const { kind, line, amount } of wanted) {
-      const { fits, apply } = kindNamed(kind);
+      const { fits, apply } = KINDS[kind];
       const tried = [...slots];
       const at = tried.findIndex(
         (slot, index) => slot.line === line && slot.free && slot.frame && fits(slot, index, tried),
@@ -89,7 +81,7 @@ export function varier(draft: Draft): (changes: readonly Change[]) => Variation 
       slots = tried;
       changes.push({ kind, line, amount, description });
     }
-    const breaksUpText = changes.some(({ kind }) => kindNamed(kind).breaksUpText);
-    return { script: (pace) => scriptOf(slots, pace), changes, breaksUpText };
+    const breaksUpText = changes.some(({ kind }) => KINDS[kind].breaksUpText);
+    return { draft: { ...draft, slots }, changes, breaksUpText };
   };
 }

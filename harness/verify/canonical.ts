@@ -9,6 +9,7 @@ import { linesDiffText } from "../report/diff.ts";
 import type { Entry } from "../wire/entry.ts";
 import { parseExact, stringifyExact } from "../wire/exact-json.ts";
 import { asObject } from "../wire/json.ts";
+import { groupBy } from "../wire/maps.ts";
 import type { MendableCheck } from "./result.ts";
 
 interface Comparer {
@@ -75,12 +76,7 @@ export function checkCanonical(
  */
 function migration(source: Source, header: Header, normalised: string[]): MendableCheck {
   const [first = "", ...stored] = Array.from(contentLines(source), ({ text }) => text);
-  const waiting = new Map<string, string[]>();
-  for (const step of stored.toReversed()) {
-    const form = withSamples(withoutOptions(step));
-    if (!waiting.has(form)) waiting.set(form, []);
-    waiting.get(form)?.push(step);
-  }
+  const waiting = groupBy(stored.toReversed(), (step) => withSamples(withoutOptions(step)));
   const steps = normalised.map((step) => waiting.get(withSamples(step))?.pop());
   const from = header.normaliser;
   if (steps.length !== stored.length || steps.includes(undefined)) {

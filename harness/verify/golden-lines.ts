@@ -38,19 +38,31 @@ export function goldenOf(
 ): Golden {
   const hash = createHash("sha256");
   const linter = new Linter({ racing });
-  const events = new JoinedEvents();
+  const events: string[] = [];
   function* hashed(): Generator<SourceLine> {
     for (const place of places) {
       hash.update(place.text).update("\n");
       yield place;
     }
   }
+  /** Hands each entry to the rules too, and notes its events, with the chunks of each text joined. */
   function* shared(): Generator<Entry> {
+    const connection = new Connection();
+    const reader = new EventReader(connection);
+    let last: SessionEvent | undefined;
     for (const entry of entriesIn(hashed(), entryReader(header))) {
       linter.push(entry);
-      events.push(entry);
+      const frame = connection.take(entry);
+      for (const event of frame ? reader.read(frame) : []) {
+        if (last && "text" in last && "text" in event && continues(last, event)) last.text += event.text;
+        else {
+          if (last) events.push(lineOf(last));
+          last = event;
+        }
+      }
       yield entry;
     }
+    if (last) events.push(lineOf(last));
   }
   const outcomes = classify(shared(), { dialect }).map(({ turn, message: _, evidence, ...result }) => ({
     type: "outcome",
@@ -66,7 +78,7 @@ export function goldenOf(
   }
   const sorted = [...tally.keys()].sort().map((key) => tally.get(key));
   return {
-    lines: [...events.lines(), ...[...outcomes, ...sorted].map(lineOf)],
+    lines: [...events, ...[...outcomes, ...sorted].map(lineOf)],
     findings,
     sealOf: (lines) => digestOf(own ? [...lines, JSON.stringify(dialect)] : lines, hash.copy()),
   };
@@ -76,31 +88,6 @@ export function goldenOf(
 export function digestOf(lines: string[], hash: Hash = createHash("sha256")): string {
   for (const line of lines) hash.update(line).update("\n");
   return hash.digest("hex").slice(0, 16);
-}
-
-/** A conversation's events as lines, with the chunks of each text joined. */
-class JoinedEvents {
-  readonly #connection = new Connection();
-  readonly #reader = new EventReader(this.#connection);
-  readonly #lines: string[] = [];
-  #last: SessionEvent | undefined;
-
-  push(entry: Entry): void {
-    const frame = this.#connection.take(entry);
-    if (!frame) return;
-    for (const event of this.#reader.read(frame)) {
-      const last = this.#last;
-      if (last && "text" in last && "text" in event && continues(last, event)) last.text += event.text;
-      else {
-        if (last) this.#lines.push(lineOf(last));
-        this.#last = event;
-      }
-    }
-  }
-
-  lines(): string[] {
-    return this.#last ? [...this.#lines, lineOf(this.#last)] : this.#lines;
-  }
 }
 
 function continues(last: SessionEvent, next: SessionEvent): boolean {

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { classify } from "../classify/classify.ts";
-import { describeResult } from "../classify/describe.ts";
 import type { AcpDialect } from "../classify/dialect.ts";
+import { describeResult } from "../classify/result.ts";
 import { lastWords } from "../live/last-words.ts";
 import { openChannel } from "../live/open-channel.ts";
 import { INFO_KEYS } from "../protocol/versions.ts";

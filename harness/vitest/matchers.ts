@@ -1,8 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { classify } from "../classify/classify.ts";
-import { describeResult } from "../classify/describe.ts";
 import type { AcpDialect } from "../classify/dialect.ts";
-import type { Cause, Outcome, TurnResult } from "../classify/result.ts";
+import { type Cause, describeResult, type Outcome, type TurnResult } from "../classify/result.ts";
 import { openConversation } from "../files/read.ts";
 import { lint } from "../protocol/lint.ts";
 import { type Conversation, readConversation } from "../recording/conversation.ts";

@@ -11,7 +11,7 @@ import { script } from "../../harness/replay/script/builder.ts";
 import { sourceOf } from "../../harness/replay/script/script.ts";
 import { KINDS } from "../../harness/shake/changes.ts";
 import { differenceOf } from "../../harness/shake/compare.ts";
-import { draftOf } from "../../harness/shake/draft.ts";
+import { draftOf, paced } from "../../harness/shake/draft.ts";
 import { changeLists, varier } from "../../harness/shake/variations.ts";
 import { call, ownCommand, packagePath, scratch } from "../support/index.ts";
 import { SECRET } from "../verify/support.ts";
@@ -37,7 +37,7 @@ test.each([1, 2])("every variation in v%i passes lint and says the same, and eve
   const seen = new Set();
   const property = fc.property(changeLists(draft), (changes) => {
     const variation = vary(changes);
-    const entries = [...readConversation(sourceOf(variation.script(1))).entries];
+    const entries = [...readConversation(sourceOf(paced(variation.draft, 1))).entries];
     const chunks = entries.filter(({ message }) => message?.params?.update?.sessionUpdate === "agent_message_chunk");
     expect(chunks.map(({ message }) => message.params.update.content.text).join("")).toBe("Grüße, {{x}} 🙂All done");
     expect(lint(entries)).toEqual([]);

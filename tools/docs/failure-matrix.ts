@@ -1,8 +1,7 @@
 // Makes docs/failure-matrix.md. To write it anew: npm run docs
 
 import { classify } from "../../harness/classify/classify.ts";
-import { describeResult } from "../../harness/classify/describe.ts";
-import type { TurnResult } from "../../harness/classify/result.ts";
+import { describeResult, type TurnResult } from "../../harness/classify/result.ts";
 import { packagePath } from "../../harness/files/package-path.ts";
 import { openConversation } from "../../harness/files/read.ts";
 import { Connection } from "../../harness/protocol/connection.ts";

@@ -1,5 +1,6 @@
 import type { Entry } from "../../wire/entry.ts";
 import { sizeOf } from "../../wire/json.ts";
+import { added } from "../../wire/maps.ts";
 import type { Span } from "../../wire/spans.ts";
 import { type Chunk, withChunkText } from "./chunk.ts";
 import { type Piece, recut } from "./recut.ts";
@@ -110,11 +111,9 @@ export class Joiner<Item extends Streamed> {
   }
 
   #takeChunk(held: Held<Item>, chunk: Chunk, before: Held<Item> | undefined): void {
-    let stream = this.#streams.get(chunk.stream);
-    if (!stream) {
-      stream = { name: chunk.stream, session: chunk.session, pieces: [], budget: SEARCH_EVERY };
-      this.#streams.set(chunk.stream, stream);
-    }
+    const { stream: name, session } = chunk;
+    const stream =
+      this.#streams.get(name) ?? added(this.#streams, name, { name, session, pieces: [], budget: SEARCH_EVERY });
     const earlier = before?.item.chunk;
     held.stream = stream;
     held.text = chunk.text;

@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { groupBy } from "../../wire/maps.ts";
 
 /** Something that can be lined up with its counterpart. */
 export interface Alignable {
@@ -55,7 +56,8 @@ function pairBy<Item extends Alignable>(
 }
 
 function pairBySubject<Item extends Alignable>(before: readonly Item[], after: readonly Item[]): Pair<Item>[] {
-  const waiting = stacks(before.keys(), (index) => (before[index] as Item).subject);
+  // Reversed, so that `pop` gives each group in its first order.
+  const waiting = groupBy([...before.keys()].reverse(), (index) => (before[index] as Item).subject);
   const partners = after.map(({ subject }) => waiting.get(subject)?.pop());
   const taken = new Set(partners);
   const pairs: Pair<Item>[] = [];
@@ -78,10 +80,8 @@ function pairBySubject<Item extends Alignable>(before: readonly Item[], after: r
 
 /** An item that was removed in one place and added in another has moved. */
 function joinMoves<Item extends Alignable>(pairs: Pair<Item>[]): Pair<Item>[] {
-  const removed = stacks(
-    pairs.filter(({ after }) => !after),
-    ({ before }) => (before as Item).fingerprint,
-  );
+  const unpaired = pairs.filter(({ after }) => !after);
+  const removed = groupBy(unpaired.reverse(), ({ before }) => (before as Item).fingerprint);
   for (const pair of pairs) {
     const origin = pair.after && !pair.before ? removed.get(pair.after.fingerprint)?.pop() : undefined;
     if (!origin) continue;
@@ -89,14 +89,4 @@ function joinMoves<Item extends Alignable>(pairs: Pair<Item>[]): Pair<Item>[] {
     origin.before = undefined;
   }
   return pairs.filter(({ before, after }) => before ?? after);
-}
-
-/** Groups values so that `pop` gives each group in its first order. */
-function stacks<Value>(values: Iterable<Value>, keyOf: (value: Value) => string): Map<string, Value[]> {
-  const groups = new Map<string, Value[]>();
-  for (const value of [...values].reverse()) {
-    const key = keyOf(value);
-    if (!groups.get(key)?.push(value)) groups.set(key, [value]);
-  }
-  return groups;
 }
