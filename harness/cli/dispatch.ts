@@ -1,7 +1,6 @@
-import { dispatchTask } from "../dispatch/dispatch.ts";
+import { dispatch } from "../entries/host.ts";
 import { command, UsageError } from "./support/command.ts";
 import { HOST_FLAGS, hostOptionsOf, obeySignals } from "./support/host-flags.ts";
-import { launchRows } from "./support/launch-rows.ts";
 
 export default command({
   usage: ["dispatch TASK_FILE [OPTIONS]"],
@@ -18,7 +17,7 @@ export default command({
     if (file === undefined || extra.length + argv.length > 0) throw new UsageError("give one task file.");
     const stop = new AbortController();
     obeySignals({ cancel: () => stop.abort(), close: async () => stop.abort() });
-    const { outcome } = await dispatchTask(file, launchRows, {
+    const { outcome } = await dispatch(file, {
       ...hostOptionsOf(options, output),
       state: options.state,
       signal: stop.signal,

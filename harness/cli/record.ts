@@ -1,5 +1,4 @@
 import { record } from "../record/record.ts";
-import { printable } from "../report/printable.ts";
 import { AGENTS } from "../vendors/agents.ts";
 import { hurriedCommand, UsageError } from "./support/command.ts";
 
@@ -35,11 +34,7 @@ export default hurriedCommand({
       sync,
       masks: mask,
       agents: AGENTS,
-      async loadOutput() {
-        const output = await loadOutput();
-        const { redactor } = output;
-        return { redactor, warn: (message) => output.warnRendered(`acp-replay: ${printable(redactor.text(message))}`) };
-      },
+      loadOutput,
     });
   },
 });

@@ -1,5 +1,4 @@
 import { buffer } from "node:stream/consumers";
-import type { LaunchOptions } from "../dispatch/launch.ts";
 import { decodeText } from "../files/read.ts";
 import { Host } from "../host/host.ts";
 import { command, UsageError } from "./support/command.ts";
@@ -41,7 +40,7 @@ export default command({
     };
     const dialect = shared.dialect ?? ((name?: string) => dialectOfAgent(name).dialect);
     const { host, prompt } = launch
-      ? await fromLaunch(launch, shared)
+      ? await (await import("../entries/host.ts")).launch(launch, shared)
       : { host: new Host({ ...shared, argv, cwd, additionalDirectories, dialect }), prompt: undefined };
     const [first = prompt ?? (await promptFromStdin()), ...rest] = options.prompt ?? [];
     obeySignals(host);
@@ -49,14 +48,6 @@ export default command({
     return outcome === "completed" ? 0 : 1;
   },
 });
-
-async function fromLaunch(file: string, options: LaunchOptions): Promise<{ host: Host; prompt: string }> {
-  const [{ prepareLaunch }, { launchRows }] = await Promise.all([
-    import("../dispatch/launch.ts"),
-    import("./support/launch-rows.ts"),
-  ]);
-  return prepareLaunch(file, launchRows, options);
-}
 
 async function promptFromStdin(): Promise<string> {
   const text = process.stdin.isTTY ? "" : decodeText(await buffer(process.stdin), "stdin").trim();

@@ -67,7 +67,22 @@ async function recordRows(
   const limit = numberFlag("limit", options.limit);
   const chosen = await dialectFlag(options.dialect);
   const jobs = plan(rows, writes, options);
-  const texts = await surveyed(jobs, options, output);
+  const atOnce = Math.floor(numberFlag("jobs", options.jobs, 1) ?? Math.min(availableParallelism() + 1, 8));
+  const interrupt = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
+  const surveyed = output.withProgress((show) =>
+    survey(jobs, {
+      agents: AGENTS,
+      captures: options.captures,
+      signal: interrupt.signal,
+      jobs: atOnce,
+      installing: (message) => output.warn(printable(message)),
+      recorded: (done, total) => show(`Recorded ${done} of ${total}`),
+    }),
+  );
+  const texts = await surveyed.catch((error) => {
+    if (!interrupt.signal.aborted) throw error;
+  });
   if (!texts) return INTERRUPTED;
   const vendors = rows.map((row): VendorResult => {
     const reading = chosen ?? { dialect: dialectFor(DIALECT_NAMES.includes(row.name) ? row.name : "generic") };
@@ -103,29 +118,4 @@ function plan(rows: AdapterRow[], writes: boolean, { scenario: only, all, dir }:
   if (due.length === 0) throw new UsageError(`there is nothing to run: ${jobs[0]?.skipped}.`);
   due.forEach(checkStored);
   return jobs;
-}
-
-/** The new recordings, or nothing after an interrupt. */
-async function surveyed(
-  jobs: Job[],
-  options: FlagValues<typeof OPTIONS>,
-  output: Output,
-): Promise<Map<Job, string> | undefined> {
-  const interrupt = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
-  try {
-    return await output.withProgress((show) =>
-      survey(jobs, {
-        agents: AGENTS,
-        captures: options.captures,
-        signal: interrupt.signal,
-        jobs: Math.floor(numberFlag("jobs", options.jobs, 1) ?? Math.min(availableParallelism() + 1, 8)),
-        installing: (message) => output.warn(printable(message)),
-        recorded: (done, total) => show(`Recorded ${done} of ${total}`),
-      }),
-    );
-  } catch (error) {
-    if (!interrupt.signal.aborted) throw error;
-    return undefined;
-  }
 }

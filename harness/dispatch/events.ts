@@ -1,5 +1,6 @@
 import type { Cause } from "../classify/result.ts";
-import type { Deed, HostEvent } from "../host/events.ts";
+import type { HostEvent } from "../host/events.ts";
+import type { EarlierWork } from "./hand-over.ts";
 
 /** What `dispatch` reports: the events of each attempt, and one outcome for the whole task. */
 export type DispatchEvent =
@@ -20,15 +21,11 @@ export type DispatchEvent =
   /** A line that a plain command printed. */
   | { type: "output"; stream: "stdout" | "stderr"; text: string }
   /** The account cannot go on, so the next one takes the task. */
-  | {
+  | ({
       type: "spillover";
       attempt: number;
       cause: Cause;
       resetAt?: string | undefined;
       /** The next account is told to go on from where the earlier ones stopped. */
       continues: boolean;
-      /** What they did or may have done. */
-      done: Deed[];
-      /** One of them ran on `legacy`, so more may have been done. */
-      unseen: boolean;
-    };
+    } & EarlierWork);

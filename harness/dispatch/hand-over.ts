@@ -3,6 +3,7 @@ import { shorten } from "../wire/excerpt.ts";
 
 /** What the earlier attempts at a task have left behind. */
 export interface EarlierWork {
+  /** What they did or may have done. */
   done: Deed[];
   /** An attempt ran on `legacy`, whose tools cannot be seen. */
   unseen: boolean;

@@ -63,6 +63,7 @@ export function writing<Result>(file: string, write: () => Result): Result {
   try {
     return write();
   } catch (error) {
-    throw new InputError(`cannot write it: ${systemCause(error)}. Choose another path.`, { file });
+    const advice = new InputError(`cannot write it: ${systemCause(error)}. Choose another path.`, { file });
+    throw Object.assign(advice, { cause: error });
   }
 }

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+
 /** A source of time. Tests inject one, so that ten minutes pass at once. */
 export interface Clock {
   /** Milliseconds since the epoch. */
@@ -81,9 +83,6 @@ export class Deadline {
 }
 
 /** Settles when `signal` aborts. */
-export function aborted(signal: AbortSignal): Promise<undefined> {
-  return new Promise((resolve) => {
-    if (signal.aborted) resolve(undefined);
-    else signal.addEventListener("abort", () => resolve(undefined), { once: true });
-  });
+export async function aborted(signal: AbortSignal): Promise<undefined> {
+  if (!signal.aborted) await once(signal, "abort");
 }

@@ -5,8 +5,6 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
-  realpathSync,
-  renameSync,
   rmSync,
   statSync,
   truncateSync,
@@ -16,6 +14,7 @@ import { tmpdir, userInfo } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileSource, openConversation } from "../files/read.ts";
+import { writePieces } from "../files/write.ts";
 import { countPlaceholders, type Earlier } from "../recording/normalise/numbering.ts";
 import { contentLines, cutShortAt, hasMark } from "../recording/source.ts";
 import { MOVED, UNFINISHED } from "../recording/unfinished.ts";
@@ -129,18 +128,9 @@ function reopen(path: string): OutputFile {
 
 /** Puts lines that a killed recorder was moving in their place. */
 function mended(path: string): string {
-  const real = realpathSync(path);
-  const draft = OutputFile.create(`${real}.tmp`);
-  try {
-    for (const { text } of contentLines(fileSource(path))) {
-      draft.add(`${text}\n`);
-      if (draft.unsaved > 2 ** 20) draft.save("");
-    }
-    draft.save("");
-    renameSync(draft.path, real);
-  } finally {
-    rmSync(draft.path, { force: true });
-  }
+  writePieces(path, true, (write) => {
+    for (const { text } of contentLines(fileSource(path))) write(`${text}\n`);
+  });
   return path;
 }
 

@@ -23,7 +23,7 @@ export interface RecordOptions {
   masks: string[] | undefined;
   agents: readonly AgentFacts[];
   /** The run's redactor, and the way to stderr through it. They load while the agent starts. */
-  loadOutput(): Promise<{ redactor: Redactor; warn(message: string): void }>;
+  loadOutput(): Promise<{ redactor: Redactor; complain(message: string): void }>;
 }
 
 const BLANK = { recording: '{"acpReplay":1,"source":"recorded"}\n', capture: '{"from":"stderr","line":""}\n' };
@@ -37,7 +37,7 @@ export function record(options: RecordOptions): Promise<number> {
 
 /** An editor runs its agent's command in a terminal for the login, where the user types codes and keys. */
 async function runInTerminal({ argv, loadOutput }: RecordOptions): Promise<number> {
-  (await loadOutput()).warn("stdin is a terminal, so the agent runs in it and nothing is recorded.");
+  (await loadOutput()).complain("stdin is a terminal, so the agent runs in it and nothing is recorded.");
   const agent = await startAgent(argv, "inherit");
   const exited = waitInTerminal(agent);
   const dismissWatchdog = watchChild(agent.pid as number);
@@ -65,7 +65,9 @@ async function runRecorded({ argv, path, raw, force, append, agents, ...given }:
     onFault: (error) => destination.fail(error),
   });
   // The recorder is most of the code, and loads while the agent starts.
-  const attached = load().then(([{ Recorder }, { redactor, warn }]) => {
+  const attached = load().then(([{ Recorder }, output]) => {
+    const { redactor } = output;
+    const warn = (message: string): void => output.complain(message);
     const onOversize = (): void => warn("a line past the size limit was passed on, but is not in the recording.");
     const options = { raw, agents, masks, header: { masks: patterns }, redactor, continuation, onOversize };
     try {
@@ -100,7 +102,8 @@ async function continuationIfPossible(path: string, raw: boolean): Promise<Conti
 
 /** These are the disk's fault, not the command line's, so the conversation goes on without its file. */
 function isDiskFault(error: unknown): boolean {
-  return ["ENOSPC", "EDQUOT", "EFBIG", "EIO"].includes((error as NodeJS.ErrnoException).code ?? "");
+  const { code = "" } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
+  return ["ENOSPC", "EDQUOT", "EFBIG", "EIO"].includes(code);
 }
 
 /** The agent's exit code. If a signal ended it, this process dies of the same once everything has been passed on. */

@@ -2,7 +2,7 @@ import type { HostEvent, OutcomeEvent } from "../host/events.ts";
 import { Host } from "../host/host.ts";
 import type { HostOptions } from "../host/options.ts";
 import { type Answer, choicesOf, fieldsOf } from "../host/questions.ts";
-import { within } from "../live/deadline.ts";
+import { aborted, within } from "../live/deadline.ts";
 import type { Question } from "../protocol/events.ts";
 import type { AdapterRow } from "./row.ts";
 import type { Scenario } from "./scenarios.ts";
@@ -33,10 +33,7 @@ async function turn(
   prompt: string,
   session?: string,
 ): Promise<OutcomeEvent> {
-  let sawCommands = (): void => {};
-  const commands = new Promise<void>((resolve) => {
-    sawCommands = resolve;
-  });
+  const commandsWait = new AbortController();
   const host: Host = new Host({
     ...agent,
     session,
@@ -44,19 +41,19 @@ async function turn(
     protocol: scenario.protocol ?? 1,
     mode: scenario.mode && row[scenario.mode],
     sessionMeta: row.sessionMeta,
-    ready: row.listsCommands ? () => within(COMMANDS_MS, commands) : undefined,
+    ready: row.listsCommands ? () => within(COMMANDS_MS, aborted(commandsWait.signal)) : undefined,
     heal: 0,
     lingerMs: 0,
     stallMs: STALL_MS,
     ask: (question) => (scenario.answer ? accept(question) : "deny"),
     onEvent({ type }: HostEvent): void {
-      if (type === "commands") sawCommands();
+      if (type === "commands") commandsWait.abort();
       if (type === "text" && scenario.onText === "cancel") host.cancel();
       if (type === "text" && scenario.onText === "release") release?.();
     },
   });
   const stop = (): void => {
-    sawCommands();
+    commandsWait.abort();
     void host.close();
   };
   signal?.addEventListener("abort", stop);

@@ -6,6 +6,7 @@ import type { ModelApi } from "../model-api/api.ts";
 import { spellingSchema } from "../model-api/schema.ts";
 import { fillTemplate } from "../model-api/template.ts";
 import { compileMasks } from "../recording/masks.ts";
+import { attempt } from "../wire/best-effort.ts";
 import { checkShape } from "../wire/shape.ts";
 import type { AdapterRow } from "./row.ts";
 import { SCENARIOS } from "./scenarios.ts";
@@ -14,6 +15,7 @@ const text = z.string().min(1);
 const variable = z.string().regex(/^[A-Za-z_]\w*$/);
 const version = text.refine((given) => semver.valid(given) === given, "expected an exact version, such as 1.2.3");
 const underHome = text.refine((path) => !isAbsolute(path) && !path.split("/").includes(".."));
+const mask = text.refine((pattern) => attempt(() => compileMasks([pattern])), "expected an RE2 pattern");
 const note = z
   .strictObject({ cannot: text, slow: text, unsteady: z.array(text), env: z.record(variable, z.string().nullable()) })
   .partial();
@@ -32,7 +34,7 @@ const rowSchema = z.strictObject({
   otherMode: text.optional(),
   listsCommands: z.boolean().optional(),
   v2: z.boolean().optional(),
-  masks: z.array(text.refine(isMask, "expected an RE2 pattern")).optional(),
+  masks: z.array(mask).optional(),
   unsteady: z.array(text).optional(),
   scenarios: z.partialRecord(z.enum(Object.keys(SCENARIOS)), note).optional(),
 });
@@ -44,12 +46,4 @@ export function readAdapterRow(file: string, apis: readonly ModelApi[]): Adapter
   const row = checkShape(rowSchema, value, "docs/vendors.md lists a row's fields.", { file });
   const pin = row.pin && { ...row.pin, lock: row.pin.lock && resolve(folder, row.pin.lock) };
   return { ...row, pin, apis };
-}
-
-function isMask(pattern: string): boolean {
-  try {
-    return compileMasks([pattern]).length > 0;
-  } catch {
-    return false;
-  }
 }

@@ -1,7 +1,9 @@
 import { spawn } from "node:child_process";
-import { closeSync, openSync, readdirSync, readlinkSync } from "node:fs";
+import { closeSync, openSync, readlinkSync } from "node:fs";
 import type { Server } from "node:net";
 import { holdsWithin } from "../live/deadline.ts";
+import { processTable } from "../live/process-table.ts";
+import { attempt } from "../wire/best-effort.ts";
 import { InputError } from "../wire/input-error.ts";
 
 /** A network namespace that has loopback and nothing else. */
@@ -64,15 +66,9 @@ export async function checkSeal(): Promise<void> {
 
 // Adapters leave helpers behind, in groups of their own, which go on writing to the scratch HOME.
 async function empty(namespace: string): Promise<void> {
-  const endIfInside = (pid: string): boolean => {
-    try {
-      return readlinkSync(`/proc/${pid}/ns/net`) === namespace && process.kill(Number(pid), "SIGKILL");
-    } catch {
-      return false;
-    }
-  };
-  const pids = (): string[] => readdirSync("/proc").filter((name) => /^\d+$/.test(name));
-  await holdsWithin(Infinity, () => pids().filter(endIfInside).length === 0, 10);
+  const endIfInside = ({ pid }: { pid: number }): boolean | undefined =>
+    attempt(() => readlinkSync(`/proc/${pid}/ns/net`) === namespace && process.kill(pid, "SIGKILL"))?.value;
+  await holdsWithin(Infinity, () => processTable().filter(endIfInside).length === 0, 10);
 }
 
 function cannotSeal(reason: string): InputError {

@@ -1,5 +1,4 @@
 import { parseArgs } from "node:util";
-import { printable } from "../../report/printable.ts";
 import { InputError } from "../../wire/input-error.ts";
 import type { Output } from "./output.ts";
 
@@ -57,13 +56,11 @@ export function hurriedCommand<const Options extends Record<string, Option>>(
     let loading: Promise<Output> | undefined;
     const loadOutput = (): Promise<Output> =>
       (loading ??= import("./output.ts").then(({ Output }) => new Output(args)));
-    const warn = async (start: string, text: string): Promise<void> => {
-      const output = await loadOutput();
-      output.warnRendered(start + printable(output.redactor.text(text)));
-    };
     // Node would print a crash itself, with whatever the error quotes.
     process.on("uncaughtException", (error: unknown) => {
-      warn("", error instanceof Error ? (error.stack ?? error.message) : String(error)).finally(() => process.exit(1));
+      const text = error instanceof Error ? (error.stack ?? error.message) : String(error);
+      const told = loadOutput().then((output) => output.complain(text, ""));
+      told.finally(() => process.exit(1));
     });
     // A reader that has seen enough (`| head`) is no fault.
     process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -84,9 +81,10 @@ export function hurriedCommand<const Options extends Record<string, Option>>(
     } catch (error) {
       // A system error here names a file or program of the user's that could not be used.
       if (!(error instanceof InputError) && !(error instanceof Error && "syscall" in error)) throw error;
-      await warn("acp-replay: ", error.message);
+      const output = await loadOutput();
+      output.complain(error.message);
       if (error instanceof UsageError)
-        (await loadOutput()).warnRendered(`\n${usageText(definition.usage)}\nAdd --help for the options.`);
+        output.warnRendered(`\n${usageText(definition.usage)}\nAdd --help for the options.`);
       process.exitCode = 2;
     }
   };

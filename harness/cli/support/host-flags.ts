@@ -1,9 +1,9 @@
-import { eventPrinter } from "../../dispatch/event-printer.ts";
 import type { DispatchEvent } from "../../dispatch/events.ts";
 import { redactEvent } from "../../host/event-redactor.ts";
 import type { HostOptions } from "../../host/options.ts";
 import { askerFor } from "./ask.ts";
 import { type FlagValues, numberFlag, UsageError } from "./command.ts";
+import { eventPrinter } from "./event-printer.ts";
 import type { Output } from "./output.ts";
 
 /** The flags that `run` and `dispatch` share. */

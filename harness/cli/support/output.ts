@@ -2,6 +2,7 @@ import { writeText } from "../../files/write.ts";
 import { redactorFor } from "../../redact/conversation.ts";
 import type { Redactor } from "../../redact/redactor.ts";
 import { paint } from "../../report/paint.ts";
+import { printable } from "../../report/printable.ts";
 import { stringifyExact } from "../../wire/exact-json.ts";
 import { guardOutput } from "./guard-output.ts";
 
@@ -39,6 +40,11 @@ export class Output {
   /** As `printRendered`, on stderr. */
   warnRendered(text: string): void {
     console.error(this.redactor.answer(text));
+  }
+
+  /** An error or a warning on stderr, which may quote anything. */
+  complain(text: string, start = "acp-replay: "): void {
+    this.warnRendered(start + printable(this.redactor.text(text)));
   }
 
   /** A line of JSON on stdout. The value is redacted and not its spelling, so the JSON stays valid. */

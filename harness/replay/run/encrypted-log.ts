@@ -11,27 +11,21 @@ const CURVE = "prime256v1";
 const PUBLIC_KEY_BYTES = 65;
 
 /** The watcher's end. */
-interface LogReader {
-  publicKey: Buffer;
-  /** The whole lines that a log holds so far. */
-  lines(file: string): Generator<Line>;
-}
+export class LogReader {
+  readonly #own = crypto().createECDH(CURVE);
+  readonly publicKey: Buffer = this.#own.generateKeys();
 
-export function logReader(): LogReader {
-  const own = crypto().createECDH(CURVE);
-  return {
-    publicKey: own.generateKeys(),
-    *lines(file) {
-      const splitter = new LineSplitter(MAX_FILE_LINE_BYTES);
-      let open: Cipher | undefined;
-      for (const chunk of readChunks(file)) {
-        const body = open ? chunk : chunk.subarray(PUBLIC_KEY_BYTES);
-        if (body.length === 0) return;
-        open ??= cipherFor(own, chunk.subarray(0, PUBLIC_KEY_BYTES));
-        yield* splitter.push(open.update(body));
-      }
-    },
-  };
+  /** The whole lines that a log holds so far. */
+  *lines(file: string): Generator<Line> {
+    const splitter = new LineSplitter(MAX_FILE_LINE_BYTES);
+    let open: Cipher | undefined;
+    for (const chunk of readChunks(file)) {
+      const body = open ? chunk : chunk.subarray(PUBLIC_KEY_BYTES);
+      if (body.length === 0) return;
+      open ??= cipherFor(this.#own, chunk.subarray(0, PUBLIC_KEY_BYTES));
+      yield* splitter.push(open.update(body));
+    }
+  }
 }
 
 /** Starts a log in an empty file, and returns the function that adds to it. */

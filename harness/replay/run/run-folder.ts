@@ -8,7 +8,7 @@ import { OVERSIZE } from "../../wire/lines.ts";
 import type { EffectPolicy } from "../player/effects.ts";
 import type { Player, Position } from "../player/player.ts";
 import type { Verdict } from "../player/verdict.ts";
-import { logReader, logWriter } from "./encrypted-log.ts";
+import { LogReader, logWriter } from "./encrypted-log.ts";
 import { statusFile } from "./status-file.ts";
 
 // A run's agent processes and the program that watches them meet in a folder. Files work even while the watcher is
@@ -38,7 +38,7 @@ export function workspaceIn(folder: string): string {
  * the conversation. The result gives everything that has crossed the wire.
  */
 export function watchRun(folder: string): () => LiveEntry[] {
-  const reader = logReader();
+  const reader = new LogReader();
   writeFileSync(markPath(folder), reader.publicKey);
   return () => {
     const transcript = new Transcript();

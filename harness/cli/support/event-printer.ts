@@ -1,18 +1,11 @@
-import { describeResult } from "../classify/result.ts";
-import type { SelfCheck } from "../host/events.ts";
-import { printable } from "../report/printable.ts";
-import type { DispatchEvent } from "./events.ts";
+import { describeResult } from "../../classify/result.ts";
+import type { DispatchEvent } from "../../dispatch/events.ts";
+import type { SelfCheck } from "../../host/events.ts";
+import { printable } from "../../report/printable.ts";
+import type { Output } from "./output.ts";
 
-/** Where events are printed, once they have been redacted. */
-export interface EventOutput {
-  /** Stdout. */
-  answer(text: string): void;
-  /** Stderr. */
-  live(text: string, style?: "dim" | "red"): void;
-}
-
-/** Prints a host's events for a person: the agent's text on stdout, and all else on stderr. */
-export function eventPrinter(output: EventOutput): (event: DispatchEvent) => void {
+/** Prints a host's redacted events for a person: the agent's text on stdout, and all else on stderr. */
+export function eventPrinter(output: Output): (event: DispatchEvent) => void {
   const statuses = new Map<string, string>();
   /** The kind of text whose last line is still open. */
   let open: "text" | "thought" | undefined;
