@@ -1,10 +1,8 @@
-import { classify } from "../classify/classify.ts";
 import { describeResult, type ModelUsage, type TurnResult } from "../classify/result.ts";
 import { readConversation } from "../recording/conversation.ts";
 import { paint } from "../report/paint.ts";
 import { printable } from "../report/printable.ts";
 import { redactedTurns } from "../report/redacted.ts";
-import type { Entry } from "../wire/entry.ts";
 import { command, UsageError } from "./support/command.ts";
 import { DIALECT_OPTION, dialectFlag, dialectOfConversation } from "./support/dialect-flag.ts";
 import { namedSource } from "./support/named-source.ts";
@@ -26,9 +24,11 @@ export default command({
     const given = await dialectFlag(options.dialect);
     const conversation = readConversation(await namedSource(file));
     const { name, dialect, reason } = given ?? dialectOfConversation(conversation);
-    const judge = (entries: Iterable<Entry>): TurnResult[] =>
-      classify(entries, { dialect, now: options.now, zone: options.zone });
-    const turns = redactedTurns(judge(conversation.entries), conversation.entries, output.redactor, judge);
+    const turns = redactedTurns(conversation.entries, output.redactor, {
+      dialect,
+      now: options.now,
+      zone: options.zone,
+    });
     if (options.json) output.json({ dialect: name, turns });
     else {
       const lines = turns.length > 0 ? turns.map((turn) => turnText(turn, file)) : ["There is no turn in this file."];

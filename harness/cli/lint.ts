@@ -1,5 +1,5 @@
 import { existsSync, statSync } from "node:fs";
-import { Linter, lint } from "../protocol/lint.ts";
+import { Linter } from "../protocol/lint.ts";
 import { RULES } from "../protocol/rules/index.ts";
 import { readConversation } from "../recording/conversation.ts";
 import { type FileFinding, findingsText } from "../report/findings.ts";
@@ -30,7 +30,7 @@ export default command({
       const rules = { racing, ignore };
       const linter = new Linter(rules);
       for (const entry of entries) linter.push(entry);
-      const found = redactedFindings(linter.end(), entries, output.redactor, (copy) => lint(copy, rules));
+      const found = redactedFindings(linter.end(), entries, output.redactor, rules);
       for (const finding of found) findings.push({ ...finding, file });
       omitted += linter.omitted;
     }

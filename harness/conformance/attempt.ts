@@ -40,9 +40,11 @@ export async function attempt<S extends CheckSubject>(
   }
 }
 
+export const LIVE_RULES = { racing: true, ignore: ["request.open-at-end"] };
+
 /** Applies the rules to a live run. It is we who end it, so what is open then is nobody's fault. */
 export function lintLive(entries: Iterable<Entry>, waived: readonly string[] = []): Finding[] {
-  return lint(entries, { racing: true, ignore: ["request.open-at-end", ...waived] });
+  return lint(entries, { ...LIVE_RULES, ignore: [...LIVE_RULES.ignore, ...waived] });
 }
 
 /** The first finding of each kind that blames `side`. */

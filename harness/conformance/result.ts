@@ -7,7 +7,7 @@ import { redactedFindings } from "../report/redacted.ts";
 import type { Result, Status } from "../report/result.ts";
 import type { Entry } from "../wire/entry.ts";
 import { stringifyExact } from "../wire/exact-json.ts";
-import { type CheckAttempt, lintLive } from "./attempt.ts";
+import { type CheckAttempt, LIVE_RULES } from "./attempt.ts";
 import type { CheckInfo } from "./check.ts";
 import { worded } from "./verdict.ts";
 
@@ -57,7 +57,7 @@ export function resultOf(check: CheckInfo, attempt: CheckAttempt, { strict, reda
   const { verdict, output, ms } = attempt;
   // This also teaches the redactor what the conversation gives away. A plain pass shows none of it.
   const entries = verdict || attempt.findings.length > 0 ? redactedEntries(attempt.entries, redactor) : [];
-  const findings = redactedFindings(attempt.findings, attempt.entries, redactor, lintLive);
+  const findings = redactedFindings(attempt.findings, attempt.entries, redactor, LIVE_RULES);
   const statusAt = (rank: CheckInfo["level"]): Status => (rank === "MUST" ? "fail" : "warn");
   const causes: { status: Status; message: string; line: number | undefined }[] = findings.map((finding) => ({
     status: check.provokes ? "warn" : statusAt(finding.level),

@@ -1,6 +1,7 @@
 import type { AcpDialect } from "../classify/dialect.ts";
 import type { Json, JsonObject } from "../wire/json.ts";
 import type { KeyRules } from "./keys.ts";
+import type { Launch } from "./launch-file.ts";
 
 /** How a vendor's agent is started for a task. It is the part of a catalogue row that `dispatch` reads. */
 export interface LaunchFacts {
@@ -25,12 +26,7 @@ export interface AcpLaunch {
 }
 
 /** The part of launch.json that comes from the row. */
-export interface AgentLaunch {
-  argv: string[];
-  env: Record<string, string>;
-  session_meta: JsonObject;
-  mcp_servers: JsonObject[];
-}
+export type AgentLaunch = Pick<Launch, "argv" | "env" | "session_meta" | "mcp_servers">;
 
 /** A row is data, so its `prepare` step is lent whatever touches the machine. */
 export interface PrepareTools {

@@ -3,11 +3,11 @@ import * as z from "zod";
 import { readJson } from "../files/read.ts";
 import { REDACTED } from "../redact/mark.ts";
 import { InputError } from "../wire/input-error.ts";
-import { isObject, type Json } from "../wire/json.ts";
+import { isObject, type Json, type JsonObject } from "../wire/json.ts";
 import { checkShape } from "../wire/shape.ts";
 import { holdsKey, type KeyRules, keysIn, mayHoldKey } from "./keys.ts";
 
-const object = z.record(z.string(), z.json());
+const object: z.ZodType<JsonObject> = z.record(z.string(), z.json());
 
 const schema = z.strictObject({
   task_id: z.string(),

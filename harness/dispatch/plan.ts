@@ -113,7 +113,7 @@ function planLaunch(
       env: { ...built.env, ...given.env },
       session_meta: built.session_meta,
       mcp_servers: [...built.mcp_servers, ...given.mcpServers],
-    } as Launch;
+    };
   };
   // The account's own variables win over the row's, and so may replace one that carries a feature.
   const [carried, bare] = [build(real).env, build({ ...real, features: {} }).env];

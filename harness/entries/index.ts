@@ -24,6 +24,5 @@ export function lint(conversation: string | Iterable<Entry>, options?: LintOptio
   // An iterator can be read only once, and redacting takes further passes.
   const entries = "next" in given ? [...given] : given;
   const rules = { racing: file?.racing, ...options };
-  const judge = (judged: Iterable<Entry>): Finding[] => lintEntries(judged, rules);
-  return redactedFindings(judge(entries), entries, redactorFor(process.env), judge);
+  return redactedFindings(lintEntries(entries, rules), entries, redactorFor(process.env), rules);
 }

@@ -75,13 +75,13 @@ async function ask(context: ServiceContext, question: Question, withdrawn: Abort
   return signal.aborted ? undefined : (answer ?? "deny");
 }
 
-/** Asks a question of the host's own, before it acts for the agent. `verb` names the act in the options. */
-async function isAllowed(
+/** Asks a question of the host's own before it acts for the agent, and throws unless the answer is yes. */
+async function getConsent(
   context: ServiceContext,
-  verb: string,
+  verb: "Write" | "Run",
   about: { title: string; input?: JsonObject; paths?: string[] },
   withdrawn: AbortSignal,
-): Promise<boolean> {
+): Promise<void> {
   const options = [
     { id: "allow", name: `${verb} it`, kind: "allow_once" },
     { id: "deny", name: `Do not ${verb.toLowerCase()} it`, kind: "reject_once" },
@@ -91,7 +91,8 @@ async function isAllowed(
   const answer = await ask(context, question, withdrawn);
   const optionId = answer && optionFor(question, answer)?.id;
   context.emit({ type: "answer", title: about.title, action: answer ? "selected" : "cancelled", optionId });
-  return optionId === "allow";
+  const act = verb === "Write" ? "write" : "command";
+  if (optionId !== "allow") throw RequestError.internalError(undefined, `the user did not allow this ${act}`);
 }
 
 /** Answers `fs/write_text_file`. However that ends, it is an event. */
@@ -110,9 +111,7 @@ async function write(
     if (content === undefined) throw RequestError.invalidParams(undefined, "a write needs content");
     const file = confine(path, roots);
     const about = { title: `Write ${file}`, input: { content }, paths: [file] };
-    if (settings.files !== "write" && !work.mayWrite(file) && !(await isAllowed(context, "Write", about, withdrawn))) {
-      throw RequestError.internalError(undefined, "the user did not allow this write");
-    }
+    if (settings.files !== "write" && !work.mayWrite(file)) await getConsent(context, "Write", about, withdrawn);
     if (confine(path, roots) !== file) throw RequestError.invalidParams({ path }, `${path} now leads to another file`);
     status = "failed";
     writeTextFile(path, content, roots);
@@ -133,9 +132,7 @@ function serveTerminals(app: ClientApp, context: ServiceContext, roots: string[]
       const cwd = confine(params.cwd ?? settings.cwd, roots);
       const words = [...(env ?? []).map(({ name, value }) => `${name}=${value}`), command, ...(args ?? [])];
       const title = `Run ${join(words)} in ${cwd}`;
-      if (!(await isAllowed(context, "Run", { title }, signal))) {
-        throw RequestError.internalError(undefined, "the user did not allow this command");
-      }
+      await getConsent(context, "Run", { title }, signal);
       const deed = context.work.note({ title, kind: "execute", status: "failed", paths: [] });
       const terminalId = await terminals.create(params, cwd, settings.env);
       deed.status = "in_progress";

@@ -1,7 +1,6 @@
 import { fileURLToPath } from "node:url";
-import { classify } from "../classify/classify.ts";
 import type { AcpDialect } from "../classify/dialect.ts";
-import { type Cause, describeResult, type Outcome, type TurnResult } from "../classify/result.ts";
+import { type Cause, describeResult, type Outcome } from "../classify/result.ts";
 import { openConversation } from "../files/read.ts";
 import { lint } from "../protocol/lint.ts";
 import { type Conversation, readConversation } from "../recording/conversation.ts";
@@ -12,7 +11,6 @@ import { printable } from "../report/printable.ts";
 import { redactedFindings, redactedTurns } from "../report/redacted.ts";
 import { dialectOfConversation } from "../vendors/dialect-choice.ts";
 import { resolveDialect } from "../vendors/dialects.ts";
-import type { Entry } from "../wire/entry.ts";
 import type { Side } from "../wire/message.ts";
 import type { Replay } from "./test-agent.ts";
 
@@ -59,8 +57,7 @@ export const matchers = {
     const { cause, resetAt, turn = -1, now } = options;
     const conversation = conversationOf(subject);
     const dialect = options.dialect ? resolveDialect(options.dialect) : dialectOfConversation(conversation).dialect;
-    const judge = (entries: Iterable<Entry>): TurnResult[] => classify(entries, { dialect, now });
-    const results = redactedTurns(judge(conversation.entries), conversation.entries, redactorFor(process.env), judge);
+    const results = redactedTurns(conversation.entries, redactorFor(process.env), { dialect, now });
     const result = results.at(turn);
     // This fails under `.not` too, where a turn that never happened would prove nothing.
     if (results.length === 0)
@@ -83,7 +80,7 @@ export const matchers = {
     const findings = lint(entries, { ignore }).filter(
       ({ blames, level }) => blames === (judged ?? blames) && (strict || level === "MUST"),
     );
-    const shown = redactedFindings(findings, entries, redactorFor(process.env), (copy) => lint(copy, { ignore }));
+    const shown = redactedFindings(findings, entries, redactorFor(process.env), { ignore });
     const rows = shown.map(
       ({ line, blames, id, message, spec }) => `  line ${line}: ${blames} ${id}: ${message}\n    ${spec}`,
     );
