@@ -21,20 +21,10 @@ export default hurriedCommand({
     sync: { help: "Save each message before it is passed on, so that a kill costs nothing of an open turn either" },
     mask: { value: "PATTERN", multiple: true, help: "Text that changes between runs, to be stored as {{any}}" },
   },
-  run({ options, operands, argv, loadOutput }) {
-    const { raw = false, force = false, append = false, sync = false, mask } = options;
+  run({ options: { output, mask, ...switches }, operands, argv, loadOutput }) {
     if (argv.length === 0 || operands.length > 0) throw new UsageError("give the agent's command after --.");
-    if (force && append) throw new UsageError("give --force or --append, not both.");
-    return record({
-      argv,
-      path: options.output || (raw ? "session.capture.jsonl" : "session.acp.jsonl"),
-      raw,
-      force,
-      append,
-      sync,
-      masks: mask,
-      agents: AGENTS,
-      loadOutput,
-    });
+    if (switches.force && switches.append) throw new UsageError("give --force or --append, not both.");
+    const path = output || (switches.raw ? "session.capture.jsonl" : "session.acp.jsonl");
+    return record({ ...switches, argv, path, masks: mask, agents: AGENTS, loadOutput });
   },
 });

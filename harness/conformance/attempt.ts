@@ -40,9 +40,10 @@ export async function attempt<S extends CheckSubject>(
   }
 }
 
+/** It is we who end a live run, so what is open then is nobody's fault. */
 export const LIVE_RULES = { racing: true, ignore: ["request.open-at-end"] };
 
-/** Applies the rules to a live run. It is we who end it, so what is open then is nobody's fault. */
+/** Applies the rules to a live run. */
 export function lintLive(entries: Iterable<Entry>, waived: readonly string[] = []): Finding[] {
   return lint(entries, { ...LIVE_RULES, ignore: [...LIVE_RULES.ignore, ...waived] });
 }

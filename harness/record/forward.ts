@@ -6,12 +6,6 @@ import { systemCause } from "../wire/system-cause.ts";
 
 export type StreamName = "host" | "agent" | "stderr";
 
-/** How the agent ended. */
-export interface ChildExit {
-  code: number | null;
-  signal: NodeJS.Signals | null;
-}
-
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"] as const;
 /** A terminal sends these to the whole group, and an agent may take a second Ctrl-C to mean more than the first. */
 const FROM_KEYBOARD = ["SIGINT", "SIGQUIT"];
@@ -32,20 +26,20 @@ export async function startAgent([program = "", ...args]: string[], stdio: "pipe
 }
 
 /** Waits for an agent that has this process's terminal, and passes it the signals that the terminal does not. */
-export async function waitInTerminal(agent: ChildProcess): Promise<ChildExit> {
+export async function waitInTerminal(agent: ChildProcess): Promise<void> {
   for (const signal of SIGNALS) process.on(signal, () => FROM_KEYBOARD.includes(signal) || agent.kill(signal));
-  return exitOf(agent);
+  await once(agent, "exit");
 }
 
 /**
  * Passes bytes and signals between this process's stdio and the agent until it ends. `tap` sees each chunk first.
- * The host sees nothing before `ready`. An end `isOwn` if it is part of the conversation, and not the host tidying up.
+ * The host sees nothing before `ready`. Says whether the end was the agent's own, and not the host tidying up.
  */
 export async function forward(
   agent: ChildProcessWithoutNullStreams,
   tap: (stream: StreamName, chunk: Buffer) => void,
   ready: Promise<void>,
-): Promise<ChildExit & { isOwn: boolean }> {
+): Promise<boolean> {
   process.stdout.cork();
   const flowing = ready.then(() => process.stdout.uncork());
   // The host has signalled the agent, or has gone.
@@ -68,16 +62,11 @@ export async function forward(
       if (!agent.kill(signal)) process.exit(process.exitCode);
     });
   }
-  const exit = await exitOf(agent);
-  const isOwn = !wasStopped && !(process.stdin.readableEnded && !exit.code);
+  await once(agent, "exit");
+  const isOwn = !wasStopped && !(process.stdin.readableEnded && !agent.exitCode);
   await Promise.all([drained(agent.stdout), drained(agent.stderr)]);
   process.stdin.destroy();
-  return { ...exit, isOwn };
-}
-
-async function exitOf(agent: ChildProcess): Promise<ChildExit> {
-  const [code, signal] = (await once(agent, "exit")) as [ChildExit["code"], ChildExit["signal"]];
-  return { code, signal };
+  return isOwn;
 }
 
 function drained(output: Readable): Promise<void> {

@@ -1,4 +1,4 @@
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import type { ChildProcess, ChildProcessWithoutNullStreams } from "node:child_process";
 import { constants } from "node:os";
 import { isatty } from "node:tty";
 import { watchChild } from "../live/watchdog.ts";
@@ -8,18 +8,18 @@ import { InputError } from "../wire/input-error.ts";
 import { systemCause } from "../wire/system-cause.ts";
 import type { Continuation } from "./append.ts";
 import { Destination } from "./destination.ts";
-import { type ChildExit, forward, startAgent, waitInTerminal } from "./forward.ts";
+import { forward, startAgent, waitInTerminal } from "./forward.ts";
 import type { RecorderProgress } from "./recorder.ts";
 import { SaveScheduler } from "./save-scheduler.ts";
 
 export interface RecordOptions {
   argv: string[];
   path: string;
-  raw: boolean;
-  force: boolean;
-  append: boolean;
+  raw?: boolean;
+  force?: boolean;
+  append?: boolean;
   /** Each chunk is saved before it is passed on. */
-  sync: boolean;
+  sync?: boolean;
   masks: string[] | undefined;
   agents: readonly AgentFacts[];
   /** The run's redactor, and the way to stderr through it. They load while the agent starts. */
@@ -41,23 +41,24 @@ async function runInTerminal({ argv, loadOutput }: RecordOptions): Promise<numbe
   const agent = await startAgent(argv, "inherit");
   const exited = waitInTerminal(agent);
   const dismissWatchdog = watchChild(agent.pid as number);
-  const exit = await exited;
+  await exited;
   await dismissWatchdog();
-  return endAs(exit);
+  return endAs(agent);
 }
 
-async function runRecorded({ argv, path, raw, force, append, agents, ...given }: RecordOptions): Promise<number> {
+async function runRecorded(given: RecordOptions): Promise<number> {
+  const { argv, path, raw = false, force = false, append, sync = false, agents } = given;
   const continuation = append ? await continuationIfPossible(path, raw) : undefined;
   const patterns = given.masks ?? continuation?.masks;
   const masks = patterns && (await import("../recording/masks.ts")).compileMasks(patterns);
   const load = () => Promise.all([import("./recorder.ts"), given.loadOutput()]);
-  if (given.sync) await load();
+  if (sync) await load();
   const destination = new Destination({ path, force, continuation });
   const agent = (await startAgent(argv, "pipe")) as ChildProcessWithoutNullStreams;
   const dismissWatchdog = watchChild(agent.pid as number, destination.spare);
   let progress: RecorderProgress = { answered: false, prompted: false };
   const scheduler = new SaveScheduler({
-    sync: given.sync,
+    sync,
     onWork(recorder) {
       progress = recorder.progress;
       if (progress.answered) destination.replace();
@@ -79,14 +80,14 @@ async function runRecorded({ argv, path, raw, force, append, agents, ...given }:
     }
   });
   const ready = attached.catch(() => void agent.kill("SIGKILL"));
-  const ending = await forward(agent, (stream, chunk) => scheduler.add(stream, chunk), ready);
+  const isOwnEnd = await forward(agent, (stream, chunk) => scheduler.add(stream, chunk), ready);
   await attached.catch(async (error) => {
     await dismissWatchdog();
     throw error;
   });
-  const code = endAs(ending);
-  scheduler.end(ending.isOwn ? code : undefined);
-  destination.close(progress.answered && (progress.prompted || code === 0 || !ending.isOwn));
+  const code = endAs(agent);
+  scheduler.end(isOwnEnd ? code : undefined);
+  destination.close(progress.answered && (progress.prompted || code === 0 || !isOwnEnd));
   await dismissWatchdog();
   return code === 0 && destination.hasFailed ? NOT_WRITTEN : code;
 }
@@ -107,9 +108,9 @@ function isDiskFault(error: unknown): boolean {
 }
 
 /** The agent's exit code. If a signal ended it, this process dies of the same once everything has been passed on. */
-function endAs({ code, signal }: ChildExit): number {
+function endAs({ exitCode, signalCode: signal }: ChildProcess): number {
   // Without a listener, SIGUSR1 would open Node's debugger.
   if (signal && signal !== "SIGUSR1")
     process.once("exit", () => process.removeAllListeners(signal).kill(process.pid, signal));
-  return code ?? 128 + constants.signals[signal ?? "SIGKILL"];
+  return exitCode ?? 128 + constants.signals[signal ?? "SIGKILL"];
 }
