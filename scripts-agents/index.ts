@@ -1,3 +1,5 @@
+import { type Source, textSource } from "../harness/recording/source.ts";
+import { formatRecording } from "../harness/recording/steps.ts";
 import { ANTIGRAVITY } from "./antigravity/index.ts";
 import { BASICS } from "./basics.ts";
 import type { BuiltIn } from "./built-in.ts";
@@ -17,3 +19,9 @@ export const BUILT_INS: Readonly<Record<string, BuiltIn>> = {
   ...ANTIGRAVITY,
   ...HEAVY,
 };
+
+/** The lines of the built-in script called `name`, if there is one. */
+export function builtInSource(name: string): Source | undefined {
+  const found = Object.hasOwn(BUILT_INS, name) ? BUILT_INS[name] : undefined;
+  return found && textSource(formatRecording(found.script()), name);
+}

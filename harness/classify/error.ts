@@ -1,5 +1,5 @@
 import { CODES } from "../protocol/error-codes.ts";
-import { attempt } from "../wire/best-effort.ts";
+import { bestEffort } from "../wire/best-effort.ts";
 import { asObject, asString, isObject, type Json, type JsonObject } from "../wire/json.ts";
 import { type AcpDialect, type Conclusion, type FailureNotice, nameOf, type TextPattern } from "./dialect.ts";
 import { plain, search } from "./patterns.ts";
@@ -97,7 +97,7 @@ export function unpack(key: string, value: Json | undefined, parts: ErrorParts):
 
 function jsonInside(text: string, opening: string, closing: string): Json | undefined {
   const start = text.indexOf(opening);
-  return start < 0 ? undefined : attempt(() => JSON.parse(text.slice(start, text.lastIndexOf(closing) + 1)))?.value;
+  return start < 0 ? undefined : bestEffort(() => JSON.parse(text.slice(start, text.lastIndexOf(closing) + 1)))?.value;
 }
 
 function cut(text: string): string {

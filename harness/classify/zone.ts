@@ -1,4 +1,4 @@
-import { attempt } from "../wire/best-effort.ts";
+import { bestEffort } from "../wire/best-effort.ts";
 
 /** A zone, as its offset from UTC in milliseconds at a given instant. */
 export type TimeZone = (instant: number) => number;
@@ -40,7 +40,7 @@ export function zoneNamed(name: string): TimeZone | undefined {
   // Intl would pick one meaning of an abbreviation.
   if (/^[a-z]{0,4}$/i.test(spelled)) return undefined;
   const key = spelled.toLowerCase();
-  const zone = zones.get(key) ?? attempt(() => intlZone(key))?.value;
+  const zone = zones.get(key) ?? bestEffort(() => intlZone(key))?.value;
   if (zone) zones.set(key, zone);
   return zone;
 }

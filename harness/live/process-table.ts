@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { attempt } from "../wire/best-effort.ts";
+import { bestEffort } from "../wire/best-effort.ts";
 
 /** A live process. Zombies are left out: they have ended, and only wait for a parent that may never ask. */
 export interface ProcessInfo {
@@ -52,5 +52,5 @@ export function environmentOf(pid: number): Record<string, string> | undefined {
 
 /** Nothing if the process has just ended, or is another user's. */
 function readProc(pid: number, file: string): string | undefined {
-  return attempt(() => readFileSync(`/proc/${pid}/${file}`, "utf8"))?.value;
+  return bestEffort(() => readFileSync(`/proc/${pid}/${file}`, "utf8"))?.value;
 }

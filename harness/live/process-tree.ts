@@ -4,7 +4,7 @@ import { constants } from "node:os";
 import type { Readable, Writable } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { setTimeout as delay } from "node:timers/promises";
-import { attempt } from "../wire/best-effort.ts";
+import { bestEffort } from "../wire/best-effort.ts";
 import { InputError } from "../wire/input-error.ts";
 import { systemCause } from "../wire/system-cause.ts";
 import { within } from "./deadline.ts";
@@ -170,7 +170,7 @@ export class ProcessTree {
       const late = performance.now() >= killAt;
       for (const { pid } of left) {
         if (!late && asked.has(pid)) continue;
-        if (!attempt(() => process.kill(pid, late ? "SIGKILL" : "SIGTERM"))) beyondUs.add(pid);
+        if (!bestEffort(() => process.kill(pid, late ? "SIGKILL" : "SIGTERM"))) beyondUs.add(pid);
         asked.add(pid);
       }
       await delay(POLL_MS);

@@ -1,4 +1,4 @@
-import { type Entry, entryOf } from "../wire/entry.ts";
+import { type Entry, entryOf, restartDetector } from "../wire/entry.ts";
 import { parseExact } from "../wire/exact-json.ts";
 import { type Line, OVERSIZE } from "../wire/lines.ts";
 import type { Side } from "../wire/message.ts";
@@ -18,14 +18,11 @@ export type LiveEntry = Entry & { bytes: number };
 /** Collects a replay's lines, from its endpoints or from their logs, as entries to compare with a recording's. */
 export class Transcript {
   readonly entries: LiveEntry[] = [];
-  #initialized = false;
+  readonly #restarts = restartDetector();
 
   readonly add = (from: Side, content: Line): void => {
     const entry = entryOf(from, content, 0, undefined, parseExact);
-    if (from === "host" && entry.kind === "message" && entry.message.method === "initialize") {
-      if (this.#initialized) this.push({ kind: "restart" });
-      this.#initialized = true;
-    }
+    if (this.#restarts(entry)) this.push({ kind: "restart" });
     this.push(entry, content === OVERSIZE ? 0 : Buffer.byteLength(content));
   };
 

@@ -18,7 +18,7 @@ import { writePieces } from "../files/write.ts";
 import { countPlaceholders, type Earlier } from "../recording/normalise/numbering.ts";
 import { contentLines, cutShortAt, hasMark } from "../recording/source.ts";
 import { MOVED, UNFINISHED } from "../recording/unfinished.ts";
-import { attempt } from "../wire/best-effort.ts";
+import { bestEffort } from "../wire/best-effort.ts";
 import { InputError } from "../wire/input-error.ts";
 import { OutputFile } from "./output.ts";
 
@@ -104,12 +104,12 @@ function noteTaker(notes: string): Pick<Continuation, "remember" | "forget"> {
         const [value, name] = unnoted.next().value;
         text += `${digest(value)} ${name}\n`;
       }
-      if (text) attempt(() => appendFileSync(notes, text));
+      if (text) bestEffort(() => appendFileSync(notes, text));
     },
     forget() {
-      attempt(() => truncateSync(notes, before));
+      bestEffort(() => truncateSync(notes, before));
       // An empty file takes no space.
-      attempt(() => writeFileSync(join(dirname(notes), LOST), ""));
+      bestEffort(() => writeFileSync(join(dirname(notes), LOST), ""));
     },
   };
 }
@@ -141,7 +141,7 @@ async function takeTurn(folder: string): Promise<boolean> {
   do {
     writeFileSync(join(folder, own), "");
     const others = readdirSync(folder).filter((name) => /^\d+$/.test(name) && name !== own);
-    const gone = others.filter((name) => !attempt(() => process.kill(Number(name), 0)));
+    const gone = others.filter((name) => !bestEffort(() => process.kill(Number(name), 0)));
     for (const name of gone) rmSync(join(folder, name), { force: true });
     if (gone.length === others.length) return true;
     rmSync(join(folder, own));

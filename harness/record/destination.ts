@@ -1,6 +1,6 @@
 import { constants, copyFileSync, linkSync, lstatSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { attempt } from "../wire/best-effort.ts";
+import { bestEffort } from "../wire/best-effort.ts";
 import { systemCause } from "../wire/system-cause.ts";
 import type { Continuation } from "./append.ts";
 import { withFreeName } from "./free-name.ts";
@@ -88,7 +88,7 @@ export class Destination {
       const run = this.#hasReplaced ? this.#restore() : this.#output?.path;
       this.#warn(`the agent failed at its start, so ${path} is kept.${run ? ` This run is recorded in ${run}` : ""}`);
     }
-    if (!this.#isSpareNeeded) attempt(() => this.spare && rmSync(this.spare, { force: true }));
+    if (!this.#isSpareNeeded) bestEffort(() => this.spare && rmSync(this.spare, { force: true }));
   }
 
   /** Leaves a file that was continued as it was before. Returns the name of its copy with this run's part, if any. */
@@ -99,16 +99,16 @@ export class Destination {
       return name;
     };
     const part = output.size > output.inherited ? atFreeName(output.path, copy) : undefined;
-    attempt(() => output.revert());
+    bestEffort(() => output.revert());
     return part;
   }
 
   /** Marks a new file as a part, and returns its name if it holds anything. */
   #setAside(output: OutputFile): string | undefined {
-    attempt(() => output.markCutShort());
+    bestEffort(() => output.markCutShort());
     const part = this.#hasReplaced ? this.#restore() : output.path;
     if (output.size > 0) return part;
-    if (this.#old && part) attempt(() => rmSync(part));
+    if (this.#old && part) bestEffort(() => rmSync(part));
     return undefined;
   }
 
@@ -118,7 +118,7 @@ export class Destination {
     // A later run has taken the path, and it is that run's now.
     if (!this.#output?.isInPlace) return undefined;
     const name = atFreeName(old, (free) => duplicate(old, free));
-    this.#isSpareNeeded = !attempt(() => renameSync(spare, old));
+    this.#isSpareNeeded = !bestEffort(() => renameSync(spare, old));
     if (this.#isSpareNeeded) this.#warn(`cannot put the old recording back. It is in ${spare}`);
     return name;
   }
@@ -126,11 +126,11 @@ export class Destination {
 
 /** Makes a file at the next free name after `path`, if the disk allows. `make` gives back the name. */
 function atFreeName(path: string, make: (name: string) => string): string | undefined {
-  return attempt(() => withFreeName(path, make))?.value;
+  return bestEffort(() => withFreeName(path, make))?.value;
 }
 
 /** A link takes no space, but not every file system has them. */
 function duplicate(file: string, name: string): string {
-  if (!attempt(() => linkSync(file, name))) copyFileSync(file, name, constants.COPYFILE_EXCL);
+  if (!bestEffort(() => linkSync(file, name))) copyFileSync(file, name, constants.COPYFILE_EXCL);
   return name;
 }

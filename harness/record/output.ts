@@ -1,7 +1,7 @@
 import { fstatSync, ftruncateSync, mkdirSync, openSync, readSync, statSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { COPY, CUT_SHORT, MOVED, UNFINISHED } from "../recording/unfinished.ts";
-import { attempt } from "../wire/best-effort.ts";
+import { bestEffort } from "../wire/best-effort.ts";
 import { MAX_FILE_LINE_BYTES } from "../wire/limits.ts";
 import { type Line, LineSplitter } from "../wire/lines.ts";
 import { withFreeName } from "./free-name.ts";
@@ -105,7 +105,7 @@ export class OutputFile {
   /** Ends the file with the line that says so. Where there is no room for it, it takes the place of the last lines. */
   markCutShort(): void {
     const mark = Buffer.from(`${CUT_SHORT}\n`);
-    if (!attempt(() => this.#write(mark, this.#size))) {
+    if (!bestEffort(() => this.#write(mark, this.#size))) {
       let at = Math.max(0, this.#size - mark.length);
       for (let newline = -1; at > 0 && newline < 0; ) {
         const from = Math.max(0, at - PAGE);

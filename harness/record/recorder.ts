@@ -1,11 +1,10 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { restartDetector } from "../recording/capture.ts";
 import { CaptureWriter } from "../recording/capture-writer.ts";
 import { type NormaliseOptions, Normaliser } from "../recording/normalise/normaliser.ts";
 import type { Redactor } from "../redact/redactor.ts";
-import { attempt } from "../wire/best-effort.ts";
-import { type Entry, entryOf } from "../wire/entry.ts";
+import { bestEffort } from "../wire/best-effort.ts";
+import { type Entry, entryOf, restartDetector } from "../wire/entry.ts";
 import { parseExact } from "../wire/exact-json.ts";
 import { asObject } from "../wire/json.ts";
 import { type Line, LineSplitter, OVERSIZE } from "../wire/lines.ts";
@@ -61,7 +60,7 @@ export class Recorder {
       if (this.#batch.length >= BATCH) this.#encode();
     };
     // The host may name a folder that is not there.
-    const realPath = (path: string): string => attempt(() => realpathSync(path))?.value ?? path;
+    const realPath = (path: string): string => bestEffort(() => realpathSync(path))?.value ?? path;
     const redactor = options.redactor.branch();
     this.#lateSecrets = new LateSecrets(output, redactor, earlier !== undefined);
     this.#writer = options.raw

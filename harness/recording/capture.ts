@@ -1,5 +1,5 @@
-import { attempt } from "../wire/best-effort.ts";
-import { type Entry, entryOf } from "../wire/entry.ts";
+import { bestEffort } from "../wire/best-effort.ts";
+import { type Entry, entryOf, restartDetector } from "../wire/entry.ts";
 import { InputError, type Place } from "../wire/input-error.ts";
 import type { JsonObject } from "../wire/json.ts";
 import { MAX_DEPTH } from "../wire/limits.ts";
@@ -27,20 +27,13 @@ export function captureReader(parse: (text: string) => unknown): (line: Captured
     const content = typeof value.base64 === "string" ? Buffer.from(value.base64, "base64") : value.line;
     const entry = entryOf(value.from, content, line, at, parse);
     if (entry.kind === "noise") {
-      if (content === value.line && content.trimStart().startsWith("{") && attempt(() => JSON.parse(content))) {
+      if (content === value.line && content.trimStart().startsWith("{") && bestEffort(() => JSON.parse(content))) {
         throw new InputError(`this message nests deeper than the limit of ${MAX_DEPTH} levels. Remove it.`, place);
       }
       entry.unterminated = value.unterminated === true;
     }
     return restarts(entry) ? [{ kind: "restart", line, at }, entry] : [entry];
   };
-}
-
-/** Tells, of each entry in turn, whether it is an `initialize` other than the first. */
-export function restartDetector(): (entry: Entry) => boolean {
-  let count = 0;
-  return (entry) =>
-    entry.kind === "message" && entry.message.method === "initialize" && entry.from === "host" && ++count > 1;
 }
 
 export function capturedLine(place: SourceLine): Captured {

@@ -3,7 +3,7 @@ import { closeSync, openSync, readlinkSync } from "node:fs";
 import type { Server } from "node:net";
 import { holdsWithin } from "../live/deadline.ts";
 import { processTable } from "../live/process-table.ts";
-import { attempt } from "../wire/best-effort.ts";
+import { bestEffort } from "../wire/best-effort.ts";
 import { InputError } from "../wire/input-error.ts";
 
 /** A network namespace that has loopback and nothing else. */
@@ -67,7 +67,7 @@ export async function checkSeal(): Promise<void> {
 // Adapters leave helpers behind, in groups of their own, which go on writing to the scratch HOME.
 async function empty(namespace: string): Promise<void> {
   const endIfInside = ({ pid }: { pid: number }): boolean | undefined =>
-    attempt(() => readlinkSync(`/proc/${pid}/ns/net`) === namespace && process.kill(pid, "SIGKILL"))?.value;
+    bestEffort(() => readlinkSync(`/proc/${pid}/ns/net`) === namespace && process.kill(pid, "SIGKILL"))?.value;
   await holdsWithin(Infinity, () => processTable().filter(endIfInside).length === 0, 10);
 }
 

@@ -8,13 +8,13 @@ import type { Pin } from "../vendor-run/install.ts";
 import { InputError } from "../wire/input-error.ts";
 import { checkCanonical } from "./canonical.ts";
 import { type Ceiling, checkBudget } from "./ceilings.ts";
-import { checkGolden } from "./golden.ts";
+import { checkGolden, checkPaired } from "./golden.ts";
 import { digestOf } from "./golden-lines.ts";
 import type { LiveOptions } from "./live.ts";
 import { type PassOptions, passOver } from "./pass.ts";
+import { checkPin } from "./pin.ts";
 import type { FileCheck, FileResult, MendableCheck } from "./result.ts";
 import { checkSecrets, REVOKE } from "./secrets.ts";
-import { checkPaired, checkPin } from "./stored.ts";
 
 export interface VerifyOptions extends LiveOptions, PassOptions {
   pins: readonly Pin[];
@@ -90,7 +90,7 @@ async function gather(stored: Source, isBuiltIn: boolean, options: VerifyOptions
     const check = checkGolden(stored.file, golden, redactor);
     // The old golden may show the secret in pieces, so it is replaced unseen.
     found.checks.push(secrets.mend ? { ...check, details: undefined, mended: undefined } : check);
-    if (check.status === "skip" && !options.update) found.checks.push(...checkPaired(golden.findings));
+    if (check.status === "skip" && !options.update) found.checks.push(...checkPaired(golden));
     found.golden = digestOf(golden.lines);
   }
   for (const side of ["host", "agent"] as const) {

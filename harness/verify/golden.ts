@@ -9,7 +9,7 @@ import { linesDiffText } from "../report/diff.ts";
 import { InputError } from "../wire/input-error.ts";
 import type { JsonObject } from "../wire/json.ts";
 import { type Golden, goldenOf, type Reading } from "./golden-lines.ts";
-import type { MendableCheck } from "./result.ts";
+import type { FileCheck, MendableCheck } from "./result.ts";
 import { REVOKE } from "./secrets.ts";
 
 const GOLDEN_FORMAT = 1;
@@ -75,4 +75,13 @@ function compare(file: string, { lines, sealOf }: Golden, redactor: Redactor): O
 function textOf({ lines, sealOf }: Golden): string {
   const header = { acpReplayGolden: GOLDEN_FORMAT, release: manifest.version, digest: sealOf(lines) };
   return `${[JSON.stringify(header), ...lines].join("\n")}\n`;
+}
+
+/** The player acts out a response to no request, as a peer's fault. Unless a golden vouches for it, a line was more likely lost. */
+export function checkPaired({ findings }: Golden): FileCheck[] {
+  const orphan = findings.find(({ id }) => id === "id.unknown");
+  if (!orphan) return [];
+  const message =
+    "this response answers no request. Restore the request; or, if the fault is meant, --update accepts it.";
+  return [{ id: "paired", status: "warn", line: orphan.line, message }];
 }

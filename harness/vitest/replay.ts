@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { BUILT_INS } from "../../scripts-agents/index.ts";
+import { builtInSource } from "../../scripts-agents/index.ts";
 import { fileSource } from "../files/read.ts";
 import type { Recording } from "../recording/format.ts";
-import { textSource } from "../recording/source.ts";
-import { formatRecording } from "../recording/steps.ts";
 import { InputError } from "../wire/input-error.ts";
 import { Playback } from "./playback.ts";
 import { RecordingAgent } from "./recording-agent.ts";
@@ -19,8 +17,8 @@ export function replay(script: string | URL | Recording, options: ReplayOptions 
   const inCi = !["", "0", "false"].includes(process.env.CI ?? "");
   if (agent && !inCi && (update || !exists)) return new RecordingAgent(file, agent);
   if (exists) return new Playback(fileSource(file), options);
-  const builtIn = !agent && Object.hasOwn(BUILT_INS, file) ? BUILT_INS[file] : undefined;
-  if (builtIn) return new Playback(textSource(formatRecording(builtIn.script()), file), options);
+  const builtIn = !agent && builtInSource(file);
+  if (builtIn) return new Playback(builtIn, options);
   const advice = agent
     ? "Nothing is recorded in CI: run the test elsewhere, and commit the file."
     : "Check the path, or name a real `agent` to record it.";

@@ -1,5 +1,5 @@
 /** Tries a step whose failure is no news, such as tidying up on a failing disk. Gives nothing if the step throws. */
-export function attempt<Value>(step: () => Value): { value: Value } | undefined {
+export function bestEffort<Value>(step: () => Value): { value: Value } | undefined {
   try {
     return { value: step() };
   } catch {

@@ -36,3 +36,10 @@ export function entryOf(
   if (message) return { kind: "message", from, message, line, at };
   return { kind: "noise", from, content: content === OVERSIZE_NOTE ? OVERSIZE : content, line, at };
 }
+
+/** Tells, of each entry in turn, whether it is an `initialize` other than the first. */
+export function restartDetector(): (entry: Entry) => boolean {
+  let count = 0;
+  return (entry) =>
+    entry.kind === "message" && entry.message.method === "initialize" && entry.from === "host" && ++count > 1;
+}

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { CODES } from "../../protocol/error-codes.ts";
-import { attempt } from "../../wire/best-effort.ts";
+import { bestEffort } from "../../wire/best-effort.ts";
 import { classify } from "../classify.ts";
 import { type AcpDialect, type Conclusion, nameOf, PATTERN_FIELDS, type PatternRule } from "../dialect.ts";
 import type { TurnResult } from "../result.ts";
@@ -59,5 +59,5 @@ function resultOf(turn: SampleTurn, dialect: AcpDialect): TurnResult {
 function textsMatching(pattern: string, seed: number): string[] {
   const sample = (): string[] => fc.sample(fc.stringMatching(new RegExp(`^(?:${pattern})$`)), { seed, numRuns: 30 });
   // fast-check does not know all of RE2's syntax.
-  return attempt(sample)?.value ?? [];
+  return bestEffort(sample)?.value ?? [];
 }

@@ -1,13 +1,12 @@
-import { BUILT_INS } from "../../../scripts-agents/index.ts";
-import { type Source, textSource } from "../../recording/source.ts";
-import { formatRecording } from "../../recording/steps.ts";
+import { BUILT_INS, builtInSource } from "../../../scripts-agents/index.ts";
+import type { Source } from "../../recording/source.ts";
 import { InputError } from "../../wire/input-error.ts";
 import type { Output } from "./output.ts";
 
 /** The built-in script that a command line names where it has no such file. */
 export function builtIn(name: string): Source {
-  const found = Object.hasOwn(BUILT_INS, name) ? BUILT_INS[name] : undefined;
-  if (found) return textSource(formatRecording(found.script()), name);
+  const found = builtInSource(name);
+  if (found) return found;
   const cause = "there is no such file or built-in script. Check the path, or run: acp-replay agent --list";
   throw new InputError(cause, { file: name });
 }

@@ -1,15 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { within } from "../../live/deadline.ts";
 import type { Frame } from "../../protocol/connection.ts";
-import {
-  cancelCall,
-  loginCall,
-  openParams,
-  promptCall,
-  setModeCall,
-  setOptionCall,
-  textBlock,
-} from "../../protocol/host-messages.ts";
+import * as fromHost from "../../protocol/host-messages.ts";
 import { configIdOf } from "../../protocol/versions.ts";
 import { asString, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Message } from "../../wire/message.ts";
@@ -83,7 +75,7 @@ export class FakeHost {
   /** The cheapest request that this agent is sure to answer. */
   answerable(id: Json): Message {
     const { survey, workspace } = this.agent;
-    return { id, method: survey.answersProbes ? PROBE : "session/new", params: openParams(workspace) };
+    return { id, method: survey.answersProbes ? PROBE : "session/new", params: fromHost.openParams(workspace) };
   }
 
   /** Waits until the agent has dealt with what we sent, or for a short while if it does not say. */
@@ -106,12 +98,12 @@ export class FakeHost {
   /** Logs in, if the user named a method. */
   async login(): Promise<void> {
     const { authMethod: methodId, version } = this.agent;
-    if (methodId !== undefined) accepted(await this.call(...loginCall(version, methodId)));
+    if (methodId !== undefined) accepted(await this.call(...fromHost.loginCall(version, methodId)));
   }
 
   /** Sends `session/new`, `session/load` or `session/resume` for the workspace. */
   open(method: string, params: JsonObject = {}): Promise<Frame> {
-    return this.call(method, { ...openParams(this.agent.workspace), ...params });
+    return this.call(method, { ...fromHost.openParams(this.agent.workspace), ...params });
   }
 
   /** Creates a session and gives its id. `what` names the request. */
@@ -128,8 +120,8 @@ export class FakeHost {
     const mode = launcher.askingMode;
     const option = this.peer.connection.sessions.get(sessionId)?.modeOption;
     if (mode === undefined) return sessionId;
-    if (option) accepted(await this.call(...setOptionCall(version, sessionId, configIdOf(option), mode)));
-    else accepted(await this.call(...setModeCall(sessionId, mode)));
+    if (option) accepted(await this.call(...fromHost.setOptionCall(version, sessionId, configIdOf(option), mode)));
+    else accepted(await this.call(...fromHost.setModeCall(sessionId, mode)));
     return sessionId;
   }
 
@@ -141,14 +133,16 @@ export class FakeHost {
 
   /** Sends a prompt. `blocks` follow its text, and `fields` stand beside it. */
   prompt(sessionId: string, promptName: PromptName = "plain", blocks: Json[] = [], fields: JsonObject = {}): LiveTurn {
-    const sent = this.peer.request(...promptCall(sessionId, [textBlock(PROMPTS[promptName]), ...blocks], fields));
+    const sent = this.peer.request(
+      ...fromHost.promptCall(sessionId, [fromHost.textBlock(PROMPTS[promptName]), ...blocks], fields),
+    );
     this.#ids.add(sent.message.id);
     return new LiveTurn(this, sent);
   }
 
   /** Cancels a session's work, and answers what the agent was asking for it. */
   cancel(sessionId: string): void {
-    this.peer.notify(...cancelCall(sessionId, this.agent.version === 2 ? { _meta: TRACE } : {}));
+    this.peer.notify(...fromHost.cancelCall(sessionId, this.agent.version === 2 ? { _meta: TRACE } : {}));
     this.services.hold.clear();
     this.services.release(({ session }) => session?.id === sessionId);
   }

@@ -1,11 +1,4 @@
-import {
-  ADDITIONAL_DIRECTORIES,
-  FOR_BLOCK,
-  FOR_METHOD,
-  FOR_TRANSPORT,
-  SYSTEM_PROMPT,
-  SYSTEM_PROMPT_OVERRIDE,
-} from "../../protocol/capabilities.ts";
+import * as needed from "../../protocol/capabilities.ts";
 import { initializeParams } from "../../protocol/host-messages.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import type { JsonObject } from "../../wire/json.ts";
@@ -22,22 +15,22 @@ export function helloParams(version: ProtocolVersion, capabilities: JsonObject =
 
 /** The optional features that checks ask for, and the capability that stands for each. */
 export const FEATURES = {
-  sessions: FOR_METHOD.get("session/new"),
-  replay: { ...FOR_METHOD.get("session/resume"), ...FOR_METHOD.get("session/load") },
-  resume: FOR_METHOD.get("session/resume"),
-  list: FOR_METHOD.get("session/list"),
-  close: FOR_METHOD.get("session/close"),
-  delete: FOR_METHOD.get("session/delete"),
-  authStatus: FOR_METHOD.get("auth/status"),
-  logout: FOR_METHOD.get("logout"),
-  additionalDirectories: ADDITIONAL_DIRECTORIES,
-  systemPrompt: SYSTEM_PROMPT,
-  override: SYSTEM_PROMPT_OVERRIDE,
-  image: FOR_BLOCK.get("image"),
-  audio: FOR_BLOCK.get("audio"),
-  embeddedContext: FOR_BLOCK.get("resource"),
-  stdioServers: FOR_TRANSPORT.get("stdio"),
-  httpServers: FOR_TRANSPORT.get("http"),
+  sessions: needed.FOR_METHOD.get("session/new"),
+  replay: { ...needed.FOR_METHOD.get("session/resume"), ...needed.FOR_METHOD.get("session/load") },
+  resume: needed.FOR_METHOD.get("session/resume"),
+  list: needed.FOR_METHOD.get("session/list"),
+  close: needed.FOR_METHOD.get("session/close"),
+  delete: needed.FOR_METHOD.get("session/delete"),
+  authStatus: needed.FOR_METHOD.get("auth/status"),
+  logout: needed.FOR_METHOD.get("logout"),
+  additionalDirectories: needed.ADDITIONAL_DIRECTORIES,
+  systemPrompt: needed.SYSTEM_PROMPT,
+  override: needed.SYSTEM_PROMPT_OVERRIDE,
+  image: needed.FOR_BLOCK.get("image"),
+  audio: needed.FOR_BLOCK.get("audio"),
+  embeddedContext: needed.FOR_BLOCK.get("resource"),
+  stdioServers: needed.FOR_TRANSPORT.get("stdio"),
+  httpServers: needed.FOR_TRANSPORT.get("http"),
 } as const;
 
 export type Feature = keyof typeof FEATURES;

@@ -5,7 +5,7 @@ import type { ModelStep } from "../../model-api/scenario.ts";
 import type { RunningModel } from "../../model-api/serve.ts";
 import type { Progress } from "../../vendor-run/install.ts";
 import type { AdapterRow } from "../../vendor-run/row.ts";
-import { attempt } from "../../wire/best-effort.ts";
+import { bestEffort } from "../../wire/best-effort.ts";
 import type { ApiFailure, Launcher } from "./launcher.ts";
 import { FAILURES, promptScenario } from "./scenario.ts";
 
@@ -33,7 +33,7 @@ export function commandStages(argv: readonly string[], known: KnownApis): Launch
       async close(): Promise<void> {
         await model?.close();
         // An agent may leave a folder that we cannot empty, which must not cost the check its result.
-        attempt(() => scratch.remove());
+        bestEffort(() => scratch.remove());
       },
     };
   };

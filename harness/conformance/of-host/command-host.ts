@@ -8,7 +8,7 @@ import type { Redactor } from "../../redact/redactor.ts";
 import { commandAdvice, hostArgv } from "../../replay/run/host-command.ts";
 import { type HostProcess, startHost } from "../../replay/run/host-process.ts";
 import { makeWorkspace } from "../../replay/run/workspace.ts";
-import { attempt } from "../../wire/best-effort.ts";
+import { bestEffort } from "../../wire/best-effort.ts";
 import { describeExit, type Entry } from "../../wire/entry.ts";
 import { InputError } from "../../wire/input-error.ts";
 import { FakeAgent, type Setup } from "./fake-agent.ts";
@@ -109,7 +109,7 @@ export class HostUnderTest implements CheckedHost {
       if (!SHELLS.includes(above.name.replace(/.*\//, ""))) receiver = above.pid;
     }
     // If it has gone, the check's next wait reports that.
-    attempt(() => process.kill(receiver, "SIGINT"));
+    bestEffort(() => process.kill(receiver, "SIGINT"));
   }
 
   async ending(): Promise<HostOutput> {

@@ -1,11 +1,4 @@
-import {
-  configOptionsIn,
-  initializeResult,
-  reopenedUpdates,
-  selectOption,
-  textChunk,
-  updateMessage,
-} from "../../protocol/agent-messages.ts";
+import * as fromAgent from "../../protocol/agent-messages.ts";
 import type { Frame } from "../../protocol/connection.ts";
 import { CODES } from "../../protocol/error-codes.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
@@ -55,9 +48,11 @@ function answerTo({ method, body, session }: Frame, peer: Peer, offer: Offer): M
 
   const reopen = (replays: boolean): Message => {
     const updates =
-      replays && history ? [textChunk("An earlier question", "user", "h1"), textChunk(history, "agent", "h2")] : [];
-    for (const update of [...updates, ...reopenedUpdates(version, replays)])
-      peer.send(updateMessage(sessionId, update));
+      replays && history
+        ? [fromAgent.textChunk("An earlier question", "user", "h1"), fromAgent.textChunk(history, "agent", "h2")]
+        : [];
+    for (const update of [...updates, ...fromAgent.reopenedUpdates(version, replays)])
+      peer.send(fromAgent.updateMessage(sessionId, update));
     return { result: settings(offer, version, session?.currentModeId) };
   };
 
@@ -88,12 +83,12 @@ function answerTo({ method, body, session }: Frame, peer: Peer, offer: Offer): M
 /** The result of `initialize`. */
 export function greeting(protocolVersion: number, { reopens = [] }: Offer = {}): JsonObject {
   const info = { name: "acp-replay-check", version: "1.0.0" };
-  if (protocolVersion === 2) return initializeResult(2, info, {});
+  if (protocolVersion === 2) return fromAgent.initializeResult(2, info, {});
   const agentCapabilities = {
     loadSession: reopens.includes("load"),
     ...(reopens.includes("resume") && { sessionCapabilities: { resume: {} } }),
   };
-  return { ...initializeResult(1, info, agentCapabilities), protocolVersion, authMethods: [] };
+  return { ...fromAgent.initializeResult(1, info, agentCapabilities), protocolVersion, authMethods: [] };
 }
 
 /** The modes and options of a session that is in the mode `current`. */
@@ -107,9 +102,9 @@ export function settings(offer: Offer, version: ProtocolVersion, current: string
   return {
     ...(version === 1 && modes.includes("modes") && { modes: { currentModeId: current, availableModes } }),
     ...(hasOption(offer, version) && {
-      configOptions: configOptionsIn(version, [
-        selectOption("model", "model", "small", choices("small", "large")),
-        selectOption(MODE_OPTION, "mode", current, options),
+      configOptions: fromAgent.configOptionsIn(version, [
+        fromAgent.selectOption("model", "model", "small", choices("small", "large")),
+        fromAgent.selectOption(MODE_OPTION, "mode", current, options),
       ]),
     }),
   };

@@ -1,15 +1,5 @@
 import { within } from "../../live/deadline.ts";
-import {
-  newToolCall,
-  type PromptAddress,
-  permissionCall,
-  textChunk,
-  toolCallUpdate,
-  turnEnd,
-  turnFailure,
-  turnStart,
-  updateMessage,
-} from "../../protocol/agent-messages.ts";
+import * as fromAgent from "../../protocol/agent-messages.ts";
 import type { Frame } from "../../protocol/connection.ts";
 import type { ProtocolVersion } from "../../protocol/versions.ts";
 import { spell } from "../../wire/excerpt.ts";
@@ -39,7 +29,7 @@ export interface FakeAgentProcess {
 }
 
 /** The agent's side of one prompt, with the same verbs for v1 and v2. */
-export class FakeTurn implements PromptAddress {
+export class FakeTurn implements fromAgent.PromptAddress {
   readonly prompt: Frame;
   readonly peer: Peer;
   readonly process: FakeAgentProcess;
@@ -70,7 +60,8 @@ export class FakeTurn implements PromptAddress {
   begin(): void {
     if (this.#begun || this.version === 1) return;
     this.#begun = true;
-    for (const message of turnStart(this, this.#newId("user"), this.prompt.body.prompt)) this.peer.send(message);
+    for (const message of fromAgent.turnStart(this, this.#newId("user"), this.prompt.body.prompt))
+      this.peer.send(message);
   }
 
   /** Sends messages in one write. */
@@ -80,7 +71,7 @@ export class FakeTurn implements PromptAddress {
   }
 
   update(update: JsonObject): void {
-    this.send(updateMessage(this.sessionId, update));
+    this.send(fromAgent.updateMessage(this.sessionId, update));
   }
 
   say(text: string): void {
@@ -99,26 +90,29 @@ export class FakeTurn implements PromptAddress {
 
   /** Ends with an error. */
   break(error: JsonObject): void {
-    this.send(turnFailure(this, error));
+    this.send(fromAgent.turnFailure(this, error));
   }
 
   textMessage(text: string, fields: JsonObject = {}): Message {
-    return updateMessage(this.sessionId, { ...textChunk(text, "agent", `answer-${this.prompt.line}`), ...fields });
+    return fromAgent.updateMessage(this.sessionId, {
+      ...fromAgent.textChunk(text, "agent", `answer-${this.prompt.line}`),
+      ...fields,
+    });
   }
 
   endMessage(fields: JsonObject = { stopReason: "end_turn" }): Message {
-    return turnEnd(this, fields);
+    return fromAgent.turnEnd(this, fields);
   }
 
   /** Announces a tool call, and gives its id. */
   startTool(fields: JsonObject = {}): string {
     const toolCallId = this.#newId("call");
-    this.update(newToolCall(this.version, toolCallId, { ...TOOL, status: "pending", ...fields }));
+    this.update(fromAgent.newToolCall(this.version, toolCallId, { ...TOOL, status: "pending", ...fields }));
     return toolCallId;
   }
 
   updateTool(toolCallId: string, fields: JsonObject): void {
-    this.update(toolCallUpdate(toolCallId, fields));
+    this.update(fromAgent.toolCallUpdate(toolCallId, fields));
   }
 
   /** Sends a request about this session, and gives the response. Any answer that no request waits for fails at once. */
@@ -144,7 +138,7 @@ export class FakeTurn implements PromptAddress {
       name: `Choice ${index + 1}`,
       kind,
     }));
-    const answer = this.ask(...permissionCall(this, toolCall, offered), id);
+    const answer = this.ask(...fromAgent.permissionCall(this, toolCall, offered), id);
     answer.then(
       (frame) => {
         const allowed = options[String(asObject(frame.body.outcome).optionId)]?.startsWith("allow");

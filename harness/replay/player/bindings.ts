@@ -1,6 +1,6 @@
 import { FORMS, type Form, isFree, type Placeholder, sampleValue, splitText } from "../../recording/placeholders.ts";
 import { REDACTED } from "../../redact/mark.ts";
-import { attempt } from "../../wire/best-effort.ts";
+import { bestEffort } from "../../wire/best-effort.ts";
 import type { Json } from "../../wire/json.ts";
 
 export type Bound = Record<string, string | number>;
@@ -131,7 +131,7 @@ export class Bindings {
     if (typeof sampleValue(placeholder) === "number")
       return /^\d+$/.test(text) && this.#take(placeholder, Number(text));
     // With a stray percent sign this is no URL.
-    const unspelt = attempt(() => unspell(text));
+    const unspelt = bestEffort(() => unspell(text));
     return unspelt !== undefined && this.#take(placeholder, unspelt.value);
   }
 

@@ -1,7 +1,7 @@
 import { lstatSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { CODES } from "../../protocol/error-codes.ts";
-import { attempt } from "../../wire/best-effort.ts";
+import { bestEffort } from "../../wire/best-effort.ts";
 import { InputError, type Place } from "../../wire/input-error.ts";
 import { asArray, asObject, isObject, type Json } from "../../wire/json.ts";
 import type { Message } from "../../wire/message.ts";
@@ -110,7 +110,7 @@ function staysInside(path: string, folder: string): boolean {
   let reached = folder;
   for (const name of relative(folder, path).split(sep)) {
     reached = join(reached, name);
-    const stats = attempt(() => lstatSync(reached))?.value;
+    const stats = bestEffort(() => lstatSync(reached))?.value;
     // Nothing is there, so no link lies below it either.
     if (!stats) return true;
     if (stats.isSymbolicLink()) return false;

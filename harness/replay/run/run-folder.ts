@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from "no
 import { join, resolve } from "node:path";
 import type { LineWatcher } from "../../live/endpoint.ts";
 import { type LiveEntry, Transcript } from "../../live/transcript.ts";
-import { attempt } from "../../wire/best-effort.ts";
+import { bestEffort } from "../../wire/best-effort.ts";
 import { parseExact } from "../../wire/exact-json.ts";
 import { OVERSIZE } from "../../wire/lines.ts";
 import type { EffectPolicy } from "../player/effects.ts";
@@ -63,7 +63,7 @@ export function effectsIn(folder: string | undefined): EffectPolicy {
 export function processStatuses(folder: string): ProcessStatus[] {
   const read = (number: number): unknown => parseExact(readFileSync(statusPath(folder, number), "utf8"));
   // A process may not have written yet, or be writing now.
-  return numbers(folder).flatMap((number) => attempt(() => read(number) as ProcessStatus)?.value ?? []);
+  return numbers(folder).flatMap((number) => bestEffort(() => read(number) as ProcessStatus)?.value ?? []);
 }
 
 /** This process's part in a run. */

@@ -1,31 +1,7 @@
 import type * as v1 from "@agentclientprotocol/sdk";
 import type * as v2 from "@agentclientprotocol/sdk/experimental/v2";
-import {
-  configOptionsIn,
-  initializeResult,
-  newToolCall,
-  type PromptAddress,
-  permissionCall,
-  reopenedUpdates,
-  stateUpdate,
-  textChunk,
-  toolCallUpdate,
-  turnEnd,
-  turnFailure,
-  turnStart,
-  updateMessage,
-} from "../../protocol/agent-messages.ts";
-import {
-  cancelCall,
-  initializeParams,
-  openParams,
-  permissionResult,
-  promptCall,
-  replayCall,
-  setModeCall,
-  setOptionCall,
-  textBlock,
-} from "../../protocol/host-messages.ts";
+import * as fromAgent from "../../protocol/agent-messages.ts";
+import * as fromHost from "../../protocol/host-messages.ts";
 import type { ProtocolVersion, Speaker } from "../../protocol/versions.ts";
 import { FORMAT_VERSION, type Recording } from "../../recording/format.ts";
 import type { Json, JsonObject } from "../../wire/json.ts";
@@ -100,15 +76,15 @@ export class ScriptBuilder extends ScriptWriter {
 
   /** The handshake. The host may describe itself as it likes. */
   initialize({ name = "scripted-agent", version = "1.0.0", capabilities }: AgentSetup = {}): this {
-    const hello = initializeParams(this.protocol, HOST, HOST_CAPABILITIES[this.protocol]);
+    const hello = fromHost.initializeParams(this.protocol, HOST, HOST_CAPABILITIES[this.protocol]);
     const offered = capabilities ?? { loadSession: true, sessionCapabilities: { resume: {} } };
-    return this.#open("initialize", hello).reply(initializeResult(this.protocol, { name, version }, offered));
+    return this.#open("initialize", hello).reply(fromAgent.initializeResult(this.protocol, { name, version }, offered));
   }
 
   /** The host opens a new session. */
   newSession(setup: SessionSetup = {}): this {
     this.sessionId = this.#newId("session");
-    this.#open("session/new", openParams("{{cwd}}"));
+    this.#open("session/new", fromHost.openParams("{{cwd}}"));
     return this.reply({ sessionId: this.sessionId, ...this.#offer(setup) });
   }
 
@@ -119,7 +95,7 @@ export class ScriptBuilder extends ScriptWriter {
 
   /** The host loads the session, and the agent replays what `history` adds. */
   loadSession(setup: SessionSetup = {}, history?: (script: this) => unknown): this {
-    this.#open(...replayCall(this.protocol, this.#reopenParams()));
+    this.#open(...fromHost.replayCall(this.protocol, this.#reopenParams()));
     history?.(this);
     return this.#reopened(setup, true);
   }
@@ -128,12 +104,12 @@ export class ScriptBuilder extends ScriptWriter {
   setMode(modeId: string): this {
     const option = this.#setup.configOptions?.find(({ category }) => category === "mode");
     if (option) return this.setOption(option.id, modeId);
-    return this.expect(...setModeCall(this.sessionId, modeId)).reply();
+    return this.expect(...fromHost.setModeCall(this.sessionId, modeId)).reply();
   }
 
   /** The host sets a config option. The agent answers with all of them, and this one at `applied`. */
   setOption(configId: string, value: string | boolean, applied: string | boolean = value): this {
-    this.expect(...setOptionCall(this.protocol, this.sessionId, configId, value));
+    this.expect(...fromHost.setOptionCall(this.protocol, this.sessionId, configId, value));
     const configOptions = (this.#setup.configOptions ?? []).map((option) =>
       option.id === configId ? ({ ...option, currentValue: applied } as v1.SessionConfigOption) : option,
     );
@@ -142,9 +118,11 @@ export class ScriptBuilder extends ScriptWriter {
 
   /** The host starts a turn with this prompt, or with any. */
   prompt(content: string | v1.ContentBlock[] = "{{any}}"): this {
-    const prompt = typeof content === "string" ? [textBlock(content)] : (content as Json[]);
-    this.expect(...promptCall(this.sessionId, prompt));
-    return this.protocol === 1 ? this : this.#send(...turnStart(this.#prompt, this.#newId("message"), prompt));
+    const prompt = typeof content === "string" ? [fromHost.textBlock(content)] : (content as Json[]);
+    this.expect(...fromHost.promptCall(this.sessionId, prompt));
+    return this.protocol === 1
+      ? this
+      : this.#send(...fromAgent.turnStart(this.#prompt, this.#newId("message"), prompt));
   }
 
   /** The agent says these chunks of text. */
@@ -170,22 +148,22 @@ export class ScriptBuilder extends ScriptWriter {
   /** The agent announces a tool call. */
   toolCall(call: ToolFields & { title: string }): this {
     this.toolCallId = this.#newId("tool");
-    return this.#update(newToolCall(this.protocol, this.toolCallId, { status: "pending", ...call }));
+    return this.#update(fromAgent.newToolCall(this.protocol, this.toolCallId, { status: "pending", ...call }));
   }
 
   /** The agent changes its latest tool call. */
   toolUpdate(changes: ToolFields): this {
-    return this.#update(toolCallUpdate(this.toolCallId, changes));
+    return this.#update(fromAgent.toolCallUpdate(this.toolCallId, changes));
   }
 
   /** The agent asks to run its latest tool call. The host answers, or cancels the turn while the question is open. */
   permission(answer: "allow" | "deny" | "any" | "cancel", options: v1.PermissionOption[] = PERMISSION_OPTIONS): this {
     this.#state("requires_action");
-    this.request(...permissionCall(this.#prompt, { toolCallId: this.toolCallId }, options));
-    if (answer === "cancel") return this.cancel().expectReply(permissionResult());
+    this.request(...fromAgent.permissionCall(this.#prompt, { toolCallId: this.toolCallId }, options));
+    if (answer === "cancel") return this.cancel().expectReply(fromHost.permissionResult());
     const { optionId } = options.find(({ kind }) => kind.startsWith("allow") === (answer !== "deny")) ?? {};
     if (optionId === undefined) throw new Error(`acp-replay: no option of this permission request means "${answer}".`);
-    this.expectReply(permissionResult({ optionId }));
+    this.expectReply(fromHost.permissionResult({ optionId }));
     return this.with(answer === "any" ? { match: "method" } : {}).#state("running");
   }
 
@@ -205,17 +183,17 @@ export class ScriptBuilder extends ScriptWriter {
 
   /** The host cancels the turn. Follow it with `endTurn("cancelled")`. */
   cancel(): this {
-    return this.expectNotification(...cancelCall(this.sessionId));
+    return this.expectNotification(...fromHost.cancelCall(this.sessionId));
   }
 
   /** The agent ends the turn. `extra` goes beside the stop reason: `_meta`, `usage`. */
   endTurn(stopReason: v1.StopReason = "end_turn", extra: object = {}): this {
-    return this.#send(turnEnd(this.#prompt, { stopReason, ...extra }));
+    return this.#send(fromAgent.turnEnd(this.#prompt, { stopReason, ...extra }));
   }
 
   /** The agent ends the turn with an error. */
   failTurn(error: RpcError): this {
-    return this.#send(turnFailure(this.#prompt, { ...error } as JsonObject));
+    return this.#send(fromAgent.turnFailure(this.#prompt, { ...error } as JsonObject));
   }
 
   #onlyV1(name: string): this {
@@ -229,11 +207,11 @@ export class ScriptBuilder extends ScriptWriter {
 
   #reopenParams(): JsonObject {
     this.#counts.session ||= 1;
-    return { sessionId: this.sessionId, ...openParams("{{cwd}}") };
+    return { sessionId: this.sessionId, ...fromHost.openParams("{{cwd}}") };
   }
 
   #reopened(setup: SessionSetup, replayed: boolean): this {
-    for (const update of reopenedUpdates(this.protocol, replayed)) this.#update(update);
+    for (const update of fromAgent.reopenedUpdates(this.protocol, replayed)) this.#update(update);
     return this.reply(this.#offer(setup));
   }
 
@@ -241,11 +219,11 @@ export class ScriptBuilder extends ScriptWriter {
     const { modes, configOptions } = setup;
     this.#setup = this.protocol === 2 && modes && !configOptions ? { configOptions: [modeOption(modes)] } : setup;
     if (this.protocol === 1) return setup;
-    return this.#setup.configOptions ? { configOptions: configOptionsIn(2, this.#setup.configOptions) } : {};
+    return this.#setup.configOptions ? { configOptions: fromAgent.configOptionsIn(2, this.#setup.configOptions) } : {};
   }
 
   /** It has no id, since an answer goes to the latest open request. */
-  get #prompt(): PromptAddress {
+  get #prompt(): fromAgent.PromptAddress {
     return { version: this.protocol, sessionId: this.sessionId };
   }
 
@@ -259,17 +237,17 @@ export class ScriptBuilder extends ScriptWriter {
   }
 
   #update(update: object): this {
-    return this.#send(updateMessage(this.sessionId, update));
+    return this.#send(fromAgent.updateMessage(this.sessionId, update));
   }
 
   #state(state: "running" | "requires_action"): this {
-    return this.protocol === 1 ? this : this.#update(stateUpdate(state));
+    return this.protocol === 1 ? this : this.#update(fromAgent.stateUpdate(state));
   }
 
   #chunks(kind: Speaker, chunks: string[]): this {
     const goesOn = this.#message.kind === kind && this.steps.slice(this.#message.end).every((step) => "wait" in step);
     const id = goesOn ? this.#message.id : this.#newId("message");
-    for (const text of chunks) this.#update(textChunk(text, kind, id));
+    for (const text of chunks) this.#update(fromAgent.textChunk(text, kind, id));
     this.#message = { kind, id, end: this.steps.length };
     return this;
   }
