@@ -26,6 +26,7 @@ const settings = {
   // These suites start thousands of programs, and none uses TLS.
   env: { NODE_EXTRA_CA_CERTS: "" },
   unstubEnvs: true,
+  setupFiles: ["suites/support/seed.ts"],
   // Node loads what is built as it is.
   server: { deps: { external: [/\/dist\/bin\//] } },
 };

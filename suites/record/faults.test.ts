@@ -13,8 +13,8 @@ function withOld(name = "a.acp.jsonl") {
   return cwd;
 }
 
-/** Six long turns, of which few fit under a limit on the size of files. */
-async function overflow(cwd, flags, blocks = 16) {
+/** Six long turns under a limit on the size of files. The first fits, even with the copy that a rewrite of it takes. */
+async function overflow(cwd, flags, blocks = 24) {
   const host = recordingHost(cwd, [...OUT, ...flags], ECHO_AGENT, ["sh", "-c", `ulimit -f ${blocks}; exec "$@"`, "-"]);
   const { prompt } = await host.open();
   for (let turn = 0; turn < 6; turn++) await prompt({ say: ["word ".repeat(400)] });

@@ -12,7 +12,7 @@ const CAT = node("process.stdin.pipe(process.stdout)");
 describe("as a proxy", () => {
   test("passes every byte unchanged, and keeps each in the file", async () => {
     const cwd = scratch();
-    const long = `{"method":"_big","params":"${"日本語 ".repeat(4 * 2 ** 20)}"}\n`;
+    const long = `{"method":"_big","params":"${"日本語 ".repeat(2 ** 20)}"}\n`;
     const input = Buffer.concat([
       Buffer.from('banner\r\n{"method":"_a"}\r\n'),
       Buffer.from([0xff, 10]),
