@@ -1,8 +1,8 @@
 import { record } from "../record/record.ts";
 import { AGENTS } from "../vendors/agents.ts";
-import { hurriedCommand, UsageError } from "./support/command.ts";
+import { commandWithLazyOutput, UsageError } from "./support/command.ts";
 
-export default hurriedCommand({
+export default commandWithLazyOutput({
   usage: ["record [-o FILE] [--raw] [--force] [--append] [--sync] -- AGENT…"],
   about:
     "Stand between a host and a real agent, and write a redacted, byte-stable recording.\n" +

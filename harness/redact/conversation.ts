@@ -40,7 +40,7 @@ function secretsAmong(given: readonly string[]): string[] {
 }
 
 /** Has `redactor` learn what a conversation gives away, which a program may print too. Says if it held a secret. */
-export function learnFrom({ entries }: { entries: Iterable<Entry> }, redactor: Redactor): boolean {
+export function learnFrom(entries: Iterable<Entry>, redactor: Redactor): boolean {
   const given = new WeakSet<Entry>();
   let isChanged = false;
   const conversation = new ConversationRedactor(redactor, (entry) => (isChanged ||= !given.has(entry)));
@@ -57,7 +57,7 @@ export function learnFrom({ entries }: { entries: Iterable<Entry> }, redactor: R
  * may be shown before the field that gives it away. So `entries` must bear more than one pass.
  */
 export function redactedEntries(entries: Iterable<Entry>, redactor: Redactor): Iterable<Entry> {
-  return learnFrom({ entries }, redactor) ? { [Symbol.iterator]: () => redacted(entries, redactor) } : entries;
+  return learnFrom(entries, redactor) ? { [Symbol.iterator]: () => redacted(entries, redactor) } : entries;
 }
 
 function* redacted(entries: Iterable<Entry>, redactor: Redactor): Generator<Entry> {
@@ -74,6 +74,6 @@ function* redacted(entries: Iterable<Entry>, redactor: Redactor): Generator<Entr
 /** A redactor that knows from the start each secret that `entries` give away, however late they do. */
 export function informedBy(entries: Iterable<Entry>, given: Redactor): Redactor {
   const reader = given.branch();
-  learnFrom({ entries }, reader);
+  learnFrom(entries, reader);
   return reader.withHindsight();
 }

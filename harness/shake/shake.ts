@@ -63,7 +63,7 @@ export async function shake(given: Source, template: readonly string[], options:
   });
   if (plain.timedOut || plain.verdict.status !== "consumed") {
     const { verdict } = await play(source);
-    learnFrom(plain, redactor);
+    learnFrom(plain.entries, redactor);
     const difference =
       verdict.status === "consumed"
         ? (differenceOf(plain, plain, false, redactor) as string)
@@ -86,7 +86,7 @@ export async function shake(given: Source, template: readonly string[], options:
     if (changes.length === 0) return undefined;
     const script = paced(varied, pace);
     const run = await play(script);
-    learnFrom(run, redactor);
+    learnFrom(run.entries, redactor);
     const difference = differenceOf(plain, run, breaksUpText, redactor);
     return difference === undefined ? undefined : { difference, changes, script, stderr: logOf(run) };
   }

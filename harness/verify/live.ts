@@ -119,7 +119,7 @@ async function replayToAgent(argv: readonly string[], source: Source, options: F
 }
 
 function failed(id: Side, report: string, run: LiveRun, { redactor }: LiveOptions): FileCheck {
-  learnFrom(run, redactor);
+  learnFrom(run.entries, redactor);
   const [message, ...rest] = redactor.answer(report).split("\n");
   const logged = lastWords(run.stderr, redactor, { lines: 10 });
   const tail = logged ? [`The end of the ${id}'s stderr:`, ...logged.split("\n").map((line) => `  ${line}`)] : [];

@@ -119,8 +119,8 @@ test("a folder without its slash is replaced only for an agent that titles its t
 });
 
 test("a slash at the end of the host's folder is not doubled", () => {
-  const f = frames({ cwd: "/work/app/" });
-  expect(replayed(record(f, [f.say("/work/app/a")]), "/builds/ci/")[2]).toContain('"/builds/ci/a"');
+  const f = frames({ cwd: "/srv/app/" });
+  expect(replayed(record(f, [f.say("/srv/app/a")]), "/builds/ci/")[2]).toContain('"/builds/ci/a"');
 });
 
 test("a UUID in content is replaced once an id field has named it", () => {

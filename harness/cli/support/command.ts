@@ -42,14 +42,14 @@ interface Command<Options extends Record<string, Option>, Given> {
 export function command<const Options extends Record<string, Option>>(
   definition: Command<Options, { output: Output }>,
 ): (args: string[]) => Promise<void> {
-  return hurriedCommand({
+  return commandWithLazyOutput({
     ...definition,
     run: async ({ loadOutput, ...input }) => definition.run({ ...input, output: await loadOutput() }),
   });
 }
 
 /** The same for a command that has something to start before the output, with its redactor, is loaded. */
-export function hurriedCommand<const Options extends Record<string, Option>>(
+export function commandWithLazyOutput<const Options extends Record<string, Option>>(
   definition: Command<Options, { loadOutput(): Promise<Output> }>,
 ): (args: string[]) => Promise<void> {
   return async (args) => {
