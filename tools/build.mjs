@@ -28,11 +28,21 @@ const LEAN = [
     without: [...NOT_FOR_AGENT, "./support/built-ins.ts", "../../readers/built-in.ts", "../../recording/import.ts"],
   },
 ];
+// The commands that read files are one file each, for the same reason. `verify` has a second bundle for its rarer uses.
+const READERS = [
+  ...["lint", "classify", "show", "diff", "import"].map((name) => ({ in: `harness/cli/${name}.ts`, out: name })),
+  {
+    in: "harness/cli/verify.ts",
+    out: "verify-files",
+    without: ["./live.ts", "../../verify/budget-files.ts", "junit-report-builder"],
+  },
+  { in: "harness/verify/form-worker.ts", out: "form-worker" },
+];
 
 const leavingOut = (paths) => ({
   name: "leaving-out",
   setup: (plugin) =>
-    plugin.onResolve({ filter: /^\./ }, ({ path, kind }) =>
+    plugin.onResolve({ filter: /./ }, ({ path, kind }) =>
       kind === "dynamic-import" && paths.includes(path) ? { external: true } : undefined,
     ),
 });
@@ -114,7 +124,7 @@ const bundled = {
 // The library shares these with the program that imports it, types and all.
 const shared = [...Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies), "vitest"];
 const named = (files) => files.map((file) => ({ in: file, out: basename(file, ".ts") }));
-const commands = named(globSync("harness/cli/*.ts"));
+const commands = named(globSync("harness/cli/*.ts")).filter(({ out }) => !READERS.some((reader) => reader.out === out));
 
 rmSync("dist", { recursive: true, force: true });
 // Each file in tools/generate/ writes something that the sources import or read, such as compiled schemas.
@@ -130,6 +140,15 @@ const builds = await Promise.all([
       splitting,
       plugins: [leavingOut(without), ...(splitting ? [] : [lightBuiltIns, ...ON_DEMAND.map(onDemand)])],
       chunkNames: `${command.out}-[hash]`,
+    }),
+  ),
+  ...READERS.map(({ without = [], ...command }) =>
+    build({
+      ...bundled,
+      entryPoints: [command],
+      minify: true,
+      splitting: false,
+      plugins: [leavingOut(without), lightBuiltIns],
     }),
   ),
   build({

@@ -18,11 +18,11 @@ const ACCOUNT_CAUSES: ReadonlySet<Cause | undefined> = new Set(["auth", "billing
  * the host got past it with the same agent process, as by signing in.
  */
 export function classify(entries: Iterable<Entry>, options: ClassifyOptions = {}): TurnResult[] {
-  const ranked: [rank: number, result: TurnResult][] = [];
-  const reader = turnReader(options, false, (result, rank) => ranked.push([rank, result]));
+  const ranked: { rank: number; result: TurnResult }[] = [];
+  const reader = turnReader(options, false, (result, rank) => ranked.push({ rank, result }));
   for (const entry of entries) reader.push(entry);
   reader.end();
-  return ranked.sort(([one], [other]) => one - other).map(([, result]) => result);
+  return ranked.sort((one, other) => one.rank - other.rank).map(({ result }) => result);
 }
 
 /** Takes the entries of one conversation as they come. */

@@ -67,7 +67,8 @@ function closingText({ text, earlierText, dialect }: TurnFacts): ClosingText {
     const { prose, isWhole } = tail.closingProse();
     const { answer, unanswered } = withoutStatus(prose, dialect);
     const closing = closingNotice(answer, dialect);
-    const [notice, suspect] = closing?.isWeak ? [unanswered, closing] : [closing ?? unanswered];
+    const suspect = closing?.isWeak ? closing : undefined;
+    const notice = closing && !suspect ? closing : unanswered;
     return { answer, notice, suspect, saidAnything: !isWhole || answer.trim() !== "" };
   };
   const last = read(text);
@@ -132,7 +133,7 @@ function withoutFailure({ line, report, interruption }: TurnEnding, didAnything:
 
 /** Weak evidence never fails a turn. It may explain one that is known to have failed. */
 function withSuspicion(decision: Decision, { suspect }: ClosingText, facts: TurnFacts): Decision {
-  const cause = CAUSES.find((known) => known === suspect?.conclusion);
+  const cause = suspect && CAUSES.find((known) => known === suspect.conclusion);
   if (!suspect || !cause) return decision;
   const evidence = { line: facts.textLine, source: "text", rule: suspect.rule } as const;
   if (decision.conclusion === "completed") return { ...evidence, conclusion: "completed", suspected: cause };
@@ -147,6 +148,7 @@ function isCommand(turn: Turn | undefined): boolean {
 
 /** A used-up meter explains a failure that nothing else does, and corrects a tag that calls it throttling. */
 function withQuota(decision: Decision, { exceeded }: TurnFacts): Decision {
+  if (!exceeded) return decision;
   const { conclusion, reading } = decision;
   const isVague = conclusion === "rate_limit" ? reading?.finding?.isTag : ["unknown", "empty"].includes(conclusion);
   const [meter] = isVague ? exceeded.values() : [];

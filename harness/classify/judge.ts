@@ -44,7 +44,7 @@ export function outcomeOf(conclusion: Decision["conclusion"]): Pick<TurnResult, 
 /** The values outside the error that may hold a reset time. A plan's meter says nothing about short throttling. */
 function reportedResets(conclusion: string, facts: TurnFacts, { error }: TurnEnding): (Json | undefined)[] {
   const { data } = asObject(error);
-  const meters = conclusion === "rate_limit" ? [] : [...facts.exceeded.values()];
+  const meters = conclusion === "rate_limit" ? [] : [...(facts.exceeded?.values() ?? [])];
   const limit = metaAt(asObject(data)._meta ?? data, facts.dialect.rateLimitMeta) ?? facts.limit;
   return [...meters.map(({ resetsAt }) => resetsAt), limit];
 }

@@ -1,3 +1,4 @@
+import { added } from "../wire/maps.ts";
 import type { Span } from "../wire/spans.ts";
 import { type AcpDialect, type FailureNotice, nameOf } from "./dialect.ts";
 import { type RuleMatch, readError } from "./error.ts";
@@ -34,6 +35,13 @@ interface KnownOpening {
   isLiteral: boolean;
 }
 
+/** The rules that a dialect has for text. The first `literals` of them are literal. */
+interface NoticeRules {
+  rules: FailureNotice[];
+  literals: number;
+}
+
+const rulesByDialect = new WeakMap<AcpDialect, NoticeRules>();
 const UNEXPLAINED: RuleMatch = { conclusion: "unknown", rule: "the shape of an error" };
 // Words that are the subject of a sentence are quoted without marks.
 const MENTIONED = /^ ?(?:is|was|means) /i;
@@ -54,6 +62,7 @@ export function withoutStatus(prose: string, dialect: AcpDialect): { answer: str
   let unanswered: (FailureNotice & { text: string }) | undefined;
   for (let rules = dialect.statusNotices ?? []; ; ) {
     rules = rules.filter((rule) => search(rule.pattern, rest)?.end);
+    if (rules.length === 0 && answer === "") return { answer: rest };
     const [first] = rules
       .map((rule) => ({ rule, ...(search(rule.pattern, rest) as Span) }))
       .sort((one, other) => one.start - other.start);
@@ -72,8 +81,7 @@ export function withoutStatus(prose: string, dialect: AcpDialect): { answer: str
 
 /** The failure notice that `answer` ends in, or else the closing words that come nearest to one. */
 export function closingNotice(answer: string, dialect: AcpDialect): Notice | undefined {
-  const literals = (dialect.errorTextPatterns ?? []).filter((rule) => !rule.errorsOnly);
-  const rules = [...literals, ...(dialect.failureNotices ?? [])];
+  const { rules, literals } = rulesByDialect.get(dialect) ?? added(rulesByDialect, dialect, rulesOf(dialect));
   const readsShapes = Boolean(dialect.wording?.length);
   if (answer === "" || (rules.length === 0 && !readsShapes)) return undefined;
   // Only a dialect's own pattern can reach past a later paragraph of the answer.
@@ -84,8 +92,9 @@ export function closingNotice(answer: string, dialect: AcpDialect): Notice | und
   let weighings = 0;
   for (const index of openingsIn(answer, rules)) {
     if (index < quotedUntil) continue;
-    const [before, text] = [answer.slice(0, index), answer.slice(index).trimEnd()];
-    const known = knownOpening(text, rules, literals.length);
+    const before = answer.slice(0, index);
+    const text = answer.slice(index).trimEnd();
+    const known = knownOpening(text, rules, literals);
     if (!known && !(index >= shapesFrom && hasErrorShape(before, text))) continue;
     if (isQuoted(answer, index, known && spellsStart(known.rule, text))) {
       // The rest of a quotation is quoted too.
@@ -112,31 +121,42 @@ export function closingNotice(answer: string, dialect: AcpDialect): Notice | und
   return suspect;
 }
 
+function rulesOf({ errorTextPatterns = [], failureNotices = [] }: AcpDialect): NoticeRules {
+  const literals = errorTextPatterns.filter((rule) => !rule.errorsOnly);
+  return { rules: [...literals, ...failureNotices], literals: literals.length };
+}
+
 function openingsIn(answer: string, rules: FailureNotice[]): number[] {
-  const openings = [...answer.matchAll(OPENING)].slice(-MAX_OPENINGS).map(({ index }) => index);
+  const starts: number[] = [];
+  // An opening has no length, so each search starts one further on.
+  for (OPENING.lastIndex = 0; OPENING.test(answer); OPENING.lastIndex++) starts.push(OPENING.lastIndex);
+  let openings = starts.slice(-MAX_OPENINGS);
   // Output may be cut off anywhere. Known words that start inside a word, or right behind a sentence, were glued on.
   const lineStart = answer.trimEnd().lastIndexOf("\n\n", answer.length - 300) + 1;
   const tail = answer.slice(lineStart);
   for (const { pattern } of rules) {
-    const { start = 0, end = 0 } = search(pattern, tail) ?? {};
+    const found = search(pattern, tail);
+    if (!found) continue;
+    const { start, end } = found;
     const [before, words] = [tail.slice(Math.max(start - 3, 0), start), tail.slice(start, end)];
     const isInWord = /[\w,]$/.test(before) && DISTINCTIVE.test(words);
     // `OPENING` finds no sign that is glued to a sentence, and no indentation.
     const isOdd = /^[^a-z\n]/i.test(words) && /^$|\n$|\D[.!?…。] ?$/.test(before);
-    if (isInWord || isOdd) openings.push(lineStart + start);
+    if (isInWord || isOdd) openings = [...new Set([...openings, lineStart + start])].sort((one, other) => one - other);
   }
-  return [...new Set(openings)].sort((one, other) => one - other);
+  return openings;
 }
 
 /** The first rule that `text` opens with, after any labels such as `Error: `. The first `literals` rules are literal. */
 function knownOpening(text: string, rules: FailureNotice[], literals: number): KnownOpening | undefined {
-  const forms = withoutLabels(text.replace(MARK, "")).flatMap((form) => withItsMarks(form, text));
+  const forms: string[] = [];
+  for (const form of withoutLabels(text.replace(MARK, ""))) forms.push(...withItsMarks(form, text));
   let quotable: KnownOpening | undefined;
-  for (const [place, rule] of rules.entries()) {
+  for (const rule of rules) {
     for (const form of forms) {
       const length = search(rule.pattern, form, "atStart")?.end;
       if (!length) continue;
-      const known = { rule, end: text.length - form.length + length, isLiteral: place < literals };
+      const known = { rule, end: text.length - form.length + length, isLiteral: rules.indexOf(rule) < literals };
       if (!rule.quotable) return known;
       quotable ??= known;
     }

@@ -26,9 +26,11 @@ export function trustPatterns(row: AcpDialect): void {
 /** The first match of a dialect's pattern in `text`, which has been through `plain`. Throws on a bad pattern. */
 export function search(pattern: string, text: string, where: keyof typeof compiled = "anywhere"): Span | undefined {
   const known = compiled[where];
-  const compile = shipped.has(pattern) ? native : linear;
-  const run = known.get(pattern) ?? added(known, pattern, compile(sourceOf(pattern, where), where === "atStart"));
-  return run(text);
+  return (known.get(pattern) ?? added(known, pattern, compile(pattern, where)))(text);
+}
+
+function compile(pattern: string, where: keyof typeof compiled): Search {
+  return (shipped.has(pattern) ? native : linear)(sourceOf(pattern, where), where === "atStart");
 }
 
 function sourceOf(pattern: string, where: keyof typeof compiled): string {
@@ -39,6 +41,7 @@ function sourceOf(pattern: string, where: keyof typeof compiled): string {
 
 /** Text with one spelling of the apostrophe and of the line end, so that a pattern needs only one. */
 export function plain(text: string): string {
+  if (!/[’\r]/.test(text)) return text;
   return text.replace(/’/g, "'").replace(/\r\n/g, "\n");
 }
 

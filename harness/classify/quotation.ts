@@ -61,6 +61,7 @@ export function closes(text: string): boolean {
 
 /** Where the last paragraph starts that is neither a detail of the one before it nor advice. */
 export function closingStart(text: string): number {
+  if (!text.includes("\n\n")) return 0;
   const paragraphs = text.split("\n\n");
   let start = text.length + 2;
   for (let at = paragraphs.length - 1; at > 0; at--) {

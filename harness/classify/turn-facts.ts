@@ -23,12 +23,12 @@ export class TurnFacts {
   worked = false;
   marker: { line: number; rule: string; told: string | JsonObject | undefined } | undefined;
   /** The quota meters that are used up, by pool and meter. */
-  readonly exceeded: Map<string, { line: number; resetsAt: Json | undefined }> = new Map();
+  exceeded: Map<string, { line: number; resetsAt: Json | undefined }> | undefined;
   /** The last value under the dialect's `rateLimitMeta`. */
   limit: Json | undefined;
   usage: ModelUsage[] = [];
   readonly dialect: AcpDialect;
-  readonly #toolCalls: Set<Json | undefined> = new Set();
+  #toolCalls: Set<Json | undefined> | undefined;
   #messageId: string | undefined;
 
   constructor(dialect: AcpDialect) {
@@ -64,6 +64,7 @@ export class TurnFacts {
 
   /** A meter that a later update leaves out stays exceeded: a side request can empty the list before the error. */
   takeQuota({ body, line }: Frame): void {
+    this.exceeded ??= new Map();
     for (const pool of asArray(body.pools).map(asObject)) {
       for (const { meterId, status, resetsAt } of asArray(pool.meters).map(asObject)) {
         const key = JSON.stringify([pool.poolId, meterId]);
@@ -92,6 +93,7 @@ export class TurnFacts {
 
   #takeWork({ toolCallId }: JsonObject): void {
     this.worked = true;
+    this.#toolCalls ??= new Set();
     if (toolCallId === undefined || this.#toolCalls.has(toolCallId)) return;
     this.#toolCalls.add(toolCallId);
     this.text = new TextTail();

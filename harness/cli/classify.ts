@@ -95,15 +95,14 @@ function printTurns({ file, dialect, reason, turns }: ClassifiedFile, asJson: bo
 
 function turnText(result: TurnResult, file: string): string {
   const { turn, outcome, message, resetAt, resetPhrase, usage = [], evidence } = result;
-  const details = [
-    ...(message?.split("\n").filter(Boolean) ?? []).map((line) => `> ${line}`),
-    `${file}:${evidence.line}: ${evidence.source.replaceAll("_", " ")}: ${evidence.rule}`,
-    ...(resetPhrase && !resetAt ? ["The reset time is not certain; it may need --now or --zone."] : []),
-    ...usage.map(usageText),
-  ];
+  let details = "";
+  for (const line of message?.split("\n") ?? []) if (line) details += `\n  > ${line}`;
+  details += `\n  ${file}:${evidence.line}: ${evidence.source.replaceAll("_", " ")}: ${evidence.rule}`;
+  if (resetPhrase && !resetAt) details += "\n  The reset time is not certain; it may need --now or --zone.";
+  for (const used of usage) details += `\n  ${usageText(used)}`;
   const colour = outcome === "completed" && !result.suspected ? "green" : outcome === "break" ? "red" : "yellow";
   const title = turn === undefined ? "before a prompt" : `turn ${turn + 1}`;
-  return `${title}: ${paint(colour, printable(describeResult(result)))}\n  ${printable(details.join("\n  "))}`;
+  return `${title}: ${paint(colour, printable(describeResult(result)))}${printable(details)}`;
 }
 
 function usageText({ model = "tokens", inputTokens = 0, outputTokens = 0 }: ModelUsage): string {

@@ -66,7 +66,10 @@ export function* readChunks(file: string): Generator<Buffer> {
 
 function* readLines(file: string, mostDecoded?: number): Generator<Line> {
   const splitter = new LineSplitter(MAX_FILE_LINE_BYTES, mostDecoded);
-  for (const chunk of readChunks(file)) for (const line of splitter.push(chunk)) yield line;
+  for (const chunk of readChunks(file)) {
+    const lines = splitter.push(chunk);
+    for (let at = 0; at < lines.length; at++) yield lines[at] as Line;
+  }
   yield* splitter.end();
 }
 

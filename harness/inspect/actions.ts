@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const text = z.string();
 const act = <Name extends string, Shape extends z.ZodRawShape>(name: Name, shape: Shape) =>

@@ -49,6 +49,9 @@ export interface ToolCall {
   announced: boolean;
 }
 
+/** A session's lists are replaced and never changed, so all can start with this one. */
+const NONE: JsonObject[] = [];
+
 /** The state of one session. It exists from the first frame that names it, rightly or not. */
 export class Session {
   readonly id: string;
@@ -65,9 +68,9 @@ export class Session {
   /** The ids of v1 `modes`, if the agent offered those. */
   modeIds: string[] | undefined;
   /** The v1 modes, as the agent listed them. */
-  modes: JsonObject[] = [];
+  modes: JsonObject[] = NONE;
   currentModeId: string | undefined;
-  configOptions: JsonObject[] = [];
+  configOptions: JsonObject[] = NONE;
   readonly turns: OpenTurns<Turn> = new OpenTurns();
   lastEnded: Turn | undefined;
   /** v2: the last state that the agent reported. */

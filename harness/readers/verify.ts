@@ -14,6 +14,7 @@ import type { ChosenDialect } from "../vendors/shipped-dialect.ts";
 import type { Ceiling } from "../verify/ceilings.ts";
 import { type VerifyFileOptions, verifyFile } from "../verify/file.ts";
 import { findRecordings } from "../verify/find.ts";
+import { FormThread } from "../verify/form-thread.ts";
 import type { FileResult } from "../verify/result.ts";
 import { InputError } from "../wire/input-error.ts";
 import { type ConversationSource, openSource } from "./open.ts";
@@ -53,9 +54,11 @@ export function verifiablesIn(sources: readonly ConversationSource[]): Verifiabl
 /** Verifies several at once, and gives their results in order. */
 export async function* verifyEach(all: readonly Verifiable[], settings: VerifySettings): AsyncGenerator<FileResult> {
   const { dialect, jobs = availableParallelism(), host, agent, ceilings, ...live } = settings;
+  const files = all.flatMap(({ file, lines }) => (lines ? [] : file));
+  const forms = new FormThread(files, AGENTS);
   const options: VerifyFileOptions = {
     ...live,
-    ...{ host, agent, ceilings },
+    ...{ host, agent, ceilings, forms },
     readingOf: (conversation) => dialect ?? dialectOfConversation(conversation),
     agents: AGENTS,
     pins: ADAPTERS.flatMap(({ pin }) => pin ?? []),
@@ -71,10 +74,14 @@ export async function* verifyEach(all: readonly Verifiable[], settings: VerifySe
       return error;
     }),
   );
-  for (const run of runs) {
-    const result = await run;
-    if (result instanceof Error) throw result;
-    yield result;
+  try {
+    for (const run of runs) {
+      const result = await run;
+      if (result instanceof Error) throw result;
+      yield result;
+    }
+  } finally {
+    forms.close();
   }
 }
 

@@ -36,8 +36,8 @@ export interface ReadOptions {
 
 /** Turns the lines of one file into entries, as they are handed to it. */
 export interface EntryReader {
-  read(place: SourceLine): Iterable<Entry>;
-  end(): Iterable<Entry>;
+  read(place: SourceLine): Entry[];
+  end(): Entry[];
 }
 
 /** A header, a step, a line of a capture or a merge conflict. */
@@ -81,8 +81,11 @@ export function entryReader(header: Header | undefined, { exact = false }: ReadO
 }
 
 export function* entriesIn(places: Iterable<SourceLine>, reader: EntryReader): Generator<Entry> {
-  // `yield*` would cost more than a short line's own reading.
-  for (const place of places) for (const entry of reader.read(place)) yield entry;
+  for (const place of places) {
+    const entries = reader.read(place);
+    // An iterator that lives across a `yield` would cost more than a short line's own reading.
+    for (let at = 0; at < entries.length; at++) yield entries[at] as Entry;
+  }
   yield* reader.end();
 }
 

@@ -169,9 +169,15 @@ export function fillJson(
   return result + json.slice(copied);
 }
 
+/** How far from its first brace `fillJson` looks to fill a placeholder. */
+export const FILLING_REACH = { before: 16, after: 128 } as const;
+
 /** Whether a stretch of JSON is all of a string, and that string is not a key. */
 function fillsValue(json: string, start: number, end: number): boolean {
-  return /[:,[]\s*"$/.test(json.slice(Math.max(0, start - 16), start)) && /^"\s*[,\]}]/.test(json.slice(end, end + 16));
+  return (
+    /[:,[]\s*"$/.test(json.slice(Math.max(0, start - FILLING_REACH.before), start)) &&
+    /^"\s*[,\]}]/.test(json.slice(end, end + 16))
+  );
 }
 
 /** `encode` is for JSON that is not held as text. It must leave ASCII as it is. */

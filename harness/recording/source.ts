@@ -35,6 +35,11 @@ export function* contentLines({ file, lines }: Source): Generator<SourceLine> {
   let moved = false;
   for (const content of lines) {
     line++;
+    // Nearly every line opens an object, and so has no mark.
+    if (!moved && typeof content === "string" && content.startsWith("{")) {
+      yield { file, line, text: content.trimEnd() };
+      continue;
+    }
     if (moved || hasMark(content, MOVED)) {
       moved = content !== COPY;
       continue;

@@ -64,6 +64,8 @@ const HEADER_FIELDS: Record<Exclude<keyof Header, "acpReplay">, StepShape> = {
 /** Checks that a parsed line is a step. */
 export function toStep(value: JsonObject, place: Place): Step {
   const keys = Object.keys(value);
+  // Nearly every step is a message alone.
+  if (keys.length === 1 && isObject(value.agent ?? value.host)) return value as Step;
   const kind = keys.find((key) => KINDS.has(key));
   if (!kind) throw new InputError(`this is not a step. A step has one of: ${[...KINDS.keys()].join(", ")}.`, place);
   for (const key of keys) {

@@ -128,11 +128,7 @@ function readValue(reader: Reader, name: Name, link: NameLink, at: number): bool
     (/^\W*(?:define|typedef)\b/.test(name.before) || value.text.includes('"""'))
   )
     return false;
-  if (
-    (link === "beside" || link === "says") &&
-    /^[Pp]ass$/.test(name.text) &&
-    /\S/.test(name.before.replace(/.*[|│]/, ""))
-  )
+  if ((link === "beside" || link === "says") && /^[Pp]ass$/.test(name.text) && /[^\s|│]\s*$/.test(name.before))
     return false;
   if (value.start === value.end) return link === "assigns";
   if (/cookie$/i.test(name.text)) return readCookie(reader, name, value);

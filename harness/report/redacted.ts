@@ -30,15 +30,18 @@ export function redactedFindings(
 /** How each turn of `entries` ended, fit to be shown. */
 export function redactedTurns(entries: Iterable<Entry>, redactor: Redactor, options: ClassifyOptions): TurnResult[] {
   const turns = classify(entries, options);
-  const quotes = turns.some(({ message, outcome }) => message !== undefined || outcome === "break");
+  const quotes = turns.some((turn) => !isPlainEnd(turn) && (turn.message !== undefined || turn.outcome === "break"));
   const copy = quotes ? redactedEntries(entries, redactor) : entries;
   const twins = copy === entries ? [] : classify(copy, options);
   return turns.map((result, index) => {
-    // A plain end quotes nothing, and most turns have one.
-    if (result.evidence.rule === "end_turn" && result.stopReason === "end_turn" && !result.message && !result.usage)
-      return result;
+    if (isPlainEnd(result)) return result;
     const twin = twins[index];
     const isSame = twin?.turn === result.turn && twin?.outcome === result.outcome && twin.cause === result.cause;
     return redactor.json(isSame && twin.message && result.message ? { ...result, message: twin.message } : result);
   });
+}
+
+/** Most turns end so, and their results hold no word of the agent's. */
+function isPlainEnd({ evidence, stopReason, message, usage }: TurnResult): boolean {
+  return evidence.source === "stop_reason" && stopReason === "end_turn" && !message && !usage;
 }

@@ -11,6 +11,7 @@ import type { Pin } from "../vendor-run/install.ts";
 import { InputError } from "../wire/input-error.ts";
 import { checkCanonical } from "./canonical.ts";
 import { type Ceiling, checkBudget } from "./ceilings.ts";
+import type { FormThread } from "./form-thread.ts";
 import { checkGolden, checkPaired } from "./golden.ts";
 import { inFirstFormat } from "./golden-additions.ts";
 import { digestOf } from "./golden-lines.ts";
@@ -22,6 +23,7 @@ import { checkSecrets, REVOKE, secretsOfLog } from "./secrets.ts";
 
 export interface VerifyFileOptions extends LiveOptions, PassOptions {
   pins: readonly Pin[];
+  forms?: FormThread | undefined;
   host: string[] | undefined;
   agent: string[] | undefined;
   ceilings: ReadonlyMap<string, Ceiling> | undefined;
@@ -79,23 +81,23 @@ export async function verifyFile(
 /** Only a file of ours has a golden and can be rewritten. `log` is the other tool's file that `stored` was read from. */
 async function gather(stored: Source, isOurFile: boolean, options: VerifyFileOptions, log?: Source): Promise<Gathered> {
   const { redactor } = options;
-  let pass = passOver(stored, options);
+  let pass = await passOver(stored, options, isOurFile ? options.forms?.formOf(stored.file) : undefined);
   // The recordings that we ship are recorded again, and never rewritten.
   const rewrites = options.update && isOurFile && !isInside(resolve(stored.file), packagePath("recordings"));
   const found: Gathered = { checks: [{ id: "parses", status: "pass" }], sizes: {} };
   /** Later checks judge the file as it will be written. */
-  const take = (check: MendableCheck): void => {
+  const take = async (check: MendableCheck): Promise<void> => {
     const mend = rewrites ? check.mend : undefined;
     found.checks.push({ ...check, mend });
-    if (mend) pass = passOver(textSource(mend().text, stored.file), options);
+    if (mend) pass = await passOver(textSource(mend().text, stored.file), options);
   };
 
   const places = log ? secretsOfLog(log, stored, pass.secrets, redactor) : pass.secrets;
   const secrets = checkSecrets(stored, places, redactor, rewrites, isOurFile);
-  take(secrets);
+  await take(secrets);
   // Every other check quotes the file when it fails.
   if (secrets.status === "fail" && !secrets.mend) return found;
-  take(checkCanonical(pass, options.agents, rewrites));
+  await take(checkCanonical(pass, options.agents, rewrites));
   const { source, header, reading, golden } = pass;
   found.checks.push(...checkPin(header, options.pins));
   if (isOurFile) {

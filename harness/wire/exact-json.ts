@@ -46,6 +46,7 @@ function inKeyOrder(value: unknown): unknown {
 
 /** Like `JSON.stringify`, for values from `parseExact`. */
 export function stringifyExact(value: unknown, spellings?: Spellings): string {
+  if (typeof value === "string" && !spellings && !isExactNumber(value)) return JSON.stringify(value);
   const lifted: string[] = [];
   const lift = (_key: string, child: unknown): unknown => {
     const spelling = spellings?.of(child);

@@ -2,18 +2,25 @@ import { asObject, isObject, type JsonObject } from "./json.ts";
 import { LONG } from "./spellings.ts";
 import { spellingIn, type TextSlot, textSlotOf } from "./text-slot.ts";
 
+/** Where this many chunks in a row repeat nothing, only a few in each such stretch are looked at. */
+const PATIENCE = 32;
+const FEW = 4;
+
 /**
  * Spares parsing a line that differs from an earlier chunk's only in its text. Its message is a copy of that one's,
  * with the new text. This saves time and changes no result.
  */
 export class RepeatedChunks {
   #last: { slot: TextSlot; message: JsonObject; isProven: boolean } | undefined;
+  /** How many chunks in a row have repeated nothing. */
+  #misses = 0;
 
   /** The message on `line`, if it is such a repeat. */
   read(line: string): JsonObject | undefined {
     const last = this.#last;
     const spelling = last?.isProven && line.length <= LONG ? spellingIn(last.slot, line) : undefined;
     if (!last || spelling === undefined) return undefined;
+    this.#misses = 0;
     const quote = last.slot.before.length - 1;
     return withText(last.message, JSON.parse(line.slice(quote, quote + spelling.length + 2)));
   }
@@ -22,6 +29,7 @@ export class RepeatedChunks {
   note(line: string, message: JsonObject): void {
     const text = textOf(message);
     if (typeof text !== "string" || line.length > LONG) return;
+    if (++this.#misses > PATIENCE && this.#misses % PATIENCE >= FEW) return;
     const last = this.#last;
     if (last && spellingIn(last.slot, line) !== undefined) {
       // A line may hold other texts. The slot is the chunk's own if a change in it alone has changed the chunk's.

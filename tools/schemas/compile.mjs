@@ -45,15 +45,18 @@ export function compile({ $defs }) {
       ERROR_CODE,
       (_match, path, keyword, params) => `vErrors = fail(vErrors, ${path || "instancePath"}, ${keyword}, ${params});`,
     );
-  const table = JSON.stringify(methods).replace(/"(\w+(?:Request|Response|Notification))"/g, "exports.$1");
-  const code = `module.exports = (isAbsolute) => {
-    const exports = {};
+  const table = JSON.stringify(methods).replace(/"(\w+(?:Request|Response|Notification))"/g, "exported.$1");
+  // At the top level, the validators are scanned once and not twice, and the schemas that they do not read are dropped.
+  const code = `let isAbsolute;
+    const exported = {};
     const append = (list, more) => { for (const item of more) list.push(item); return list; };
     const fail = (list, instancePath, keyword, params) => append(list ?? [], [{ instancePath, keyword, params }]);
-    ${validators};
-    return { error: exports.Error, methods: new Map(Object.entries(${table})) };
-  };`;
-  return transformSync(code, { minify: true }).code;
+    ${validators.replaceAll("exports.", "exported.")};
+    module.exports = (given) => {
+      isAbsolute = given;
+      return { error: exported.Error, methods: new Map(Object.entries(${table})) };
+    };`;
+  return transformSync(code, { minify: true, format: "cjs" }).code;
 }
 
 function chooseCode(context) {

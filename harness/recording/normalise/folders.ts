@@ -71,7 +71,7 @@ export class Folders {
 
   /** Takes in the packages that an error or a log names. */
   addProgramsIn(text: string): void {
-    for (const path of packagePathsIn(text, this.pattern)) this.addProgram(path);
+    for (const path of packagePathsIn(text, this.pattern())) this.addProgram(path);
   }
 
   /** An agent may be installed in the project that it works on, or above it. What is there is the user's. */
@@ -119,9 +119,10 @@ export class Folders {
     this.#add(path, name);
   }
 
-  /** Alternatives of a regular expression that match every spelling, the longest first. */
-  get pattern(): string {
-    return [...this.spellings.keys()]
+  /** Alternatives of a regular expression that match every spelling but that in the form `except`, the longest first. */
+  pattern(except?: Form): string {
+    return [...this.spellings]
+      .flatMap(([text, { form }]) => (except && form === except ? [] : text))
       .sort((a, b) => b.length - a.length)
       .map(literally)
       .join("|");

@@ -53,7 +53,7 @@ export class RunValues {
     this.folders = folders;
   }
 
-  /** Changes whenever `folders.pattern` or `idPattern` does. */
+  /** Changes whenever `folders.pattern()` or `idPattern` does. */
   get revision(): number {
     return this.folders.revision + this.#idHeads.size;
   }

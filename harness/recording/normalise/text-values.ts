@@ -29,7 +29,10 @@ const LOOKS_AHEAD = /(?:reset|retry|again|until|resume|expire|available|refresh|
 /** Finds the values in a text that change from run to run. */
 export class TextValues {
   readonly #runValues: RunValues;
-  #triggers = /$^/g;
+  readonly #triggers: Record<"inTitle" | "elsewhere", RegExp | undefined> = {
+    inTitle: undefined,
+    elsewhere: undefined,
+  };
   #revision = -1;
   readonly #masks: CompiledPattern[];
   /** The patterns of the agent's catalogue row. */
@@ -48,7 +51,7 @@ export class TextValues {
         for (const found of pattern.find(text)) values.push(this.#patternValue(text, found, pattern));
       }
     }
-    const triggers = this.#currentTriggers();
+    const triggers = this.#currentTriggers(key === "title");
     triggers.lastIndex = 0;
     for (let trigger = triggers.exec(text); trigger; trigger = triggers.exec(text)) {
       const value = this.#runValues.folders.spellings.has(trigger[0])
@@ -73,18 +76,23 @@ export class TextValues {
     return { ...found, end, kind, form, name: kind };
   }
 
-  #currentTriggers(): RegExp {
-    const { revision, folders } = this.#runValues;
-    if (revision !== this.#revision) {
-      this.#triggers = new RegExp(
-        [folders.pattern, TRIGGERS, this.#runValues.idPattern].filter(Boolean).join("|"),
-        "g",
-      );
-      // The engine tunes a pattern to the first text that it meets, and an id alone makes it slow on all later ones.
-      this.#triggers.test(NEUTRAL_TEXT);
-      this.#revision = revision;
-    }
-    return this.#triggers;
+  /** A folder with no first slash counts only in a title. It starts with a letter, which would slow the search of any text. */
+  #currentTriggers(isTitle: boolean): RegExp {
+    const { revision } = this.#runValues;
+    const triggers = this.#triggers;
+    if (revision !== this.#revision) triggers.inTitle = triggers.elsewhere = undefined;
+    this.#revision = revision;
+    if (isTitle) triggers.inTitle ??= this.#triggersWithout(undefined);
+    else triggers.elsewhere ??= this.#triggersWithout("bare");
+    return (isTitle ? triggers.inTitle : triggers.elsewhere) as RegExp;
+  }
+
+  #triggersWithout(form: Form | undefined): RegExp {
+    const { folders, idPattern } = this.#runValues;
+    const triggers = new RegExp([folders.pattern(form), TRIGGERS, idPattern].filter(Boolean).join("|"), "g");
+    // The engine tunes a pattern to the first text that it meets, and an id alone makes it slow on all later ones.
+    triggers.test(NEUTRAL_TEXT);
+    return triggers;
   }
 
   /** Where `longest` is only the start of a longer name, a folder that it lies in may still stand there. */

@@ -1,43 +1,105 @@
-import { fillJson, type PlaceholderValues } from "../../recording/placeholders.ts";
-import { closingQuote } from "../../wire/text-slot.ts";
+import { FILLING_REACH, fillJson, type PlaceholderValues } from "../../recording/placeholders.ts";
+import type { Place } from "../../wire/input-error.ts";
+import type { Span } from "../../wire/spans.ts";
+import { endOfStringInside } from "../../wire/text-slot.ts";
 import { asBytes, type UnparsedUpdates, wireOpening } from "./chunk-run.ts";
 
 const LONG_STRING = 1024;
+const QUOTE = 0x22;
+const BRACES = Buffer.from("{{");
+/** A line is read in views of at most this size, which need no fresh memory from the system. */
+const LARGEST_VIEW = 2 ** 15;
+
+/** A line of JSON that was looked through and not decoded. */
+export interface LongLine {
+  bytes: Buffer;
+  /** The line with its long strings emptied. It is valid JSON just if the line is. */
+  outline: string;
+  /** The stretches that hold its placeholders, each with enough around it to be filled by itself. */
+  toFill: Span[];
+}
 
 /**
  * A notification with long strings, such as a tool's result. To decode, parse and encode those would be most of a
- * replay's work, so it stays a string of its bytes, and only its outline is parsed.
+ * replay's work, so it stays bytes, and only its outline is parsed.
  */
 export class LongUpdate implements UnparsedUpdates {
   readonly size: number;
-  readonly #step: string;
+  readonly #line: LongLine;
   readonly #opening: string;
 
-  /** `step` is valid JSON with the one key `agent`. `hasVersion` says whether its message has `jsonrpc`. */
-  constructor(step: string, hasVersion: boolean) {
-    this.size = step.length;
-    this.#step = step;
+  /** `line` is valid JSON with the one key `agent`. `hasVersion` says whether its message has `jsonrpc`. */
+  constructor(line: LongLine, hasVersion: boolean) {
+    this.size = line.bytes.length;
+    this.#line = line;
     this.#opening = wireOpening(hasVersion);
   }
 
   bytes(values: PlaceholderValues): Buffer {
-    const fields = this.#step.slice(this.#step.indexOf("{", 1) + 1, -1);
-    return Buffer.from(`${this.#opening}${fillJson(fields, values, undefined, asBytes)}\n`, "latin1");
+    const { bytes, toFill } = this.#line;
+    const filled = filledStretches(this.#line, values);
+    // The step's own braces and key are left out, and no placeholder stands in those.
+    const growth = toFill.reduce(
+      (sum, { start, end }, index) => sum + (filled[index] as string).length - (end - start),
+      0,
+    );
+    const lead = this.#opening.length;
+    const whole = Buffer.allocUnsafe(lead + bytes.length + growth);
+    let [copied, size] = [0, lead];
+    for (const [index, { start, end }] of toFill.entries()) {
+      size += bytes.copy(whole, size, copied, start);
+      size += whole.write(filled[index] as string, size, "latin1");
+      copied = end;
+    }
+    bytes.copy(whole, size, copied);
+    const opened = whole.subarray(whole.indexOf("{", lead + 1) + 1 - lead);
+    opened.write(this.#opening, "latin1");
+    opened.write("\n", opened.length - 1);
+    return opened;
   }
 }
 
-/** A line, given as a string of its bytes, with its long strings emptied. It is valid JSON just if the line is. */
-export function outlineOf(line: string): string | undefined {
-  let outline = "";
+/** The text of each stretch with placeholders once they are filled, as a string of its bytes. It refuses an unknown one. */
+export function filledStretches({ bytes, toFill }: LongLine, values: PlaceholderValues, place?: Place): string[] {
+  return toFill.map(({ start, end }) => fillJson(bytes.toString("latin1", start, end), values, place, asBytes));
+}
+
+/** Gives nothing if a string in the line is not valid JSON. */
+export function readLongLine(bytes: Buffer): LongLine | undefined {
+  const kept: Buffer[] = [];
   let copied = 0;
-  for (let start = line.indexOf('"') + 1; start > 0; ) {
-    const end = closingQuote(line, start);
-    if (end < 0) return undefined;
+  for (let start = bytes.indexOf(QUOTE) + 1; start > 0; ) {
+    const end = endOfInside(bytes, start);
+    if (bytes[end] !== QUOTE) return undefined;
     if (end - start > LONG_STRING) {
-      outline += line.slice(copied, start);
+      kept.push(bytes.subarray(copied, start));
       copied = end;
     }
-    start = line.indexOf('"', end + 1) + 1;
+    start = bytes.indexOf(QUOTE, end + 1) + 1;
   }
-  return Buffer.from(outline + line.slice(copied), "latin1").toString();
+  return {
+    bytes,
+    outline: Buffer.concat([...kept, bytes.subarray(copied)]).toString(),
+    toFill: stretchesToFill(bytes),
+  };
+}
+
+function endOfInside(bytes: Buffer, start: number): number {
+  for (let at = start, size = 64; ; size = Math.min(8 * size, LARGEST_VIEW)) {
+    const length = endOfStringInside(bytes.toString("latin1", at, at + size), 0);
+    at += length;
+    if (length === 0 || bytes[at] === QUOTE) return at;
+  }
+}
+
+function stretchesToFill(bytes: Buffer): Span[] {
+  const stretches: Span[] = [];
+  for (let at = bytes.indexOf(BRACES); at >= 0; at = bytes.indexOf(BRACES, at + 1)) {
+    const start = Math.max(0, at - FILLING_REACH.before);
+    const end = Math.min(bytes.length, at + FILLING_REACH.after);
+    const last = stretches.at(-1);
+    if (last && last.end >= start) last.end = end;
+    else stretches.push({ start, end });
+  }
+  return stretches;
 }

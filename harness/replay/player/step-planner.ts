@@ -1,7 +1,7 @@
 import { Connection, type Frame, keyOf } from "../../protocol/connection.ts";
 import { createsSession } from "../../protocol/versions.ts";
 import type { Modifiers, Step } from "../../recording/format.ts";
-import { fillJson, sampleValue, splitText } from "../../recording/placeholders.ts";
+import { sampleValue, splitText } from "../../recording/placeholders.ts";
 import { parseObject, type SourceLine } from "../../recording/source.ts";
 import { entryOfStep, toStep } from "../../recording/steps.ts";
 import { parseExact } from "../../wire/exact-json.ts";
@@ -11,7 +11,7 @@ import { type Message, otherSide, parseMessage, type Side } from "../../wire/mes
 import { ChunkRun, type UnparsedUpdates } from "./chunk-run.ts";
 import type { EffectGuard } from "./effects.ts";
 import { FileHistory } from "./file-history.ts";
-import { LongUpdate, outlineOf } from "./long-update.ts";
+import { filledStretches, LongUpdate, readLongLine } from "./long-update.ts";
 import { endsProcess, type PlannedStep, type ScriptedCall } from "./planned-step.ts";
 
 const SHORT_LINE = 4096;
@@ -55,17 +55,17 @@ export class StepPlanner {
   /** Gives nothing unless the line came as bytes and is a sound, plain update. `#plan` words whatever is wrong. */
   #planLong(place: SourceLine): PlannedStep | undefined {
     if (!place.bytes || this.#side !== "agent") return undefined;
-    const step = place.bytes.toString("latin1").slice(0, place.bytes.at(-1) === CARRIAGE_RETURN ? -1 : undefined);
-    const outline = step.startsWith("{") && step.endsWith("}") ? outlineOf(step) : undefined;
-    const written = outline && parseMessage(outline);
+    const line = readLongLine(place.bytes.subarray(0, place.bytes.at(-1) === CARRIAGE_RETURN ? -1 : undefined));
+    if (!line?.outline.startsWith("{") || !line.outline.endsWith("}")) return undefined;
+    const written = parseMessage(line.outline);
     if (!written || !isObject(written.agent) || !isPlainUpdate(written as { agent: Message })) return undefined;
     const { agent } = written;
     // The outline may have lost a long id.
     if (asObject(agent.params).sessionId === "") return undefined;
     // This refuses an unknown placeholder.
-    fillJson(step, sampleValue, place);
+    filledStretches(line, sampleValue, place);
     this.#index++;
-    return this.#unparsed(new LongUpdate(step, agent.jsonrpc !== undefined), outline, agent, place);
+    return this.#unparsed(new LongUpdate(line, agent.jsonrpc !== undefined), line.outline, agent, place);
   }
 
   /** Gives nothing for a step that neither side is held to. */
