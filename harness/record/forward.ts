@@ -1,5 +1,6 @@
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
+import { createRequire } from "node:module";
 import type { Readable } from "node:stream";
 import { InputError } from "../wire/input-error.ts";
 import { systemCause } from "../wire/system-cause.ts";
@@ -17,9 +18,7 @@ export async function startAgent(argv: string[], stdio: "pipe" | "inherit"): Pro
   const [program = "", ...args] = argv;
   try {
     const agent =
-      process.platform === "win32"
-        ? (await loadWindows()).spawnOnWindows(argv, stdio)
-        : spawn(program, args, { stdio });
+      process.platform === "win32" ? loadWindows().spawnOnWindows(argv, stdio) : spawn(program, args, { stdio });
     if (agent.pid === undefined) await once(agent, "spawn");
     return agent;
   } catch (error) {
@@ -30,8 +29,8 @@ export async function startAgent(argv: string[], stdio: "pipe" | "inherit"): Pro
 }
 
 /** It is a bundle of its own, so that no other system pays for it. */
-function loadWindows(): Promise<typeof import("../live/process-windows.ts")> {
-  return import(new URL("../../dist/bin/process-windows.js", import.meta.url).href);
+function loadWindows(): typeof import("../live/process-windows.ts") {
+  return createRequire(import.meta.url)("../../dist/bin/process-windows.cjs");
 }
 
 /** Waits for an agent that has this process's terminal, and passes it the signals that the terminal does not. */

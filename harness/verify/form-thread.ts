@@ -26,7 +26,7 @@ export class FormThread {
     const threads = process.getBuiltinModule("node:worker_threads");
     // The caller's own flags, such as a loader's, are not for this thread.
     const options = { workerData: { files, agents }, execArgv: [], env: {} };
-    this.#worker = bestEffort(() => new threads.Worker(packagePath("dist/bin/form-worker.js"), options))?.value;
+    this.#worker = bestEffort(() => new threads.Worker(packagePath("dist/bin/form-worker.cjs"), options))?.value;
     if (!this.#worker) return;
     for (const file of files) this.#forms.set(file, new Promise((resolve) => this.#waiting.push(resolve)));
     this.#worker.on("message", (form) => this.#waiting.shift()?.(form)).on("error", () => this.close());

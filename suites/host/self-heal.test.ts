@@ -191,7 +191,7 @@ describe("ACP_REPLAY_FAULT=api_error", () => {
     });
     expect(JSON.parse(stdout.trim().split("\n").at(-1))).toMatchObject({ outcome: "completed", breaks: [] });
     expect(exitCode).toBe(0);
-    const built = globSync("**/*.js", { cwd: packagePath("dist") }).map(builtText);
+    const built = globSync("{bin,lib}/*.{js,mjs,cjs}", { cwd: packagePath("dist") }).map(builtText);
     const holding = (text) => built.filter((code) => code.includes(text));
     // The host is in the command and in the library, and the switch is in neither.
     expect(holding("do not repeat work").length).toBeGreaterThan(1);

@@ -1,10 +1,13 @@
+import { createRequire } from "node:module";
 import { format } from "node:util";
 import pLimit from "p-limit";
 import { vi } from "vitest";
+import { bundleFor } from "../../harness/cli/support/bundles.ts";
 import { packagePath } from "../../harness/files/package-path.ts";
 
 // A process has one folder and one exit code.
 const oneAtATime = pLimit(1);
+const load = (file) => (file.endsWith(".cjs") ? createRequire(import.meta.url)(file) : import(file));
 
 /**
  * Calls the built command in this process, which spares loading it again for each run. Use `cli` where the process is
@@ -12,7 +15,7 @@ const oneAtATime = pLimit(1);
  */
 export function call([name, ...args], { cwd = process.cwd() } = {}) {
   return oneAtATime(async () => {
-    const { default: main } = await import(packagePath(`dist/bin/${name}.js`));
+    const { default: main } = await load(packagePath(`dist/bin/${bundleFor(name, args)}`));
     const printed = { stdout: "", stderr: "" };
     const into =
       (stream) =>

@@ -41,12 +41,15 @@ export function compile({ $defs }) {
     // The rest shrinks the code to load: no path into the schema, and less ceremony for each error.
     .replace(/schemaPath:"[^"]*",|,parentData:\w+,parentDataProperty:[^,]+,rootData/g, "")
     .replace(/, parentData, parentDataProperty, rootData=data/g, "")
+    // The path is all that is left of the second argument, so it needs no object around it.
+    .replaceAll('{instancePath=""}={}', 'instancePath=""')
+    .replace(/, \{instancePath(?::([^{};]*))?\}\)/g, (_match, path) => `, ${path ?? "instancePath"})`)
     .replace(
       ERROR_CODE,
       (_match, path, keyword, params) => `vErrors = fail(vErrors, ${path || "instancePath"}, ${keyword}, ${params});`,
     );
   const table = JSON.stringify(methods).replace(/"(\w+(?:Request|Response|Notification))"/g, "exported.$1");
-  // At the top level, the validators are scanned once and not twice, and the schemas that they do not read are dropped.
+  // At the top level, the validators are scanned once and not twice.
   const code = `let isAbsolute;
     const exported = {};
     const append = (list, more) => { for (const item of more) list.push(item); return list; };

@@ -1,15 +1,19 @@
 import { profileOf } from "../../wire/remote-url.ts";
 
+const READERS = ["lint", "classify", "show", "diff", "import"];
+
 /**
- * The file in dist/bin/ that runs a command line. The common uses of `record`, `agent` and `verify` have
- * small bundles that leave out the rest (see tools/build.mjs).
+ * The file in dist/bin/ that runs a command line. The common uses of the commands that start often have CommonJS files
+ * that leave out the rest (see tools/build.mjs).
  */
 export function bundleFor(name: string, args: readonly string[]): string {
   const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
   const has = (pattern: RegExp): boolean => own.some((arg) => pattern.test(arg));
-  if (name === "record") return has(/^--listen/) || args.some((arg) => profileOf([arg])) ? "record-remote" : name;
-  if (name === "verify") return has(/^--(?:host|agent|ceilings|baseline|junit)/) ? name : "verify-files";
-  if (name !== "agent" || has(/^(?:--listen|check\/)/)) return name;
-  if (has(/^--as(?:=|$)/)) return "agent-stand-in";
-  return has(/^--pace/) ? name : "agent-script";
+  const [lean, whole] = [`${name}.cjs`, `${name}.mjs`];
+  if (READERS.includes(name)) return lean;
+  if (name === "record") return has(/^--listen/) || args.some((arg) => profileOf([arg])) ? whole : lean;
+  if (name === "verify") return has(/^--(?:host|agent|ceilings|baseline|junit)/) ? whole : lean;
+  if (name !== "agent" || has(/^(?:--listen|check\/)/)) return whole;
+  if (has(/^--as(?:=|$)/)) return "agent-stand-in.cjs";
+  return has(/^--pace/) ? whole : "agent-script.cjs";
 }

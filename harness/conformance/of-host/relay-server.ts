@@ -28,7 +28,7 @@ export function socketIn(folder: string): string {
 
 /** The command line of an agent that relays to the server at `path`. */
 export function relayCommand(path: string, { wrapper, outlives }: Setup): string[] {
-  const script = [packagePath("dist/bin/check-relay.js"), path, ...(outlives ? [outlives] : [])];
+  const script = [packagePath("dist/bin/check-relay.mjs"), path, ...(outlives ? [outlives] : [])];
   if (process.platform === "win32") {
     if (wrapper || outlives) skip("This check needs a POSIX shell and a list of processes, which Windows lacks.");
     return [process.execPath, ...script];
