@@ -18,11 +18,10 @@ export class RepeatedChunks {
   /** The message on `line`, if it is such a repeat. */
   read(line: string): JsonObject | undefined {
     const last = this.#last;
-    const spelling = last?.isProven && line.length <= LONG ? spellingIn(last.slot, line) : undefined;
-    if (!last || spelling === undefined) return undefined;
+    const text = last?.isProven && line.length <= LONG ? textIn(last.slot, line) : undefined;
+    if (!last || text === undefined) return undefined;
     this.#misses = 0;
-    const quote = last.slot.before.length - 1;
-    return withText(last.message, JSON.parse(line.slice(quote, quote + spelling.length + 2)));
+    return withText(last.message, text);
   }
 
   /** Takes the message that was parsed from `line`. It must not be changed afterwards. */
@@ -51,6 +50,20 @@ export function sparingRepeats(parse: (line: string) => unknown): (line: string)
     if (isObject(value)) repeats.note(line, value);
     return value;
   };
+}
+
+/** Several readers may take each line in turn, so the last answer is kept. */
+let lastRead: { slot: TextSlot; line: string; text: string } | undefined;
+
+function textIn(slot: TextSlot, line: string): string | undefined {
+  const last = lastRead;
+  const isKnown = last && last.slot !== slot && last.line === line;
+  if (isKnown && last.slot.before === slot.before && last.slot.after === slot.after) return last.text;
+  const spelling = spellingIn(slot, line);
+  if (spelling === undefined) return undefined;
+  const quote = slot.before.length - 1;
+  lastRead = { slot, line, text: JSON.parse(line.slice(quote, quote + spelling.length + 2)) };
+  return lastRead.text;
 }
 
 function textOf(message: JsonObject): unknown {
