@@ -18,9 +18,9 @@ export const KIND: string = String.raw`[a-z]+_\w*ed\b|[a-z]+_\w+(?= \((?:\w+ )?[
 const MAX_LABELS = 4;
 // The parts of an agent that can fail. "Deploy failed:" is a model's report, and "Model call failed:" an adapter's.
 const PART =
-  "(?:api|llm|models?|providers?|agent|request|call|execution|stream|prompt|turn|chat|inference|generation|completion|response|authentication|compaction|connection|network|server|upstream|internal|unexpected|retryable)";
+  "(?:api|llm|models?|providers?|agent|request|call|execution|stream|prompt|turn|chat|inference|generation|completion|response|authentication|compaction|connection|network|server|upstream|internal|unexpected|retryable|(?:\\w+-)?acp)";
 const HEAD = [
-  String.raw`(?:[\w-]{3,} |ai ){0,3}${PART} (?:error|exception)|[\w.]*(?:error|exception)|[\w-]+ error(?=: (?:\d{3} )?(?:\{|failed))`,
+  String.raw`(?:[\w-]{3,} |ai ){0,3}${PART} (?:error|exception)|[\w.]*(?:error|exception)|[\w-]+ error(?=: (?:\d{3} )?(?:\{|failed|you))`,
   String.raw`(?:\w+,? ){0,2}(?:${PART} (?:failed|failure|rejected|interrupted)|stream \w+ed(?: out)?)|fatal`,
   REASON,
   KIND,

@@ -32,7 +32,7 @@ const STREAM_OWNER = /^(?!the )(?:\w+ ){1,2}(?=stream (?:error: |\w+ed\b))/;
 const SOME_WORDS = /\S \S+ \S|[^\n -~]{5}/;
 const FEW_WORDS = /^[!-~]+(?: [!-~]+){0,2}$/;
 const LONE_SENTENCE = /^[^,:·∙—(]*\.$/;
-const FIRST_CLAUSE = /^[^.,:!\n—，]*/;
+const FIRST_CLAUSE = /^(?:(?! - )[^.,:!\n—–，])*/;
 
 /** What a program puts around a failure's message. */
 interface FrameSigns {

@@ -36,7 +36,7 @@ const REMEDIES = [
 
 /** How a service turns to its user, after a first clause. Any other advice may be a model's. */
 export const REMEDY: RegExp = new RegExp(
-  String.raw`^[^.,:!\n—]*[.,:!\n—].*\b(?:${REMEDIES.join("|")})|[·∙]|^sorry, your? `,
+  String.raw`^(?:(?! - )[^.,:!\n—–])*(?:[.,:!\n—–]| - ).*\b(?:${REMEDIES.join("|")})|[·∙]|^sorry, your? `,
   "s",
 );
 
@@ -57,7 +57,7 @@ export const MODEL_VOICE: RegExp = new RegExp(
     // It reports work, or goes on with it after a retry.
     String.raw`\bretrying\b.{0,60}?[.…)] ?[a-z]+ \w`,
     String.raw`\b(?:is|are|was|were|now) (?:fixed|handled|shown|logged|mapped|retried|caught|gone|covered)\b|\b(?:is|are) now\b|(?<!right |for )\bnow(?: [a-z]+s\b| [a-z]+ to\b)`,
-    String.raw`\b(?:tests?|fixtures?|mock|staging|line \d+(?! column)|instead of|your (?:code|script|app))\b|(?<!· )\bfix(?:ed)?\b`,
+    String.raw`(?<!-)\b(?:tests?|fixtures?|mock|staging|line \d+(?! column)|instead of|your (?:code|script|app))\b|(?<![·–-] )\bfix(?:ed)?\b`,
     // They are a heading, or a term in a list of cases.
     String.raw`^[^\n*]*\*\*$|^(?:handled|retried|shown|raised|logged) [a-z]`,
   ].join("|"),

@@ -131,3 +131,30 @@ test.each([
   expect(endOf(failing(body))).toBe(cause);
   expect(endOf({ says: [`API error: ${body}`] })).toBe(cause);
 });
+
+test.each([
+  ["The provider sent an empty or broken response", "empty"],
+  ["The model returned no content", "empty"],
+  ["The session file is locked (timeout 5000ms)", "unknown"],
+  ["Maximum call stack size exceeded", "unknown"],
+  ["No transcript found for this id", "invalid_request"],
+  ["That id is already taken", "invalid_request"],
+])("an empty answer, a local fault and a wrong id are not the service's fault: %s", (message, cause) => {
+  expect(endOf(failing(message))).toBe(cause);
+});
+
+test.each([" · ", " - ", " – ", " — ", ", ", ". "])("the parts of a notice may be joined by %j", (sign) => {
+  expect(endOf({ says: [`Weekly limit reached${sign}resets 3pm (Europe/Dublin)`] })).toBe("usage_limit");
+  expect(endOf({ says: [`Loop limit reached${sign}my counter resets on each run`] })).toBe("completed");
+});
+
+test.each([
+  ["acme-acp error: The service is overloaded", "api"],
+  ["Acme error: You've hit your Acme usage limit", "usage_limit"],
+  ["You've hit your team's monthly spend limit · ask your admin to raise it", "billing"],
+  ["Error: Your account <key-test> is suspended due to insufficient balance", "billing"],
+  ["Lint error: you left an unused import in the parser", "completed"],
+  ["Error: the balance test fails on an insufficient balance", "completed"],
+])("an adapter's name may label a failure, and a word inside a name shows no model's voice: %s", (text, end) => {
+  expect(endOf({ says: [text] })).toBe(end);
+});

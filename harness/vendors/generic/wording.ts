@@ -12,8 +12,8 @@ const NOT = "(?:can)?not?|[a-z]{2,5}n't|unable";
  */
 const TELLING: WordingRule[] = [
   {
-    name: "a fault of the machine's files",
-    signs: ["e(?:noent|acces|perm|nospc|dquot|isdir)"],
+    name: "a fault of the machine or of the agent's code",
+    signs: ["e(?:noent|acces|perm|nospc|dquot|isdir)|(?:file|database) (?:is )?locked|call stack"],
     cause: "unknown",
     examples: ["EDQUOT: disk quota exceeded, write"],
   },
@@ -216,7 +216,7 @@ const TELLING: WordingRule[] = [
   },
   {
     name: "an empty answer",
-    signs: [["(?:empty|no) response", "returned|model"]],
+    signs: ["empty (?:[a-z]{1,12} ){0,2}response", ["no (?:response|content|output)", "returned|model"]],
     cause: "empty",
     examples: ["The model gave an empty response"],
   },
@@ -361,9 +361,9 @@ const VAGUE: WordingRule[] = [
   {
     name: "something wrong with the request",
     signs: [
-      "invalid|not (?:valid|allowed|permitted|found)|require[ds]|missing|without|both|field|malformed|duplicate|expected|maximum|schema|not (?:[a-z]{1,10} )?available",
+      "invalid|not (?:valid|allowed|permitted|found)|no [a-z]{1,12} found|already|rejected|require[ds]|missing|without|both|field|malformed|duplicate|expected|maximum|schema|not (?:[a-z]{1,10} )?available",
       [`images?|pdf|media|content|tools?|param${END}`, `${NOT}|too`],
-      ["configure|select(?:ed)?|load(?:ed)?|choose", "model|provider|settings"],
+      ["configure|select(?:ed)?|load(?:ed)?|choose|not provided", "model|provider|settings"],
     ],
     cause: "invalid_request",
     examples: ["Instructions are required"],
