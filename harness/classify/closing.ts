@@ -65,7 +65,9 @@ export function partsOf(closing: Closing, dialect: AcpDialect): Parts {
     hasStatus,
     hasBody,
     isFramed,
-    isWorded: (isFramed || FAILURE.test(first)) && wording.some((rule) => !rule.lastResort && meets(rule)),
+    isWorded:
+      (isFramed || FAILURE.test(first)) &&
+      wording.some((rule) => !rule.lastResort && rule.cause !== "unknown" && meets(rule)),
   };
 }
 

@@ -138,11 +138,11 @@ function frameSigns(parts: Parts): FrameSigns {
 }
 
 function wordSigns(parts: Parts): WordSigns {
-  const { text, finding, known, label, prose, first, last, isFramed, isWorded } = parts;
+  const { text, known, label, prose, first, last, isFramed, isWorded } = parts;
   const rest = isFramed ? prose : prose.replace(FIRST_CLAUSE, "");
   const opening = prose.slice(0, prose.length - rest.length);
   return {
-    cause: finding !== undefined && finding.conclusion !== "unknown",
+    cause: givesCause(parts),
     worded: isWorded,
     failure: FAILURE.test(first) || REASON_PHRASE.test(first),
     secondFailure: FAILURE.test(opening) && FAILURE.test(rest),
@@ -159,15 +159,16 @@ function wordSigns(parts: Parts): WordSigns {
 }
 
 function matterSigns(parts: Parts): MatterSigns {
-  const { dialect, text, finding, label, prose, first, last, isFramed } = parts;
+  const { dialect, text, label, prose, first, last, isFramed } = parts;
   const shareIn = (words: string): number => foreignShare(words.replace(STREAM_OWNER, ""), dialect);
   const foreignLabel = shareIn(wordingOf(label).prose) > 0;
   const isRelayed = !foreignLabel && relays(parts);
   const foreignFirst = shareIn(first);
   const foreign = Math.max(shareIn(prose), foreignFirst);
+  const isExplained = parts.known !== undefined || givesCause(parts);
   const isOnTopic = TRACE.test(text) || [ADVICE, INSTRUCTION, FAILURE].some((words) => words.test(last));
   return {
-    plainSentence: foreign === 0 && finding !== undefined && FAILURE.test(first) && !FEW_WORDS.test(prose),
+    plainSentence: foreign === 0 && isExplained && FAILURE.test(first) && !FEW_WORDS.test(prose),
     foreignLabel,
     foreignOpening: !isFramed && foreignFirst > 0 && !isAboutAgent(parts),
     foreignBare: isFramed || isRelayed ? 0 : foreign,
@@ -185,6 +186,10 @@ function leadSigns({ before, known, knownWords }: Parts): LeadSigns {
     afterStatement: lead === "statement" && knownWords <= 1,
     afterFailure: lead === "tells of failure",
   };
+}
+
+function givesCause({ finding }: Parts): boolean {
+  return finding !== undefined && finding.conclusion !== "unknown";
 }
 
 /** Whether the words name a cause, with the agent's own command, or with the model service and a service's advice. */

@@ -38,8 +38,9 @@ export function foreignShare(prose: string, dialect: AcpDialect): number {
 
 /** A word is known if the vocabulary or a pattern spells it, or a sign matches it. */
 function knownWordTest(dialect: AcpDialect): (word: string) => boolean {
-  const { vocabulary = [], wording = [] } = dialect;
-  const listed = [...vocabulary, ...patternsOf(dialect)].join(" ").toLowerCase();
+  // A rule that concludes nothing is about a fault that any program may have, in words that answers are full of.
+  const wording = dialect.wording?.filter(({ cause }) => cause !== "unknown") ?? [];
+  const listed = [...(dialect.vocabulary ?? []), ...patternsOf({ ...dialect, wording })].join(" ").toLowerCase();
   const stems = new Set(listed.match(WORD)?.map(stemOf));
   const signs = wording.flatMap((rule) => rule.signs ?? []).flat();
   return (word) => stems.has(stemOf(word)) || FAILURE.test(word) || signs.some((sign) => search(sign, word, "asWords"));

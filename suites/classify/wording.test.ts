@@ -158,3 +158,23 @@ test.each([
 ])("an adapter's name may label a failure, and a word inside a name shows no model's voice: %s", (text, end) => {
   expect(endOf({ says: [text] })).toBe(end);
 });
+
+test.each([
+  ["API Error: the block was not found", "invalid_request"],
+  ["The API request failed: that image is not available", "invalid_request"],
+  ["The Acme API has not been used in this project, or it is disabled", "auth"],
+  ["Model call failed: sandbox is not defined", "unknown"],
+  ["ACME_API_KEY is not defined", "auth"],
+  ["team-blocked:spending-limit", "billing"],
+])("a wrapper's own words are not what is missing or broken: %s", (message, cause) => {
+  expect(endOf(failing(message))).toBe(cause);
+});
+
+test.each([
+  "TypeError: Cannot read properties of undefined",
+  "ReferenceError: config is not defined",
+  "RangeError: Maximum call stack size exceeded",
+  "Error: database is locked",
+])("a fault that any program may have is an answer, when it comes as text: %s", (text) => {
+  expect(endOf({ says: [text] })).toBe("completed");
+});

@@ -28,6 +28,12 @@ export const claude: AcpDialect = {
   },
   wording: [
     {
+      name: "a login that the organisation does not allow",
+      signs: [["disabled", "subscription access"]],
+      cause: "auth",
+      examples: ["Your organization has disabled Claude subscription access"],
+    },
+    {
       name: "usage that the organisation has not bought",
       signs: ["seat type doesn't include|org is out of usage|usage allocation has been disabled|disabled for your org"],
       cause: "billing",

@@ -7,7 +7,7 @@ const GRAMMAR = `
 const SERVICE = `
   agent cloud platform engine generate completion chunk part role type format max minimum status http detail execution
   operation data instruction property item internet event string config fallback check org header cli compress
-  retryable peer sse byte reasoning assistant caller infrastructure errno`;
+  retryable peer sse byte reasoning assistant caller infrastructure errno step turn iteration recursion`;
 
 const ACCOUNT = `
   team workspace admin administrator using price pay region country location period cycle midnight moment additional

@@ -46,7 +46,10 @@ const TELLING: WordingRule[] = [
   },
   {
     name: "a cap on spending, or no money left",
-    signs: [["spend(?:ing)?|budget|(?:hard|key|cost) limit", `${USED_UP}|over`], "insufficient (?:credits|balance)"],
+    signs: [
+      ["spend(?:ing)?|budget|(?:hard|key|cost) limit", `${USED_UP}|over|blocked`],
+      "insufficient (?:credits|balance)",
+    ],
     cause: "billing",
     examples: ["Your team has reached its monthly spending limit"],
   },
@@ -141,7 +144,7 @@ const TELLING: WordingRule[] = [
     signs: [
       [
         `api ?keys?|credentials?|(?:access|bearer|refresh|security) token|token refresh|oauth|auth token|authenticat${END}|authori[sz]ation|log ?in|sign(?:ing)? in`,
-        `invalid${END}|incorrect|wrong|bad|valid|missing|expired|revoked|disabled|require[ds]?|fail${END}|${NOT}|please|again|leaked|used|error`,
+        `invalid${END}|incorrect|wrong|bad|valid|missing|expired|revoked|disabled|require[ds]?|fail${END}|${NOT}|please|need|again|leaked|used|error`,
       ],
       [
         "account|organization|(?:api|your) access",
@@ -296,12 +299,18 @@ const VAGUE: WordingRule[] = [
     signs: [
       `api key|(?:re|o)?auth(?:[eo][a-z]{5,9})?|(?:log|sign)(?:g?ing|g?ed)? ?(?:in|out)(?:$| [^t][a-z]{0,20}| to)|credentials?|jwt|sso|user not found|only be used|not? (?:[a-z]{1,10} )?configured|environment variable|env var|登录|权限`,
       [
-        "key|token|api|request signature",
-        "expired|rejected|disabled|deleted|longer valid|not (?:found|available|set|match|enabled|recognized)",
+        "key|token|api (?:has|is|not)|request signature",
+        "expired|rejected|disabled|deleted|longer valid|not (?:found|available|set|match|enabled|recognized|defined)",
       ],
     ],
     cause: "auth",
     examples: ["The OAuth flow broke off"],
+  },
+  {
+    name: "a bug in the agent",
+    signs: ["is not (?:defined|a function)|cannot read propert(?:y|ies)"],
+    cause: "unknown",
+    examples: ["The request failed: handler is not a function"],
   },
   {
     name: "something about the context",
