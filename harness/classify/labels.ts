@@ -20,7 +20,7 @@ const MAX_LABELS = 4;
 const PART =
   "(?:api|llm|models?|providers?|agent|request|call|execution|stream|prompt|turn|chat|inference|generation|completion|response|authentication|compaction|connection|network|server|upstream|internal|unexpected|retryable|(?:\\w+-)?acp)";
 const HEAD = [
-  String.raw`(?:[\w-]{3,} |ai ){0,3}${PART} (?:error|exception)|[\w.]*(?:error|exception)|[\w-]+ error(?=: (?:\d{3} )?(?:\{|failed|you))`,
+  String.raw`(?:[\w-]{3,} |ai ){0,3}${PART} (?:error|exception)|[\w.]*(?:error|exception)|[\w-]+ error(?=: (?:\d{3} )?(?:\{|failed))`,
   String.raw`(?:\w+,? ){0,2}(?:${PART} (?:failed|failure|rejected|interrupted)|stream \w+ed(?: out)?)|fatal`,
   REASON,
   KIND,

@@ -5,6 +5,7 @@ import { ADVICE, leadOf } from "./quotation.ts";
 import { foreignShare } from "./vocabulary.ts";
 import {
   FAILURE,
+  FIRST_CLAUSE,
   GENERALISES,
   INSTRUCTION,
   MODEL_VOICE,
@@ -31,8 +32,8 @@ const COUNT = /^\d{3} (?!this|status)[a-z]*[^\Ws]s(?:,? |\.?$)/i;
 const STREAM_OWNER = /^(?!the )(?:\w+ ){1,2}(?=stream (?:error: |\w+ed\b))/;
 const SOME_WORDS = /\S \S+ \S|[^\n -~]{5}/;
 const FEW_WORDS = /^[!-~]+(?: [!-~]+){0,2}$/;
+const QUOTED = /(?<= )["“][^"”\n]{1,1000}["”]/g;
 const LONE_SENTENCE = /^[^,:·∙—(]*\.$/;
-const FIRST_CLAUSE = /^(?:(?! - )[^.,:!\n—–，])*/;
 
 /** What a program puts around a failure's message. */
 interface FrameSigns {
@@ -110,6 +111,7 @@ export function isAnswer(parts: Parts): boolean {
   if (!label && (isCount(parts) || /^[^.\n]*\?/.test(prose))) return true;
   if (isFramed) return false;
   if (!known && (REPORTS_WORK.test(first) || INSTRUCTION.test(first) || introduces(prose))) return true;
+  if (!known && onlyQuotes(prose)) return true;
   // English words in a sentence of another script are quoted.
   if (OTHER_SCRIPT.test(first) && /[a-z]{3}/.test(first)) return true;
   // So is a labelled error below a paragraph, unless a service turns to its user there.
@@ -224,6 +226,12 @@ function isCount({ text, finding, first, isWorded }: Parts): boolean {
 function introduces(prose: string): boolean {
   const [, clause = "", quotationMark] = /^([^.:\n]*?)(?:error)?: (["“])?/.exec(prose) ?? [];
   return quotationMark !== undefined || (SOME_WORDS.test(clause) && !FAILURE.test(clause));
+}
+
+/** Whether all that is wrong stands in quotation marks, as in `The banner shows "Not logged in".` */
+function onlyQuotes(prose: string): boolean {
+  const own = prose.replace(QUOTED, "");
+  return own !== prose && !FAILURE.test(own);
 }
 
 /** Behind two labels, or one that names the call, a service's message needs no word of failure. */

@@ -34,9 +34,12 @@ const REMEDIES = [
   "please (?:try|retry|wait|sign|log|contact|check your|select|switch|reduce|adjust|update|rephrase)|to continue",
 ];
 
+/** A text's first clause, up to a stop, a comma, a colon or a dash. */
+export const FIRST_CLAUSE: RegExp = /^(?:(?! - )[^.,:!\n—–，])*/;
+
 /** How a service turns to its user, after a first clause. Any other advice may be a model's. */
 export const REMEDY: RegExp = new RegExp(
-  String.raw`^(?:(?! - )[^.,:!\n—–])*(?:[.,:!\n—–]| - ).*\b(?:${REMEDIES.join("|")})|[·∙]|^sorry, your? `,
+  String.raw`${FIRST_CLAUSE.source}(?:[.,:!\n—–，]| - ).*\b(?:${REMEDIES.join("|")})|[·∙]|^sorry, your? `,
   "s",
 );
 
@@ -57,7 +60,7 @@ export const MODEL_VOICE: RegExp = new RegExp(
     // It reports work, or goes on with it after a retry.
     String.raw`\bretrying\b.{0,60}?[.…)] ?[a-z]+ \w`,
     String.raw`\b(?:is|are|was|were|now) (?:fixed|handled|shown|logged|mapped|retried|caught|gone|covered)\b|\b(?:is|are) now\b|(?<!right |for )\bnow(?: [a-z]+s\b| [a-z]+ to\b)`,
-    String.raw`(?<!-)\b(?:tests?|fixtures?|mock|staging|line \d+(?! column)|instead of|your (?:code|script|app))\b|(?<![·–-] )\bfix(?:ed)?\b`,
+    String.raw`(?<!-)\b(?:tests?|fixtures?|mock|staging|line \d+(?! column)|instead of|your (?:code|script|app))\b|(?<!· )\bfix(?:ed)?\b`,
     // They are a heading, or a term in a list of cases.
     String.raw`^[^\n*]*\*\*$|^(?:handled|retried|shown|raised|logged) [a-z]`,
   ].join("|"),

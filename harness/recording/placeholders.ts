@@ -169,7 +169,7 @@ export function fillJson(
   return result + json.slice(copied);
 }
 
-/** How far from its first brace `fillJson` looks to fill a placeholder. */
+/** How far `fillJson` looks: `before` a placeholder's first brace, and `after` the first letter of its name. */
 export const FILLING_REACH = { before: 16, after: 128 } as const;
 
 /** Whether a stretch of JSON is all of a string, and that string is not a key. */

@@ -17,12 +17,8 @@ export class FormThread {
   readonly #worker: Worker | undefined;
 
   constructor(given: readonly string[], agents: readonly AgentFacts[]) {
-    // A pipe can be read only once.
-    const sizes = given
-      .map((file) => bestEffort(() => statSync(file))?.value)
-      .map((it) => (it?.isFile() ? it.size : 0));
-    if (sizes.reduce((sum, size) => sum + size, 0) < LEAST_BYTES || availableParallelism() < 2) return;
-    const files = given.filter((_, index) => sizes[index]);
+    const { files, bytes } = readableAhead(given);
+    if (bytes < LEAST_BYTES || availableParallelism() < 2) return;
     const threads = process.getBuiltinModule("node:worker_threads");
     // The caller's own flags, such as a loader's, are not for this thread.
     const options = { workerData: { files, agents }, execArgv: [], env: {} };
@@ -41,4 +37,19 @@ export class FormThread {
     for (const answer of this.#waiting.splice(0)) answer(undefined);
     this.#worker?.terminate();
   }
+}
+
+/** A pipe can be read only once, and a file with two names may be rewritten under the first before its second is due. */
+function readableAhead(given: readonly string[]): { files: string[]; bytes: number } {
+  const seen = new Set<string>();
+  const files: string[] = [];
+  let bytes = 0;
+  for (const file of given) {
+    const stats = bestEffort(() => statSync(file))?.value;
+    if (!stats?.isFile() || seen.has(`${stats.dev} ${stats.ino}`)) continue;
+    seen.add(`${stats.dev} ${stats.ino}`);
+    files.push(file);
+    bytes += stats.size;
+  }
+  return { files, bytes };
 }

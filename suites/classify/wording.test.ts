@@ -150,7 +150,12 @@ test.each([" · ", " - ", " – ", " — ", ", ", ". "])("the parts of a notice 
 
 test.each([
   ["acme-acp error: The service is overloaded", "api"],
-  ["Acme error: You've hit your Acme usage limit", "usage_limit"],
+  ["acme-acp error: You've hit your Acme usage limit", "usage_limit"],
+  ["The model returned no output.", "completed"],
+  ["Git error: your credentials have expired.", "completed"],
+  ["Error: Invalid API key - fixed in config.", "completed"],
+  ["You've reached your repo's size limit.", "completed"],
+  ["Page limit reached (your PDF has 10 pages).", "completed"],
   ["You've hit your team's monthly spend limit · ask your admin to raise it", "billing"],
   ["Error: Your account <key-test> is suspended due to insufficient balance", "billing"],
   ["Lint error: you left an unused import in the parser", "completed"],
@@ -165,6 +170,10 @@ test.each([
   ["The Acme API has not been used in this project, or it is disabled", "auth"],
   ["Model call failed: sandbox is not defined", "unknown"],
   ["ACME_API_KEY is not defined", "auth"],
+  ["ReferenceError: token is not defined", "unknown"],
+  ["Invalid API key. Call stack: at main", "auth"],
+  ["The upstream server rejected the connection", "api"],
+  ["The API was disabled", "auth"],
   ["team-blocked:spending-limit", "billing"],
 ])("a wrapper's own words are not what is missing or broken: %s", (message, cause) => {
   expect(endOf(failing(message))).toBe(cause);
@@ -172,9 +181,17 @@ test.each([
 
 test.each([
   "TypeError: Cannot read properties of undefined",
-  "ReferenceError: config is not defined",
+  "ReferenceError: token is not defined",
   "RangeError: Maximum call stack size exceeded",
   "Error: database is locked",
 ])("a fault that any program may have is an answer, when it comes as text: %s", (text) => {
   expect(endOf({ says: [text] })).toBe("completed");
+});
+
+test.each([
+  ['The banner shows "Not logged in · Please run /login".', "completed"],
+  ["The page reads “Rate limit exceeded. Please try again later.”", "completed"],
+  ['The model "small-1" is overloaded. Please try again later.', "api"],
+])("a failure that stands wholly in quotation marks is only quoted: %s", (text, end) => {
+  expect(endOf({ says: [text] })).toBe(end);
 });

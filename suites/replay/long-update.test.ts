@@ -40,6 +40,7 @@ test.each([
     /\{\/home\/zoë\/home\/zo%C3%AB4100001\}"/,
   ],
   ["placeholders far apart", update(`{{cwd}}${"é".repeat(70_000)}{{cwd}}`), /"\/home\/zoëé+\/home\/zoë"/],
+  ["braces that are escaped many times", update(`${LONG} {{${"!".repeat(150)}a}}`), /\{\{!{149}a\}\}/],
   ["nothing but escapes", update("\\u00e9\\\\\\n".repeat(20_000)), /u00e9/],
   ["a version of its own", update(LONG, ',"jsonrpc":"2.0"'), /^\{"method".*"jsonrpc":"2.0"\}\n/],
   ["a wrong escape", update(`${LONG}\\x`), /^refused.*:2: .*not JSON/],

@@ -1,3 +1,4 @@
+import { symlinkSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -30,6 +31,15 @@ test("small files get no thread, and one that is closed leaves nobody waiting", 
   const thread = new FormThread([large], []);
   thread.close();
   expect(await thread.formOf(large)).toBeUndefined();
+});
+
+test("a second name of a file is left to the caller, who may have rewritten it by then", () => {
+  const { cwd } = project(FILES);
+  const [first, second] = [join(cwd, "a.acp.jsonl"), join(cwd, "z.acp.jsonl")];
+  symlinkSync(first, second);
+  const thread = new FormThread([first, second], []);
+  expect(thread.formOf(second)).toBeUndefined();
+  thread.close();
 });
 
 test("a file's result is the same beside a large file as alone", async () => {

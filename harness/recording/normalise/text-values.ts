@@ -1,3 +1,4 @@
+import { added } from "../../wire/maps.ts";
 import { type Found, withoutOverlaps } from "../../wire/spans.ts";
 import { FORMS, type Form, type PlaceholderKind, sampleOf } from "../placeholders.ts";
 import type { CompiledPattern } from "../volatile.ts";
@@ -29,10 +30,8 @@ const LOOKS_AHEAD = /(?:reset|retry|again|until|resume|expire|available|refresh|
 /** Finds the values in a text that change from run to run. */
 export class TextValues {
   readonly #runValues: RunValues;
-  readonly #triggers: Record<"inTitle" | "elsewhere", RegExp | undefined> = {
-    inTitle: undefined,
-    elsewhere: undefined,
-  };
+  /** By the form of folder that they leave out. */
+  readonly #triggers = new Map<Form | undefined, RegExp>();
   #revision = -1;
   readonly #masks: CompiledPattern[];
   /** The patterns of the agent's catalogue row. */
@@ -79,12 +78,10 @@ export class TextValues {
   /** A folder with no first slash counts only in a title. It starts with a letter, which would slow the search of any text. */
   #currentTriggers(isTitle: boolean): RegExp {
     const { revision } = this.#runValues;
-    const triggers = this.#triggers;
-    if (revision !== this.#revision) triggers.inTitle = triggers.elsewhere = undefined;
+    const except = isTitle ? undefined : "bare";
+    if (revision !== this.#revision) this.#triggers.clear();
     this.#revision = revision;
-    if (isTitle) triggers.inTitle ??= this.#triggersWithout(undefined);
-    else triggers.elsewhere ??= this.#triggersWithout("bare");
-    return (isTitle ? triggers.inTitle : triggers.elsewhere) as RegExp;
+    return this.#triggers.get(except) ?? added(this.#triggers, except, this.#triggersWithout(except));
   }
 
   #triggersWithout(form: Form | undefined): RegExp {

@@ -6,6 +6,7 @@ import { asBytes, type UnparsedUpdates, wireOpening } from "./chunk-run.ts";
 
 const LONG_STRING = 1024;
 const QUOTE = 0x22;
+const EXCLAMATION_MARK = 0x21;
 const BRACES = Buffer.from("{{");
 /** A line is read in views of at most this size, which need no fresh memory from the system. */
 const LARGEST_VIEW = 2 ** 15;
@@ -38,24 +39,20 @@ export class LongUpdate implements UnparsedUpdates {
   bytes(values: PlaceholderValues): Buffer {
     const { bytes, toFill } = this.#line;
     const filled = filledStretches(this.#line, values);
-    // The step's own braces and key are left out, and no placeholder stands in those.
-    const growth = toFill.reduce(
-      (sum, { start, end }, index) => sum + (filled[index] as string).length - (end - start),
-      0,
-    );
-    const lead = this.#opening.length;
-    const whole = Buffer.allocUnsafe(lead + bytes.length + growth);
-    let [copied, size] = [0, lead];
+    const room = this.#opening.length;
+    const whole = Buffer.allocUnsafe(filled.reduce((size, { length }) => size + length, room + bytes.length));
+    let [copied, size] = [0, room];
     for (const [index, { start, end }] of toFill.entries()) {
       size += bytes.copy(whole, size, copied, start);
       size += whole.write(filled[index] as string, size, "latin1");
       copied = end;
     }
-    bytes.copy(whole, size, copied);
-    const opened = whole.subarray(whole.indexOf("{", lead + 1) + 1 - lead);
-    opened.write(this.#opening, "latin1");
-    opened.write("\n", opened.length - 1);
-    return opened;
+    size += bytes.copy(whole, size, copied);
+    // The message's opening takes the place of `{"agent":{`, and a newline that of the step's last brace.
+    const firstKey = whole.indexOf("{", room + 1) + 1;
+    whole.write(this.#opening, firstKey - room, "latin1");
+    whole.write("\n", size - 1);
+    return whole.subarray(firstKey - room, size);
   }
 }
 
@@ -96,7 +93,9 @@ function stretchesToFill(bytes: Buffer): Span[] {
   const stretches: Span[] = [];
   for (let at = bytes.indexOf(BRACES); at >= 0; at = bytes.indexOf(BRACES, at + 1)) {
     const start = Math.max(0, at - FILLING_REACH.before);
-    const end = Math.min(bytes.length, at + FILLING_REACH.after);
+    let name = at + BRACES.length;
+    while (bytes[name] === EXCLAMATION_MARK) name++;
+    const end = Math.min(bytes.length, name + FILLING_REACH.after);
     const last = stretches.at(-1);
     if (last && last.end >= start) last.end = end;
     else stretches.push({ start, end });

@@ -34,8 +34,8 @@ export const FAILURE_NOTICES: FailureNotice[] = [
   {
     name: "a usage limit notice",
     pattern: anyOf(
-      String.raw`You(?:'ve| have) (?:hit|reached) your (?:[\w.'-]{1,12} ){0,3}limit${STOP}`,
-      /\b(?:[\w-]{1,12} ){0,3}limit reached(?:\|\d{10}| [·∙] |\W{1,3}(?:resets|Your) )|The usage limit has been reached/,
+      String.raw`You(?:'ve| have) (?:hit|reached) your (?:(?:org|team|workspace)'s )?(?:[\w.-]{1,12} ){0,3}limit${STOP}`,
+      /\b(?:[\w-]{1,12} ){0,3}limit reached(?:\|\d{10}| [·∙] |\W{1,3}resets |\. Your )|The usage limit has been reached/,
     ),
     cause: "usage_limit",
     quotable: true,

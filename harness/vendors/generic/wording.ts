@@ -13,7 +13,7 @@ const NOT = "(?:can)?not?|[a-z]{2,5}n't|unable";
 const TELLING: WordingRule[] = [
   {
     name: "a fault of the machine or of the agent's code",
-    signs: ["e(?:noent|acces|perm|nospc|dquot|isdir)|(?:file|database) (?:is )?locked|call stack"],
+    signs: ["e(?:noent|acces|perm|nospc|dquot|isdir)|(?:file|database) (?:is )?locked|call stack size"],
     cause: "unknown",
     examples: ["EDQUOT: disk quota exceeded, write"],
   },
@@ -47,8 +47,8 @@ const TELLING: WordingRule[] = [
   {
     name: "a cap on spending, or no money left",
     signs: [
-      ["spend(?:ing)?|budget|(?:hard|key|cost) limit", `${USED_UP}|over|blocked`],
-      "insufficient (?:credits|balance)",
+      ["spend(?:ing)?|budget|(?:hard|key|cost) limit", `${USED_UP}|over`],
+      "insufficient (?:credits|balance)|blocked spending",
     ],
     cause: "billing",
     examples: ["Your team has reached its monthly spending limit"],
@@ -219,7 +219,7 @@ const TELLING: WordingRule[] = [
   },
   {
     name: "an empty answer",
-    signs: ["empty (?:[a-z]{1,12} ){0,2}response", ["no (?:response|content|output)", "returned|model"]],
+    signs: [["(?:empty|no) response", "returned|model"]],
     cause: "empty",
     examples: ["The model gave an empty response"],
   },
@@ -285,6 +285,12 @@ const VAGUE: WordingRule[] = [
     examples: ["The model refused to answer"],
   },
   {
+    name: "something about an empty answer",
+    signs: ["empty (?:[a-z]{1,12} ){0,2}response", ["no (?:content|output)", "returned|model"]],
+    cause: "empty",
+    examples: ["Empty response received"],
+  },
+  {
     name: "something about speed",
     signs: [
       ["too many", "within|last|per"],
@@ -299,8 +305,8 @@ const VAGUE: WordingRule[] = [
     signs: [
       `api key|(?:re|o)?auth(?:[eo][a-z]{5,9})?|(?:log|sign)(?:g?ing|g?ed)? ?(?:in|out)(?:$| [^t][a-z]{0,20}| to)|credentials?|jwt|sso|user not found|only be used|not? (?:[a-z]{1,10} )?configured|environment variable|env var|登录|权限`,
       [
-        "key|token|api (?:has|is|not)|request signature",
-        "expired|rejected|disabled|deleted|longer valid|not (?:found|available|set|match|enabled|recognized|defined)",
+        "key|token|api (?:has|is|was|not|disabled)|request signature",
+        "expired|rejected|disabled|deleted|longer valid|not (?:found|available|set|match|enabled|recognized)",
       ],
     ],
     cause: "auth",
@@ -370,7 +376,7 @@ const VAGUE: WordingRule[] = [
   {
     name: "something wrong with the request",
     signs: [
-      "invalid|not (?:valid|allowed|permitted|found)|no [a-z]{1,12} found|already|rejected|require[ds]|missing|without|both|field|malformed|duplicate|expected|maximum|schema|not (?:[a-z]{1,10} )?available",
+      "invalid|not (?:valid|allowed|permitted|found)|no [a-z]{1,12} found|already|request rejected|require[ds]|missing|without|both|field|malformed|duplicate|expected|maximum|schema|not (?:[a-z]{1,10} )?available",
       [`images?|pdf|media|content|tools?|param${END}`, `${NOT}|too`],
       ["configure|select(?:ed)?|load(?:ed)?|choose|not provided", "model|provider|settings"],
     ],
