@@ -175,7 +175,7 @@ function matterSigns(parts: Parts): MatterSigns {
     foreignOpening: !isFramed && foreignFirst > 0 && !isAboutAgent(parts),
     foreignBare: isFramed || isRelayed ? 0 : foreign,
     foreignFramed: isFramed && !isRelayed ? foreign : 0,
-    foreignRelayed: isRelayed ? foreign : 0,
+    foreignRelayed: isRelayed && !namesCall(parts) ? foreign : 0,
     endsElsewhere: !isFramed && !isRelayed && SOME_WORDS.test(last) && !isOnTopic,
   };
 }
@@ -200,9 +200,15 @@ function isAboutAgent({ prose, first, isWorded }: Parts): boolean {
 }
 
 /** Whether an adapter seems to pass on the model service's message, which may hold any words. */
-function relays({ text, known, knownWords, label, hasSecondLabel, hasStatus, hasBody }: Parts): boolean {
+function relays(parts: Parts): boolean {
+  const { text, known, knownWords, label, hasSecondLabel, hasStatus, hasBody } = parts;
   if (known && knownWords >= 3 && /^: |^.{2}(?::| [—–]) /.test(text.slice(known.end - 2))) return true;
-  return hasStatus || (label !== "" && (NAMES_THE_CALL.test(label) || hasSecondLabel || hasBody));
+  return hasStatus || (label !== "" && (namesCall(parts) || hasSecondLabel || hasBody));
+}
+
+/** Whether the label names the call to the model, or is an exception that the dialect knows as a provider's. */
+function namesCall({ label, knownWords }: Parts): boolean {
+  return NAMES_THE_CALL.test(label) || (knownWords === 1 && CLASS_NAME.test(label));
 }
 
 /** A model that is asked for a status may add its reason, after a dash or in a clause of its own. */
@@ -235,7 +241,8 @@ function onlyQuotes(prose: string): boolean {
 }
 
 /** Behind two labels, or one that names the call, a service's message needs no word of failure. */
-function saysFailure({ label, prose, hasBody, hasSecondLabel, isWorded }: Parts): boolean {
-  if (hasSecondLabel || NAMES_THE_CALL.test(label)) return true;
+function saysFailure(parts: Parts): boolean {
+  const { prose, hasBody, hasSecondLabel, isWorded } = parts;
+  if (hasSecondLabel || namesCall(parts)) return true;
   return hasBody || isWorded || [FAILURE, ADVICE, STATUS_IN_PROSE].some((words) => words.test(prose));
 }

@@ -50,7 +50,7 @@ export const INSTRUCTION: RegExp =
 /** How a model speaks about an error, and no service about its own. */
 export const MODEL_VOICE: RegExp = new RegExp(
   [
-    String.raw`\b(?:i(?! encountered| ran into a|'m having trouble| apologize)|me|my|let's)\b|^(?:yes,|no,|same |not an? |if |when |unless )|\b(?:will exceed|not (?:too|full|exceeded|exhausted|expired|rate)|no (?:need|rate limit|timeout|errors)|without (?:an )?error|is needed|reproduce|as expected)|, not \d|我(?!们)`,
+    String.raw`\b(?:i(?! encountered| ran into a|'m having trouble| apologize)|me|my|let's)\b|^(?:yes,|no,|same |not an? |if |when |unless )|\b(?:will exceed|not (?:too|full|exceeded|exhausted|expired|rate)|no (?:need|rate limit|timeout|errors)|without (?:an )?error|is needed|reproduce|as expected)|, not \d|我(?!们)|已修复|测试`,
     // It explains the words.
     String.raw`\b(?:(?<!you )means?|meaning|indicates|bedeutet|significa|signifie|usually(?! (?:a )?temporary)|probably|typically|harmless)\b|означает|意味|表示| (?:→|->) `,
     String.raw`\b(?:that|this|it)(?:'s| is| was) (?:what|the|how|why|from|expected)\b|\b(?:is|are) (?:what|how)\b|\b(?:c[ao]mes?|is) from\b|^the \w+ returned (?:http )?\d`,

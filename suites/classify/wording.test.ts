@@ -195,3 +195,22 @@ test.each([
 ])("a failure that stands wholly in quotation marks is only quoted: %s", (text, end) => {
   expect(endOf({ says: [text] })).toBe(end);
 });
+
+test.each([
+  ["litellm.APIConnectionError: AcmeException - 'id'", "api"],
+  ["LLM call failed: spawn podman ENOENT", "unknown"],
+  ["The script stops with this:\n\nopenai.APIConnectionError: Connection error.", "completed"],
+  ["anthropic.APIStatusError: base class for all 4xx and 5xx responses.", "completed"],
+  ["requests.ConnectionError: AcmeException - 'id'", "completed"],
+  ["已修复：余额不足时，接口现在返回 402。", "completed"],
+])("behind a provider's exception or a failed call, any words are a failure: %s", (text, end) => {
+  expect(endOf({ says: [text] })).toBe(end);
+});
+
+test.each([
+  ["401 Invalid subscription key. Use the key of an active subscription.", "auth"],
+  ["Your subscription is not active", "billing"],
+  ["You don't have an active subscription", "billing"],
+])("a subscription is at fault only if it is not active: %s", (message, cause) => {
+  expect(endOf(failing(message))).toBe(cause);
+});

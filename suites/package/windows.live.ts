@@ -103,8 +103,10 @@ describe.concurrent("under Wine", () => {
       .flatMap((page) => examplesIn(readPage(page)))
       .filter((example) => "command" in example && !/^(npx vitest|cat) |vendors\//.test(example.command));
     expect(commands.length).toBeGreaterThan(6);
+    const [, batch, content] = /name the script `(.+?)`, and write `(.+?)`/.exec(readPage("docs/guides/host.md"));
+    write(batch, `${shortened(content)}\r\n`);
     for (const example of commands) {
-      const line = example.command.replaceAll("\\\n", "").trim();
+      const line = example.command.replaceAll("\\\n", "").replace("./stand-in", batch).trim();
       const copied = /^cp (\S+\/(\S+)) \.$/.exec(line);
       if (copied) {
         cpSync(join(project, copied[1]), join(project, copied[2]));

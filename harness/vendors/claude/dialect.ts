@@ -52,6 +52,18 @@ export const claude: AcpDialect = {
       examples: ["There's an issue with the selected model (small-1)."],
     },
     {
+      name: "a stream that lost a part",
+      signs: ["content block not found"],
+      cause: "api",
+      examples: ["API Error: Content block not found"],
+    },
+    {
+      name: "compaction that makes no room",
+      signs: ["autocompact is thrashing"],
+      cause: "context_overflow",
+      examples: ["Autocompact is thrashing: the context refilled"],
+    },
+    {
       name: "the inner process died",
       signs: ["processtransport is not ready|query closed before"],
       cause: "crash",
@@ -70,7 +82,7 @@ export const claude: AcpDialect = {
       name: "a notice of Claude Code",
       pattern: anyOf(
         /(?:OAuth token \w{1,10}|Not logged in|Invalid API key) [·∙] (?:Please run \/login|Fix external API key)\.?$|You're out of extra usage [·∙] resets /,
-        /There's an issue with the selected model \([^\n)]{1,100}\)\. It may /,
+        /There's an issue with the selected model \([^\n)]{1,100}\)\. It may |Autocompact is thrashing: the context /,
       ),
       cause: "auth",
       examples: ["Not logged in · Please run /login"],
@@ -79,7 +91,7 @@ export const claude: AcpDialect = {
       name: "an error message of Claude Code",
       pattern: anyOf(
         /(?:Failed to authenticate\. )?API Error: (?:\d{3}|\S)|Invalid API key [·∙]|Please run \/login [·∙]/,
-        /Prompt is too long(?:$| [·∙])/,
+        /Prompt is too long(?:$| [·∙])|(?:Image was|PDF|Request) too large[.(] ?/,
         /Claude (?:AI )?usage limit reached(?:\|\d{10}|\. Your )|Limit reached [·∙] resets /,
         `You're out of extra usage${STOP}`,
       ),

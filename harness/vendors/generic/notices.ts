@@ -13,6 +13,14 @@ export const FAILURE_NOTICES: FailureNotice[] = [
     examples: ["Error: RetriableError: [unavailable] PING gave no answer"],
   },
   {
+    // The providers' own libraries are left out, because answers about a user's program are full of their exceptions.
+    name: "an exception of the agent's gateway library",
+    pattern: String.raw`litellm\.\w{1,40}Error: `,
+    cause: "api",
+    quotable: true,
+    examples: ["litellm.APIConnectionError: Error parsing chunk"],
+  },
+  {
     name: "an error with advice to resend",
     pattern: anyOf(
       /Ran into this error: [\s\S]{1,1000}\n\nPlease retry if you think/,

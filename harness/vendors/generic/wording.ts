@@ -118,7 +118,7 @@ const TELLING: WordingRule[] = [
       ],
       [
         "billing|payment|subscription|trial|(?:your|paid|pro|coding) plan|extra usage",
-        "require[ds]?|expired|ended|(?:in)?active|enabled?|disabled|method|issue|error",
+        "require[ds]?|expired|ended|inactive|(?:not?|[a-z]{2,4}n't)(?: [a-z]{1,6}){0,2} active|enabled?|disabled|method|issue|error",
       ],
       "plan and billing|insufficient quota|afford|unpaid|overdue|arrears|good standing|recharge|top up|upgrade (?:your )?plans? to continue|余额|欠费",
     ],
@@ -286,7 +286,10 @@ const VAGUE: WordingRule[] = [
   },
   {
     name: "something about an empty answer",
-    signs: ["empty (?:[a-z]{1,12} ){0,2}response", ["no (?:content|output)", "returned|model"]],
+    signs: [
+      "empty (?:[a-z]{1,12} ){0,2}response|couldn't generate a response",
+      ["no (?:content|output)", "returned|model"],
+    ],
     cause: "empty",
     examples: ["Empty response received"],
   },
@@ -313,8 +316,8 @@ const VAGUE: WordingRule[] = [
     examples: ["The OAuth flow broke off"],
   },
   {
-    name: "a bug in the agent",
-    signs: ["is not (?:defined|a function)|cannot read propert(?:y|ies)"],
+    name: "a bug in the agent, or a program that it lacks",
+    signs: ["is not (?:defined|a function)|cannot read propert(?:y|ies)|has no attribute|not found in path"],
     cause: "unknown",
     examples: ["The request failed: handler is not a function"],
   },
