@@ -93,6 +93,14 @@ export class AgentProcess {
     }
   }
 
+  /** Some agents answer a load first, and replay its history afterwards. That must not pass for the next turn's answer. */
+  async hearLateHistory(session: Session): Promise<void> {
+    if (this.#lastTextLine > (session.reopened?.line ?? 0)) return;
+    session.replaying = true;
+    await this.#linger();
+    session.replaying = false;
+  }
+
   /** Runs one turn in the open session. */
   async prompt(session: Session, text: string): Promise<TurnResult> {
     this.#turn = new AbortController();
@@ -172,7 +180,7 @@ export class AgentProcess {
     if (result || frame.ends.length > 0) this.#settle(result ?? cancelled());
     if (frame.update && this.session && frame.session !== this.session) return;
     for (const event of this.#events.read(frame)) {
-      if (event.type === "text") this.#lastTextLine = frame.line;
+      if (event.type === "text" || event.type === "history") this.#lastTextLine = frame.line;
       this.#emit(event.type === "question" ? this.#work.withPaths(event, frame.session) : event);
     }
   }

@@ -37,7 +37,9 @@ export async function reopenSession(agent: AgentProcess, sessionId: string): Pro
   const method = reopenMethod(agent.connection, agent.settings.reopen);
   if (!method) throw new Refusal("The agent can neither resume nor load a session.");
   await agent.request(method, { sessionId, ...sessionParams(agent) });
-  return agent.connection.sessions.get(sessionId) as Session;
+  const session = agent.connection.sessions.get(sessionId) as Session;
+  if (method === "session/load") await agent.hearLateHistory(session);
+  return session;
 }
 
 /** Reopens a session with its history, if the agent can replay that. */

@@ -61,7 +61,7 @@ export interface HostOptions {
   continuePrompt?: string | undefined;
   /** The silence after which the agent counts as stalled. By default, 10 minutes. */
   stallMs?: number | undefined;
-  /** How long to listen for late text after a turn's end. By default, 300 ms. */
+  /** How long to listen for late text after a turn's end, and for late history after a load. By default, 300 ms. */
   lingerMs?: number | undefined;
   /** Looks at the agent's processes as a session starts. A `refusal` is a break, and no prompt is sent. */
   checkProcesses?: ((processes: ProcessInfo[]) => { selfCheck: SelfCheck; refusal: string | undefined }) | undefined;

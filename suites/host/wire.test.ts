@@ -34,9 +34,10 @@ test("an unknown request gets -32601 under its own id, however large", async () 
   expect(message).toContain('"id":9007199254740993,"error":{"code":-32601');
 });
 
-test("text that trails its turn is kept, and stays out of the next", async () => {
-  // The linger outlasts any load on the machine, and is cut short when the late text has come.
+/** Options under which the linger outlasts any load on the machine, and is cut short when `late` has come. */
+function lingeringFor(late) {
   const waits = new Set();
+  let heard = false;
   const clock = {
     now: systemClock.now,
     after(ms, act) {
@@ -46,22 +47,31 @@ test("text that trails its turn is kept, and stays out of the next", async () =>
       return () => {};
     },
   };
-  let heard = false;
+  const onEvent = (event) => {
+    heard ||= event.text === late;
+    if (heard) for (const act of waits) act();
+  };
+  return { clock, lingerMs: 300, onEvent };
+}
+
+test("text that trails its turn is kept, and stays out of the next", async () => {
   const { events } = await play(
     (s) => prompted(s).say("Early").endTurn().wait(50).say(" late").prompt().say("Next").endTurn(),
     1,
-    {
-      prompts: ["First", "Second"],
-      clock,
-      lingerMs: 300,
-      onEvent(event) {
-        heard ||= event.text === " late";
-        if (heard) for (const act of waits) act();
-      },
-    },
+    { prompts: ["First", "Second"], ...lingeringFor(" late") },
   );
   const order = events.slice(1).map(({ type, text }) => text ?? type);
   expect(order).toEqual(["First", "Early", " late", "outcome", "Second", "Next", "outcome"]);
+});
+
+test("history that trails its load is history, and no part of the next answer", async () => {
+  const loaded = (s) => s.initialize({ capabilities: { loadSession: true } }).loadSession();
+  const { text, of } = await play((s) => loaded(s).wait(50).recall("Hi").say("Old").prompt().say("New").endTurn(), 1, {
+    session: "earlier",
+    ...lingeringFor("Hi"),
+  });
+  expect(of("history").map((event) => event.text)).toEqual(["Hi", "Old"]);
+  expect(text).toBe("New");
 });
 
 test("an agent that answers v1 with v2 is followed", async () => {

@@ -57,24 +57,32 @@ async function realRun(row, seed) {
 }
 
 /**
- * Leaves out each report of a mode or of options that says what the host knows already. Adapters repeat these at no fixed
- * moment, and a recording keeps neither their number nor their place.
+ * Leaves out each report of a mode or of options that says what the host knows already, or what the next response lists.
+ * Adapters repeat these at no fixed moment, and a recording keeps neither their number nor their place.
  */
 function withoutRestatements(entries) {
   const connection = new Connection();
   const told = new Map();
-  return entries.filter((entry) => {
+  const lastReports = new Map();
+  const forestalling = new Set();
+  const news = entries.filter((entry) => {
     const frame = connection.take(entry);
     const session = frame && (frame.session ?? connection.sessions.get(frame.body.sessionId));
     if (!session) return true;
     const now = { mode: session.currentModeId, config: sortedJson(session.configOptions) };
     if (frame.from === "agent" && frame.kind === "response") told.set(session, now);
+    const last = lastReports.get(session);
+    if (frame.kind === "response" && frame.body.configOptions && last?.config === now.config)
+      if (last.entry.line > frame.request.line) forestalling.add(last.entry);
     const kind = racingKindOf(frame);
     if (!isSetting(kind)) return true;
     const before = told.get(session);
     told.set(session, { ...before, [kind]: now[kind] });
-    return before?.[kind] !== now[kind];
+    if (before?.[kind] === now[kind]) return false;
+    if (kind === "config") lastReports.set(session, { entry, config: now.config });
+    return true;
   });
+  return news.filter((entry) => !forestalling.has(entry));
 }
 
 test.for(SEEDS.flatMap((seed) => ADAPTERS.map((row) => [row.name, seed, row])))(

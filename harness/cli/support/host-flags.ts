@@ -22,7 +22,10 @@ export const HOST_FLAGS = {
   backoff: { duration: { bare: "ms" }, help: "The wait before the first attempt; it doubles (default: 1s)" },
   "continue-prompt": { value: "TEXT", help: "What to send after such a failure, once tools have run" },
   stall: { duration: { bare: "ms", leastMs: 1 }, help: "The silence that counts as a stall (default: 10m)" },
-  linger: { duration: { bare: "ms" }, help: "How long to listen for late text after a turn (default: 300ms)" },
+  linger: {
+    duration: { bare: "ms" },
+    help: "How long to listen for late text after a turn or a load (default: 300ms)",
+  },
   "cancel-file": { value: "FILE", help: "Cancel the turn, as Ctrl-C does, each time that this file grows" },
   json: { help: "Print one event a line" },
 } as const;

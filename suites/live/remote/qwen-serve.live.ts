@@ -55,7 +55,9 @@ test.each(URLS)("qwen serve is recorded at %s, and the recording replays", async
 
   const [, session] = /\[session\] ([\w-]+)/.exec(live.stderr);
   const again = await inside("run", "--heal=0", "--session", session, "-p", PROMPTS.plain, "--", url);
-  expect(again, again.stderr).toMatchObject({ exitCode: 0, stdout: live.stdout });
+  // Over WebSocket it holds a loaded session's history back until the next prompt, where it reads as part of the answer.
+  const stdout = live.stdout.repeat(url.startsWith("ws") ? 2 : 1);
+  expect(again, again.stderr).toMatchObject({ exitCode: 0, stdout });
 });
 
 test.each(URLS)("qwen serve goes through `check agent` at %s", async (url) => {

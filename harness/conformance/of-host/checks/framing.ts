@@ -31,7 +31,7 @@ export const FRAMING_CHECKS: HostCheck[] = [
     ...STDIO,
     ...practice("longLine"),
     id: "robustness/huge-line",
-    buildsOn: ["robustness/long-line"],
+    buildsOn: ["robustness/long-line", "protocol/every-update"],
     requires: "A message of 20 MiB arrives.",
     faults: ["framing"],
     async run(host) {
