@@ -2,7 +2,6 @@
 // prompt. `node plain-agent.mjs VERSION STORE`, where every process keeps its sessions in the folder STORE.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 
 const [version, store] = process.argv.slice(2);
 const v2 = version === "2";
@@ -75,8 +74,17 @@ async function close(id, sessionId) {
   out({ id, result: {} });
 }
 
-const lines = createInterface({ input: process.stdin }).on("close", () => process.exit());
-lines.on("line", (line) => {
+// From Node 24 on, readline also ends a line at U+2028, which may stand inside a message.
+let rest = "";
+process.stdin.setEncoding("utf8").on("end", () => process.exit());
+process.stdin.on("data", (text) => {
+  const lines = text.split("\n");
+  lines[0] = rest + lines[0];
+  rest = lines.pop();
+  for (const line of lines) take(line);
+});
+
+function take(line) {
   let message;
   try {
     message = JSON.parse(line);
@@ -106,4 +114,4 @@ lines.on("line", (line) => {
   if (v2 && method === "session/list") return out({ id, result: { sessions: [] } });
   if (v2 && method === "session/close") return close(id, sessionId);
   out({ id, error: { code: -32601, message: "Method not found" } });
-});
+}
