@@ -16,7 +16,7 @@ const ON_DEMAND = [
   { in: "harness/redact/conversation.ts", out: "redactor" },
   { in: "harness/stand-in/rulebook.ts", out: "rulebook" },
 ];
-const READERS = ["lint", "classify", "show", "diff", "import"];
+const READERS = JSON.parse(readFileSync("harness/cli/support/single-file-commands.json", "utf8"));
 const SINGLE_FILES = [
   {
     in: "harness/cli/record.ts",

@@ -1,6 +1,5 @@
 import { profileOf } from "../../wire/remote-url.ts";
-
-const READERS = ["lint", "classify", "show", "diff", "import"];
+import READERS from "./single-file-commands.json" with { type: "json" };
 
 /**
  * The file in dist/bin/ that runs a command line. The common uses of the commands that start often have CommonJS files
